@@ -1,0 +1,3 @@
+//! The apoc command: decisions from a table, with a searched training loss.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Turns an apoc config into a job and a run folder.

@@ -1,0 +1,1 @@
+//! Automatic loss search (APOC) and fair comparison of methods.

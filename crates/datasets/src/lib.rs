@@ -1,0 +1,1 @@
+//! Tables, scenarios, splits and benchmarks for predict-then-optimize.

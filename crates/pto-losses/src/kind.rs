@@ -1,0 +1,102 @@
+use pto_solvers::Problem;
+
+use crate::{Error, Loss, Result};
+
+/// Every loss in this crate. A line here enrols a loss in configs, comparisons and shared tests.
+const KINDS: &[Kind] = &[crate::l2::KIND];
+
+/// What a training run tells a loss when it builds it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Setup {
+    /// Seeds the loss's random draws.
+    pub seed: u64,
+    /// The mean cost in the training data, for the losses that compare centred costs.
+    pub mean_cost: f64,
+}
+
+impl Setup {
+    /// A setup for costs that are already centred.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, mean_cost: 0.0 }
+    }
+
+    /// The same setup for costs with this mean.
+    pub fn with_mean_cost(self, mean_cost: f64) -> Self {
+        Self { mean_cost, ..self }
+    }
+}
+
+/// A loss's own positive parameter. Its values suit costs with a standard deviation of 1.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in the literature, spelled out: `lambda`, `tau`, `sigma`.
+    pub name: &'static str,
+    /// The value used when none is given.
+    pub default: f64,
+    /// The values that a comparison tries.
+    pub grid: &'static [f64],
+}
+
+/// A loss by name: how to build it, tune it, and tell whether it applies to a problem.
+#[derive(Debug, Clone, Copy)]
+pub struct Kind {
+    name: &'static str,
+    parameter: Option<Parameter>,
+    build: fn(f64, &Setup) -> Box<dyn Loss>,
+    applies: fn(&dyn Problem) -> Result<()>,
+}
+
+impl Kind {
+    pub(crate) const fn new(name: &'static str, build: fn(f64, &Setup) -> Box<dyn Loss>) -> Self {
+        Self { name, parameter: None, build, applies: |_| Ok(()) }
+    }
+
+    /// Every loss in this crate.
+    pub fn all() -> &'static [Kind] {
+        KINDS
+    }
+
+    /// The loss called `name`.
+    pub fn named(name: &str) -> Result<&'static Kind> {
+        KINDS.iter().find(|kind| kind.name == name).ok_or_else(|| {
+            let names: Vec<_> = KINDS.iter().map(|kind| kind.name).collect();
+            Error::Invalid(format!("there is no loss `{name}`; use one of {}", names.join(", ")))
+        })
+    }
+
+    /// Its name in configs.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its own parameter, if it has one.
+    pub fn parameter(&self) -> Option<Parameter> {
+        self.parameter
+    }
+
+    /// Fails with [`Error::NotApplicable`], and the reason, if it cannot train for `problem`.
+    pub fn check(&self, problem: &dyn Problem) -> Result<()> {
+        (self.applies)(problem)
+    }
+
+    /// Builds the loss for one training run, with the default parameter unless one is given.
+    pub fn build(&self, parameter: Option<f64>, setup: &Setup) -> Result<Box<dyn Loss>> {
+        let value = match (self.parameter, parameter) {
+            (None, None) => 0.0,
+            (None, Some(_)) => {
+                return Err(Error::Invalid(format!("`{}` has no parameter; remove it", self.name)));
+            }
+            (Some(own), None) => own.default,
+            (Some(_), Some(value)) if value > 0.0 && value.is_finite() => value,
+            (Some(own), Some(value)) => {
+                return Err(Error::Invalid(format!(
+                    "{} of `{}` is {value}; give a positive number, such as {}",
+                    own.name, self.name, own.default
+                )));
+            }
+        };
+        Ok((self.build)(value, setup))
+    }
+}

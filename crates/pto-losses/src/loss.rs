@@ -1,0 +1,90 @@
+use pto_solvers::Truth;
+
+use crate::Result;
+
+/// One training example, as a loss sees it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Example<'a> {
+    /// The true costs and the problems posed on them.
+    pub truth: &'a Truth,
+    /// A number that stands for this example alone during one training run. A loss may remember
+    /// things under it, such as solutions. Without one, nothing is carried between calls.
+    pub id: Option<usize>,
+}
+
+impl<'a> Example<'a> {
+    /// An example without an id.
+    pub fn new(truth: &'a Truth) -> Self {
+        Self { truth, id: None }
+    }
+
+    /// The same example under `id`.
+    pub fn with_id(self, id: usize) -> Self {
+        Self { id: Some(id), ..self }
+    }
+}
+
+/// What a loss teaches a predictor's outputs to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// Forecasts of the true costs.
+    Forecasts,
+    /// Costs that lead the solver to good decisions. Their scale is arbitrary.
+    Costs,
+    /// Scores whose comparisons are right. Their scale and their offset are both arbitrary, so a
+    /// solver that cares about the offset needs them calibrated first.
+    Scores,
+}
+
+/// A training loss on predicted costs.
+///
+/// A value belongs to one training run: it owns its random draws, caches and scratch space.
+pub trait Loss: Send {
+    /// Returns the loss at `predicted` and adds its gradient to `gradient`.
+    ///
+    /// Both slices have the length of `example.truth.costs()` and, like it, are costs to
+    /// minimise. A loss that involves the problems takes its mean over them.
+    /// Callers use [`Self::evaluate`], which checks the inputs first.
+    fn accumulate(
+        &mut self,
+        example: Example,
+        predicted: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<f64>;
+
+    /// What the trained outputs mean.
+    fn output(&self) -> Output {
+        Output::Costs
+    }
+
+    /// Returns the loss at the `predicted` costs and overwrites `gradient` with its gradient.
+    fn evaluate(
+        &mut self,
+        example: Example,
+        predicted: &[f64],
+        gradient: &mut [f64],
+    ) -> Result<f64> {
+        let expected = example.truth.costs().len();
+        for found in [predicted.len(), gradient.len()] {
+            if found != expected {
+                return Err(pto_solvers::Error::Size { expected, found }.into());
+            }
+        }
+        if !predicted.iter().fold(true, |finite, cost| finite & cost.is_finite()) {
+            let item = predicted.iter().position(|cost| !cost.is_finite()).unwrap_or(0);
+            return Err(pto_solvers::Error::NotFinite { item }.into());
+        }
+        gradient.fill(0.0);
+        self.accumulate(example, predicted, gradient)
+    }
+
+    /// [`Self::evaluate`] for predictions in the problem's own sense: profits if it maximises.
+    fn evaluate_values(&mut self, example: Example, predicted: &[f64]) -> Result<(f64, Vec<f64>)> {
+        let sense = example.truth.sense();
+        let mut gradient = vec![0.0; predicted.len()];
+        let value = self.evaluate(example, &sense.costs(predicted), &mut gradient)?;
+        Ok((value, sense.costs(&gradient)))
+    }
+}

@@ -1,0 +1,91 @@
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Decision, Relaxation, Result};
+
+/// Whether small or large objectives are better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sense {
+    /// The values are costs.
+    Min,
+    /// The values are profits.
+    Max,
+}
+
+impl Sense {
+    /// The factor that turns the user's *values* into *costs*, and back.
+    ///
+    /// Solvers, losses and predictors all minimise costs. This is the only branch on the sense.
+    pub fn sign(self) -> f64 {
+        match self {
+            Self::Min => 1.0,
+            Self::Max => -1.0,
+        }
+    }
+
+    /// `values` as costs to minimise.
+    pub fn costs(self, values: &[f64]) -> Vec<f64> {
+        values.iter().map(|value| self.sign() * value).collect()
+    }
+}
+
+/// The answer of [`Problem::solve`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The decision `z`.
+    pub decision: Decision,
+    /// `values · z`, in the problem's own sense.
+    pub objective: f64,
+    /// Whether the solver proved that no decision is better.
+    pub proven: bool,
+}
+
+/// One instance's constraints, and a solver for any linear objective over them.
+///
+/// Equal inputs give equal decisions, ties included.
+pub trait Problem: Debug + Send + Sync {
+    /// The number of items, which is the length of a cost vector.
+    fn size(&self) -> usize;
+
+    /// Whether the user's values are minimised or maximised.
+    fn sense(&self) -> Sense;
+
+    /// Overwrites `decision` with the feasible `z` of least `costs · z`, whatever the problem's
+    /// sense, and returns whether it is proven optimal.
+    ///
+    /// Training calls this with arbitrary finite costs. Where no optimum can be found for them,
+    /// return a feasible decision and `false`, not an error.
+    fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool>;
+
+    /// The best decision for `values`, in the problem's own sense.
+    fn solve(&self, values: &[f64]) -> Result<Solution> {
+        let mut decision = Decision::new();
+        let proven = self.minimize(&self.sense().costs(values), &mut decision)?;
+        Ok(Solution { objective: decision.dot(values), decision, proven })
+    }
+
+    /// Refuses costs that cannot be the true ones, because regret would be undefined under them.
+    fn check_true_costs(&self, _costs: &[f64]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether adding one constant to every cost leaves the best decision unchanged.
+    fn ignores_offset(&self) -> bool {
+        false
+    }
+
+    /// A rough count of the simple operations in one solve.
+    ///
+    /// Default budgets follow from it, so it must depend on the constraints, never on a clock.
+    fn effort(&self) -> f64 {
+        100.0 * self.size() as f64
+    }
+
+    /// The linear relaxation, for the losses that differentiate through one.
+    fn relaxation(&self) -> Option<Relaxation<'_>> {
+        None
+    }
+}

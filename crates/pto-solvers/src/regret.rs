@@ -1,0 +1,44 @@
+use serde::{Deserialize, Serialize};
+
+/// Regret (the SPO loss) over a set of decisions: how much worse than the best possible they were.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Regret {
+    /// The regret of each decision, in the target's units.
+    pub each: Vec<f64>,
+    /// Their sum.
+    pub total: f64,
+    /// The sum of the optimal objectives' absolute values.
+    pub optimum: f64,
+}
+
+impl Regret {
+    /// Counts one more decision.
+    pub fn push(&mut self, regret: f64, optimum: f64) {
+        self.each.push(regret);
+        self.total += regret;
+        self.optimum += optimum.abs();
+    }
+
+    /// Counts all the decisions of `other`.
+    pub fn merge(&mut self, other: &Self) {
+        self.each.extend(&other.each);
+        self.total += other.total;
+        self.optimum += other.optimum;
+    }
+
+    /// Regret per decision; 0 when there are none.
+    pub fn mean(&self) -> f64 {
+        self.total / self.each.len().max(1) as f64
+    }
+
+    /// The total as a share of the summed absolute optima.
+    ///
+    /// `None` when every optimum is 0 and some regret is not, since no share describes that.
+    pub fn normalized(&self) -> Option<f64> {
+        if self.total == 0.0 {
+            return Some(0.0);
+        }
+        (self.optimum > 0.0).then(|| self.total / self.optimum)
+    }
+}

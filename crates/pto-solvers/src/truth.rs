@@ -1,0 +1,130 @@
+use std::sync::Arc;
+
+use crate::error::check_values;
+use crate::{Decision, Error, Problem, Regret, Result, Sense};
+
+/// A problem with its best decision under the true costs.
+#[derive(Debug, Clone)]
+pub struct Task {
+    problem: Arc<dyn Problem>,
+    optimum: Arc<Decision>,
+    cost: f64,
+    proven: bool,
+}
+
+impl Task {
+    /// The constraints.
+    pub fn problem(&self) -> &dyn Problem {
+        &*self.problem
+    }
+
+    /// The best decision `z*`.
+    pub fn optimum(&self) -> &Decision {
+        &self.optimum
+    }
+
+    /// `costs · z*`.
+    pub fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    /// Whether the solver proved [`Self::optimum`] optimal.
+    pub fn proven(&self) -> bool {
+        self.proven
+    }
+}
+
+/// What came true: one cost vector and the problems posed on it, each solved once.
+///
+/// A day of prices has one problem; a road network has one per trip. Clones share their data.
+#[derive(Debug, Clone)]
+pub struct Truth {
+    sense: Sense,
+    costs: Arc<[f64]>,
+    tasks: Vec<Task>,
+}
+
+impl Truth {
+    /// Solves `problems`, which must agree in size and sense, under the true `values`.
+    pub fn new(
+        values: &[f64],
+        problems: impl IntoIterator<Item = Arc<dyn Problem>>,
+    ) -> Result<Self> {
+        let mut problems = problems.into_iter().peekable();
+        let Some(sense) = problems.peek().map(|problem| problem.sense()) else {
+            return Err(Error::Invalid("a cost vector needs at least one problem".into()));
+        };
+        let costs: Arc<[f64]> = sense.costs(values).into();
+        let mut tasks = Vec::new();
+        for problem in problems {
+            if problem.sense() != sense {
+                return Err(Error::Invalid(
+                    "problems on one cost vector must all minimise or all maximise".into(),
+                ));
+            }
+            check_values(&costs, problem.size())?;
+            problem.check_true_costs(&costs)?;
+            let mut optimum = Decision::new();
+            let proven = problem.minimize(&costs, &mut optimum)?;
+            tasks.push(Task {
+                problem,
+                cost: optimum.dot(&costs),
+                optimum: optimum.into(),
+                proven,
+            });
+        }
+        Ok(Self { sense, costs, tasks })
+    }
+
+    /// [`Self::new`] for one problem.
+    pub fn single(values: &[f64], problem: impl Problem + 'static) -> Result<Self> {
+        Self::new(values, [Arc::new(problem) as Arc<dyn Problem>])
+    }
+
+    /// The problems' sense.
+    pub fn sense(&self) -> Sense {
+        self.sense
+    }
+
+    /// The true values as costs to minimise: negated when the problems maximise.
+    pub fn costs(&self) -> &[f64] {
+        &self.costs
+    }
+
+    /// The problems and their optima.
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+
+    /// The same truth with costs counted in multiples of the positive `unit`.
+    pub fn in_units_of(&self, unit: f64) -> Self {
+        let costs: Arc<[f64]> = self.costs.iter().map(|cost| cost / unit).collect();
+        let rescale = |task: &Task| Task { cost: task.optimum.dot(&costs), ..task.clone() };
+        Self { sense: self.sense, tasks: self.tasks.iter().map(rescale).collect(), costs }
+    }
+
+    /// The same costs with the tasks whose positions `keep` accepts, or `None` if it accepts none.
+    pub fn select(&self, mut keep: impl FnMut(usize) -> bool) -> Option<Self> {
+        let kept = self.tasks.iter().enumerate().filter(|&(position, _)| keep(position));
+        let tasks: Vec<Task> = kept.map(|(_, task)| task.clone()).collect();
+        (!tasks.is_empty()).then(|| Self { sense: self.sense, costs: self.costs.clone(), tasks })
+    }
+
+    /// The regret of deciding by `predicted` values, given in the problems' own sense.
+    pub fn regret(&self, predicted: &[f64]) -> Result<Regret> {
+        let mut regret = Regret::default();
+        self.add_regret(&self.sense.costs(predicted), &mut regret)?;
+        Ok(regret)
+    }
+
+    /// Adds to `regret`, for each task, `c · z*(ĉ) − c · z*(c)`, where `ĉ` is `predicted_costs`.
+    pub fn add_regret(&self, predicted_costs: &[f64], regret: &mut Regret) -> Result<()> {
+        let mut decision = Decision::new();
+        for task in &self.tasks {
+            task.problem.minimize(predicted_costs, &mut decision)?;
+            // Rounding, or an unproven optimum, can put a decision just ahead of it.
+            regret.push((decision.dot(&self.costs) - task.cost).max(0.0), task.cost);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Predictors, the training loop and the model file.

@@ -1,0 +1,3 @@
+//! Project tasks: fetch the benchmark data, reproduce the paper.
+
+fn main() {}
