@@ -1,1 +1,3 @@
 //! Tables, scenarios, splits and benchmarks for predict-then-optimize.
+
+pub mod table;
