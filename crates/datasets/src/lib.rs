@@ -1,3 +1,7 @@
 //! Tables, scenarios, splits and benchmarks for predict-then-optimize.
 
 pub mod table;
+
+#[cfg(feature = "benchmarks")]
+pub mod benchmarks;
+pub mod generate;

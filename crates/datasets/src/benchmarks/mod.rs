@@ -1,0 +1,11 @@
+//! Turns the published files of the paper's three benchmarks into ordinary tables.
+//!
+//! Each type reads local files and writes CSV text; downloading is left to the caller. Needs the
+//! `benchmarks` feature.
+
+mod archive;
+mod error;
+mod sem_o;
+
+pub use error::Error;
+pub use sem_o::SemO;
