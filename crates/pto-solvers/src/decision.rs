@@ -3,9 +3,20 @@
 /// `z` lives in the space of the predicted quantity, so that the objective is `costs · z`.
 /// Entries keep the order in which the solver gave them: a path lists its arcs from source to
 /// destination, and a selection lists its items in ascending order.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Decision {
     entries: Vec<(usize, f64)>,
+}
+
+impl Clone for Decision {
+    fn clone(&self) -> Self {
+        Self { entries: self.entries.clone() }
+    }
+
+    // Unlike the derived one, this keeps the allocation.
+    fn clone_from(&mut self, source: &Self) {
+        self.entries.clone_from(&source.entries);
+    }
 }
 
 impl Decision {
