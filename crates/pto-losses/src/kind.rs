@@ -3,7 +3,13 @@ use pto_solvers::Problem;
 use crate::{Error, Loss, Result};
 
 /// Every loss in this crate. A line here enrols a loss in configs, comparisons and shared tests.
-const KINDS: &[Kind] = &[crate::l2::KIND];
+const KINDS: &[Kind] = &[
+    crate::l2::KIND,
+    crate::spo_plus::KIND,
+    crate::dbb::KIND,
+    crate::pfy::KIND,
+    crate::imle::KIND,
+];
 
 /// What a training run tells a loss when it builds it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,11 +52,25 @@ pub struct Kind {
     parameter: Option<Parameter>,
     build: fn(f64, &Setup) -> Box<dyn Loss>,
     applies: fn(&dyn Problem) -> Result<()>,
+    solves: f64,
 }
 
 impl Kind {
     pub(crate) const fn new(name: &'static str, build: fn(f64, &Setup) -> Box<dyn Loss>) -> Self {
-        Self { name, parameter: None, build, applies: |_| Ok(()) }
+        Self { name, parameter: None, build, applies: |_| Ok(()), solves: 0.0 }
+    }
+
+    pub(crate) const fn with_parameter(
+        self,
+        name: &'static str,
+        default: f64,
+        grid: &'static [f64],
+    ) -> Self {
+        Self { parameter: Some(Parameter { name, default, grid }), ..self }
+    }
+
+    pub(crate) const fn with_solves(self, solves: f64) -> Self {
+        Self { solves, ..self }
     }
 
     /// Every loss in this crate.
@@ -74,6 +94,13 @@ impl Kind {
     /// Its own parameter, if it has one.
     pub fn parameter(&self) -> Option<Parameter> {
         self.parameter
+    }
+
+    /// Roughly how many solver calls one evaluation costs per task, for budgets.
+    ///
+    /// The perturbed losses cost less than this on a truth with many tasks.
+    pub fn solves(&self) -> f64 {
+        self.solves
     }
 
     /// Fails with [`Error::NotApplicable`], and the reason, if it cannot train for `problem`.

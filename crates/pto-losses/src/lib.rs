@@ -14,10 +14,15 @@
 
 #[cfg(feature = "candle")]
 pub mod candle;
+mod dbb;
+mod draws;
 mod error;
+mod imle;
 mod kind;
 mod l2;
 mod loss;
+mod pfy;
+mod spo_plus;
 
 pub use error::{Error, Result};
 pub use kind::{Kind, Parameter, Setup};
