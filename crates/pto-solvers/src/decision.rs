@@ -35,6 +35,24 @@ impl Decision {
         self.entries.push((item, amount));
     }
 
+    /// Becomes the items below `size` for which `choice` gives `(true, amount)`.
+    pub(crate) fn select(&mut self, size: usize, mut choice: impl FnMut(usize) -> (bool, f64)) {
+        // Writing every item and advancing past the chosen ones leaves no branch to mispredict.
+        self.entries.resize(size, (0, 0.0));
+        let mut count = 0;
+        for item in 0..size {
+            let (chosen, amount) = choice(item);
+            self.entries[count] = (item, amount);
+            count += usize::from(chosen);
+        }
+        self.entries.truncate(count);
+    }
+
+    /// Reverses the order of the entries.
+    pub(crate) fn reverse(&mut self) {
+        self.entries.reverse();
+    }
+
     /// The `(item, amount)` pairs.
     pub fn entries(&self) -> &[(usize, f64)] {
         &self.entries

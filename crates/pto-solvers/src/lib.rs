@@ -15,16 +15,20 @@
 
 mod decision;
 mod error;
+mod knapsack;
 mod problem;
 mod regret;
 mod relaxation;
+mod shortest_path;
 mod top_k;
 mod truth;
 
 pub use decision::Decision;
 pub use error::{Error, Result};
+pub use knapsack::Knapsack;
 pub use problem::{Problem, Sense, Solution};
 pub use regret::Regret;
 pub use relaxation::Relaxation;
+pub use shortest_path::{Graph, ShortestPath};
 pub use top_k::TopK;
 pub use truth::{Task, Truth};

@@ -67,7 +67,7 @@ impl Problem for TopK {
     }
 
     fn effort(&self) -> f64 {
-        10.0 * self.size as f64
+        20.0 + 6.0 * self.size as f64
     }
 
     fn relaxation(&self) -> Option<Relaxation<'_>> {
