@@ -39,10 +39,10 @@ impl Decision {
     pub(crate) fn select(&mut self, size: usize, mut choice: impl FnMut(usize) -> (bool, f64)) {
         // Writing every item and advancing past the chosen ones leaves no branch to mispredict.
         self.entries.resize(size, (0, 0.0));
-        let mut count = 0;
+        let (entries, mut count) = (&mut self.entries[..], 0);
         for item in 0..size {
             let (chosen, amount) = choice(item);
-            self.entries[count] = (item, amount);
+            entries[count] = (item, amount);
             count += usize::from(chosen);
         }
         self.entries.truncate(count);

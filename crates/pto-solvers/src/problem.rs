@@ -77,7 +77,7 @@ pub trait Problem: Debug + Send + Sync {
         false
     }
 
-    /// A rough count of the simple operations in one solve.
+    /// Roughly the nanoseconds that one solve takes.
     ///
     /// Default budgets follow from it, so it must depend on the constraints, never on a clock.
     fn effort(&self) -> f64 {

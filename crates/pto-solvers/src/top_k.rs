@@ -24,13 +24,39 @@ impl TopK {
 }
 
 thread_local! {
-    static KEYS: RefCell<Vec<i64>> = const { RefCell::new(Vec::new()) };
+    static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
 }
 
-/// An integer that sorts as the finite `cost` does, with both zeros equal.
-fn key(cost: f64) -> i64 {
-    let bits = (cost + 0.0).to_bits() as i64;
-    bits ^ (((bits >> 63) as u64) >> 1) as i64
+/// The cost that would be at position `rank` if the finite `costs` were sorted.
+///
+/// This is quickselect with no branch per item, which at a few dozen items is about twice as fast
+/// as the standard library's.
+fn select(costs: &[f64], mut rank: usize, scratch: &mut Vec<f64>) -> f64 {
+    scratch.resize(2 * costs.len(), 0.0);
+    let (mut live, mut spare) = scratch.split_at_mut(costs.len());
+    live.copy_from_slice(costs);
+    // Bad pivots could make it quadratic; the standard library then finishes in linear time.
+    for _ in 0..12 {
+        let size = live.len();
+        let (a, b, c) = (live[0], live[size / 2], live[size - 1]);
+        let pivot = a.min(b).max(a.max(b).min(c));
+        let (mut below, mut above) = (0, 0);
+        for at in 0..size {
+            let cost = live[at];
+            (live[below], spare[above]) = (cost, cost);
+            below += usize::from(cost < pivot);
+            above += usize::from(cost > pivot);
+        }
+        if rank < below {
+            live = &mut live[..below];
+        } else if rank < size - above {
+            return pivot;
+        } else {
+            rank -= size - above;
+            (live, spare) = (&mut spare[..above], live);
+        }
+    }
+    *live.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 impl Problem for TopK {
@@ -46,18 +72,15 @@ impl Problem for TopK {
         check_values(costs, self.size)?;
         decision.clear();
         let Some(last) = self.k.checked_sub(1) else { return Ok(true) };
-        let (threshold, mut ties) = KEYS.with_borrow_mut(|keys| {
-            keys.clear();
-            keys.extend(costs.iter().map(|&cost| key(cost)));
-            let (cheaper, &mut threshold, _) = keys.select_nth_unstable(last);
-            (threshold, 1 + cheaper.iter().filter(|&&key| key == threshold).count())
-        });
-        for (item, &cost) in costs.iter().enumerate() {
-            let tied = key(cost) == threshold && ties > 0;
-            ties -= usize::from(tied);
-            if key(cost) < threshold || tied {
-                decision.push(item, 1.0);
-            }
+        let threshold = SCRATCH.with_borrow_mut(|scratch| select(costs, last, scratch));
+        decision.select(self.size, |item| (costs[item] <= threshold, 1.0));
+        if decision.entries().len() > self.k {
+            let mut ties = self.k - costs.iter().filter(|&&cost| cost < threshold).count();
+            decision.select(self.size, |item| {
+                let tied = costs[item] == threshold && ties > 0;
+                ties -= usize::from(tied);
+                (costs[item] < threshold || tied, 1.0)
+            });
         }
         Ok(true)
     }

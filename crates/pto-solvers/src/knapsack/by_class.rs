@@ -3,9 +3,9 @@
 //! Among items of one weight the more profitable go in first, so a solution is just a count per
 //! weight, and the counts can be enumerated.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
+use super::prices::rank;
 use super::scale::Scaled;
 use super::{Item, ROUNDING};
 
@@ -51,7 +51,7 @@ impl Scratch {
         self.classes.clear();
         self.totals.clear();
         for class in items.chunk_by_mut(|a, b| a.weight == b.weight) {
-            class.sort_unstable_by_key(|item| Reverse(rank(item)));
+            class.sort_unstable_by_key(|item| rank(item.profit, item.index));
             let start = self.totals.len();
             let mut total = 0.0;
             self.totals.extend(class.iter().map(|item| {
@@ -112,11 +112,4 @@ impl Class {
     fn fitting(&self, room: f64) -> usize {
         ((room / self.weight) as u32 as usize).min(self.items.len())
     }
-}
-
-/// Greater for the more profitable item, and among equals for the earlier.
-///
-/// Positive numbers sort as their bits do.
-fn rank(item: &Item) -> u128 {
-    u128::from(item.profit.to_bits()) << 64 | !item.index as u128
 }

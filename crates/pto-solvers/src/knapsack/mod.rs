@@ -1,6 +1,7 @@
 //! The 0/1 knapsack.
 
 mod by_class;
+mod core;
 mod prices;
 mod scale;
 mod search;
@@ -46,7 +47,7 @@ pub struct Knapsack {
 }
 
 /// When the search may stop.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct Limits {
     tolerance: f64,
     nodes: usize,
@@ -58,6 +59,12 @@ struct Item {
     index: usize,
     weight: f64,
     profit: f64,
+}
+
+impl Item {
+    fn ratio(&self) -> f64 {
+        self.profit / self.weight
+    }
 }
 
 #[derive(Default)]
@@ -76,7 +83,7 @@ impl Knapsack {
     /// The default of [`Self::with_tolerance`].
     pub const DEFAULT_TOLERANCE: f64 = 1e-9;
     /// The default of [`Self::with_node_cap`], which is a few milliseconds of work.
-    pub const DEFAULT_NODE_CAP: usize = 500_000;
+    pub const DEFAULT_NODE_CAP: usize = 250_000;
 
     /// A knapsack with one item per weight. Weights and capacity are finite and not negative.
     pub fn new(weights: Vec<f64>, capacity: f64) -> Result<Self> {
@@ -192,8 +199,8 @@ impl Problem for Knapsack {
     fn effort(&self) -> f64 {
         let size = self.size() as f64;
         match &self.classes {
-            Some(classes) => 50.0 + 20.0 * size + 2.0 * classes.steps,
-            None => 500.0 + 40.0 * size,
+            Some(classes) => 50.0 + 30.0 * size + 2.0 * classes.steps,
+            None => 100.0 * size,
         }
     }
 

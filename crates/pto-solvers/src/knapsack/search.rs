@@ -1,99 +1,140 @@
-//! The general route: an expanding core (Pisinger, 1997) kept as two lists (Horowitz & Sahni, 1974).
-//!
-//! The search starts from the greedy solution and brings in one change at a time, those that lower
-//! the upper bound least first. Each joins the shorter of two lists of states, and a solution is a
-//! pair of states, one from each. Two lists of a thousand thus stand for a million solutions,
-//! which is what nearly equal ratios call for: there the task is to fill the capacity exactly.
+//! The general route: settle what the bounds can, and leave the rest to the [`Core`].
 
-use super::prices::{self, Prices, Ranked};
-use super::states::{self, Ceiling, Change, State, Trail};
+use super::core::{Base, Core, Progress};
+use super::prices::{self, Load, Prices, Ranked, position, rank};
 use super::{Item, Limits, ROUNDING};
+
+/// Branching is a preparation for the core, so it need not go deep.
+const MAX_DEPTH: usize = 24;
 
 #[derive(Debug, Default)]
 pub(super) struct Search {
     order: Vec<Ranked>,
-    /// The changes yet to try, least loss last: drops, then additions.
-    queues: [Vec<Change>; 2],
-    lists: [Vec<State>; 2],
-    changed: Vec<State>,
-    merged: Vec<State>,
-    trail: Trail,
+    base: Vec<Ranked>,
+    undecided: Vec<Item>,
+    /// The solution being worked on, by item index.
+    trial: Vec<bool>,
+    progress: Progress,
+    core: Core,
 }
 
 impl Search {
-    /// Marks the best of `items` as `taken`, and returns whether that is proven.
+    /// Marks the best of `items`, given heaviest first, as `taken`. Returns whether that is proven.
     pub fn solve(
         &mut self,
         items: &[Item],
         capacity: f64,
         limits: Limits,
-        taken: &mut [bool],
+        taken: &mut Vec<bool>,
     ) -> bool {
+        self.trial.clone_from(taken);
+        self.progress = Progress { limits, best: std::mem::take(taken), ..Progress::default() };
         let count = prices::split(items, capacity, &mut self.order);
-        let (mut room, mut base) = (capacity, 0.0);
-        for &(_, at) in &self.order[..count] {
-            let item = &items[at as usize];
-            taken[item.index] = true;
-            room -= item.weight;
-            base += item.profit;
-        }
-        let room = room.max(0.0);
-        let Some(&(_, at)) = self.order.get(count) else { return true };
-        let prices = Prices { per_weight: items[at as usize].profit / items[at as usize].weight };
-        let bound = prices.per_weight * room;
-        let tie = ROUNDING * (base + bound);
-        let gap = |best: f64| bound - best - (limits.tolerance * (base + best)).max(tie);
-
-        self.trail.clear();
-        let (mut best, mut links) = (0.0, [0, 0]);
-        let fits = items.iter().filter(|item| item.weight <= room && !taken[item.index]);
-        if let Some(item) = fits.reduce(|a, b| if b.profit > a.profit { b } else { a }) {
-            (best, links) = (item.profit, [self.trail.extend(0, item.index), 0]);
-        }
-        self.queues.iter_mut().for_each(Vec::clear);
-        for item in items {
-            let loss = prices.margin(item).abs();
-            if loss < gap(best) {
-                let sign = if taken[item.index] { -1.0 } else { 1.0 };
-                let (weight, profit) = (sign * item.weight, sign * item.profit);
-                let change = Change { index: item.index, weight, profit, loss };
-                self.queues[usize::from(sign > 0.0)].push(change);
+        self.base.clear();
+        self.base.extend(&self.order[..count]);
+        let greedy = self.mark_base(items, true);
+        self.progress.offer(&self.trial, greedy.profit);
+        if let Some(&next) = self.order.get(count) {
+            let prices = Prices::linear(greedy, &items[position(next)], capacity);
+            let lightest: f64 = items.iter().rev().take(count + 1).map(|item| item.weight).sum();
+            if lightest > capacity {
+                self.search_by_count(items, capacity, prices);
+            } else {
+                self.search_by_ratio(items, capacity, prices, greedy);
             }
         }
-        for queue in &mut self.queues {
-            queue.sort_unstable_by_key(|c| !prices::key(&(c.loss.to_bits(), c.index as u32)));
-        }
-        for list in &mut self.lists {
-            list.clear();
-            list.push(State::default());
-        }
-        let droppable: f64 = self.queues[0].iter().map(|change| -change.weight).sum();
-        let (mut nodes, mut side) = (0, 0);
-        let proven = loop {
-            let least = |queue: &Vec<Change>| queue.last().map_or(f64::INFINITY, |c| c.loss);
-            side ^= 1;
-            if least(&self.queues[side]) >= gap(best) {
-                side ^= 1;
-            }
-            let Some(change) = self.queues[side].pop_if(|c| c.loss < gap(best)) else { break true };
-            if nodes >= limits.nodes {
-                break false;
-            }
-            let short = usize::from(self.lists[1].len() < self.lists[0].len());
-            let mut ceiling = Ceiling { loss: gap(best), weight: room + droppable };
-            states::shift(&self.lists[short], &change, ceiling, &mut self.changed);
-            let other = &self.lists[1 - short];
-            nodes += self.lists[short].len() + self.changed.len() + other.len();
-            if let Some((a, b)) = states::best_pair(&self.changed, other, room, best + tie, tie) {
-                best = a.profit + b.profit;
-                links = [self.trail.extend(a.link, change.index), b.link];
-            }
-            ceiling.loss = gap(best) - least(&self.queues[0]).min(least(&self.queues[1]));
-            let (old, merged) = (&self.lists[short], &mut self.merged);
-            states::merge(old, &mut self.changed, change.index, ceiling, &mut self.trail, merged);
-            std::mem::swap(&mut self.lists[short], merged);
-        };
-        links.iter().for_each(|&link| self.trail.apply(link, taken));
-        proven
+        *taken = std::mem::take(&mut self.progress.best);
+        !self.progress.capped
     }
+
+    fn mark_base(&mut self, items: &[Item], taken: bool) -> Load {
+        self.base.iter().for_each(|&ranked| self.trial[items[position(ranked)].index] = taken);
+        Load::of(items, &self.base)
+    }
+
+    /// For when no solution has more items than the greedy one.
+    fn search_by_count(&mut self, items: &[Item], capacity: f64, prices: Prices) {
+        self.mark_base(items, false);
+        let most = self.base.len();
+        let prices = prices.counting(items, capacity, most, &mut self.base, &mut self.order);
+        let load = self.mark_base(items, true);
+        let room = (capacity - load.weight).max(0.0);
+        let base = Base { taken: &self.trial, profit: load.profit, room };
+        self.core.search(items, base, prices, &mut self.progress);
+    }
+
+    /// Fixes the items whose margins exceed the gap, and branches on the others.
+    fn search_by_ratio(&mut self, items: &[Item], capacity: f64, prices: Prices, greedy: Load) {
+        let room = capacity - greedy.weight;
+        let spare = items.iter().filter(|item| (item.weight <= room) & !self.trial[item.index]);
+        if let Some(item) = spare.reduce(|a, b| if b.profit > a.profit { b } else { a }) {
+            self.trial[item.index] = true;
+            self.progress.offer(&self.trial, greedy.profit + item.profit);
+            self.trial[item.index] = false;
+        }
+        let (gap, mut fixed) = (self.progress.gap(prices.bound), Load::default());
+        self.order.clear();
+        for (at, item) in items.iter().enumerate() {
+            if prices.margin(item).abs() < gap {
+                self.order.push(rank(item.ratio(), at));
+            } else if self.trial[item.index] {
+                fixed = fixed.with(item);
+            }
+        }
+        self.order.sort_unstable();
+        let mut undecided = std::mem::take(&mut self.undecided);
+        undecided.clear();
+        undecided.extend(self.order.iter().map(|&ranked| items[position(ranked)]));
+        self.branch(&mut undecided, fixed, capacity, 0);
+        self.undecided = undecided;
+    }
+
+    /// Searches `items`, in falling order of profit per weight, on top of the `fixed` load.
+    fn branch(&mut self, items: &mut [Item], fixed: Load, capacity: f64, depth: usize) {
+        let (mut greedy, mut count) = (fixed, 0);
+        while let Some(item) = items.get(count).filter(|i| greedy.weight + i.weight <= capacity) {
+            (greedy, count) = (greedy.with(item), count + 1);
+        }
+        self.progress.nodes += count + 1;
+        let room = (capacity - greedy.weight).max(0.0);
+        // When everything fits, the room is worth nothing.
+        let next = items.get(count).copied().unwrap_or(Item { index: 0, weight: 1.0, profit: 0.0 });
+        let prices = Prices::linear(greedy, &next, capacity);
+        if self.progress.gap(prices.bound) <= 0.0 {
+            return;
+        }
+        if self.progress.nodes >= self.progress.limits.nodes {
+            self.progress.capped = true;
+        } else if depth < MAX_DEPTH && is_lumpy(items, count, room) {
+            items[..=count].rotate_right(1);
+            let take_first = room > 0.5 * next.weight;
+            for take in [take_first, !take_first] {
+                let fixed = if take { fixed.with(&next) } else { fixed };
+                if fixed.weight <= capacity {
+                    self.trial[next.index] = take;
+                    self.branch(&mut items[1..], fixed, capacity, depth + 1);
+                }
+            }
+            items[..=count].rotate_left(1);
+        } else {
+            items.iter().enumerate().for_each(|(at, item)| self.trial[item.index] = at < count);
+            self.progress.nodes += items.len();
+            let base = Base { taken: &self.trial, profit: greedy.profit, room };
+            self.core.search(items, base, prices, &mut self.progress);
+        }
+    }
+}
+
+/// Whether it takes several of its neighbours to make up for either taking or leaving the break
+/// item, `items[count]`.
+///
+/// The linear bound takes a part of that item and pays for neither. It is then so loose that the
+/// core would list nearly every subset of the light items, and deciding the item first cures that.
+fn is_lumpy(items: &[Item], count: usize, room: f64) -> bool {
+    let Some(next) = items.get(count) else { return false };
+    let misfit = room.min(next.weight - room);
+    let neighbours = &items[count.saturating_sub(8)..items.len().min(count + 9)];
+    // Items that tie with it make up for it at no loss, so branching would leave the bound as it is.
+    let differs = |item: &Item| (item.ratio() - next.ratio()).abs() > ROUNDING * next.ratio();
+    neighbours.iter().filter(|item| item.weight < misfit && differs(item)).count() >= 5
 }

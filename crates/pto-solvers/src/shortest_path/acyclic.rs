@@ -70,7 +70,7 @@ impl Acyclic {
         })
     }
 
-    /// Pushes the shortest path's arcs from the destination backwards.
+    /// Fills the empty `decision` with the shortest path.
     pub fn solve(&self, costs: &[f64], labels: &mut Scratch, decision: &mut Decision) {
         labels.clear();
         labels.resize(self.nodes, (f64::INFINITY, 0));
@@ -87,5 +87,6 @@ impl Acyclic {
             decision.push(step.arc as usize, 1.0);
             node = step.from as usize;
         }
+        decision.reverse();
     }
 }

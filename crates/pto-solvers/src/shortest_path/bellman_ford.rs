@@ -6,6 +6,8 @@
 
 use std::collections::VecDeque;
 
+use super::costs::Costs;
+use super::known_cycles::KnownCycles;
 use super::{Graph, Trip};
 
 /// A cycle is negative if its total is below this share of its costs' magnitudes, so that one such
@@ -28,16 +30,24 @@ pub(super) struct BellmanFord {
     arrivals: Vec<u32>,
     places: Vec<Place>,
     queue: VecDeque<usize>,
+    known: KnownCycles,
 }
 
 impl BellmanFord {
     /// The arc by which the trip's shortest path arrives at each of its nodes, or `None` if a
     /// negative cycle lies on the way.
-    pub fn solve(&mut self, graph: &Graph, trip: &Trip, costs: &[f64]) -> Option<&[u32]> {
+    pub fn solve(&mut self, graph: &Graph, trip: &Trip, costs: &Costs) -> Option<&[u32]> {
+        if self.known.obstruct(graph, trip, &costs.values, costs.magnitude) {
+            return None;
+        }
         let unreached = |&open: &bool| if open { f64::INFINITY } else { f64::NEG_INFINITY };
         self.reset(trip.open.iter().map(unreached));
         self.attach(trip.source, trip.open.len());
-        self.run(graph, costs, Some(trip)).is_none().then_some(&self.arrivals)
+        let Some(closing) = self.run(graph, &costs.values, Some(trip)) else {
+            return Some(&self.arrivals);
+        };
+        self.known.remember(cycle(graph, &self.arrivals, closing));
+        None
     }
 
     /// The arcs of some negative cycle in the whole graph, in order of travel.
@@ -46,7 +56,7 @@ impl BellmanFord {
         self.reset(std::iter::repeat_n(0.0, nodes));
         (0..nodes).for_each(|node| self.attach(node, nodes));
         let closing = self.run(graph, costs, None)?;
-        let mut cycle: Vec<usize> = self.cycle(graph, closing).collect();
+        let mut cycle: Vec<usize> = cycle(graph, &self.arrivals, closing).collect();
         cycle.reverse();
         Some(cycle)
     }
@@ -126,19 +136,19 @@ impl BellmanFord {
         self.places[after].before = node;
     }
 
-    /// The arcs of the cycle that `closing` makes with the tree, backwards.
-    fn cycle(&self, graph: &Graph, closing: usize) -> impl Iterator<Item = usize> {
-        let start = graph.arcs()[closing].1;
-        std::iter::successors(Some(closing), move |&arc| {
-            let tail = graph.arcs()[arc].0;
-            (tail != start).then(|| self.arrivals[tail] as usize)
-        })
-    }
-
     fn closes_negative_cycle(&self, graph: &Graph, costs: &[f64], closing: usize) -> bool {
         let add =
             |(total, size): (f64, f64), arc: usize| (total + costs[arc], size + costs[arc].abs());
-        let (total, size) = self.cycle(graph, closing).fold((0.0, 0.0), add);
+        let (total, size) = cycle(graph, &self.arrivals, closing).fold((0.0, 0.0), add);
         total < NEGATIVE * size
     }
+}
+
+/// The arcs of the cycle that `closing` makes with the tree of `arrivals`, backwards.
+fn cycle(graph: &Graph, arrivals: &[u32], closing: usize) -> impl Iterator<Item = usize> {
+    let start = graph.arcs()[closing].1;
+    std::iter::successors(Some(closing), move |&arc| {
+        let tail = graph.arcs()[arc].0;
+        (tail != start).then(|| arrivals[tail] as usize)
+    })
 }

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use crate::{Error, Result};
+use crate::{Decision, Error, Result};
 
 /// A directed graph whose arcs are the items of a [`ShortestPath`](crate::ShortestPath).
 ///
@@ -57,6 +57,23 @@ impl Graph {
     /// Each arc's `(from, to)`.
     pub fn arcs(&self) -> &[(usize, usize)] {
         &self.arcs
+    }
+
+    /// Fills the empty `decision` with the path from `source` to `node`, given the arc by which it
+    /// arrives at each node.
+    pub(super) fn trace(
+        &self,
+        arrivals: &[u32],
+        source: usize,
+        mut node: usize,
+        decision: &mut Decision,
+    ) {
+        while node != source {
+            let arc = arrivals[node] as usize;
+            decision.push(arc, 1.0);
+            node = self.arcs[arc].0;
+        }
+        decision.reverse();
     }
 }
 

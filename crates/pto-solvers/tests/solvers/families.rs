@@ -63,7 +63,7 @@ fn top_k(rng: &mut Rng) -> Case {
 }
 
 fn knapsack(rng: &mut Rng, weight: fn(&mut Rng) -> f64) -> Case {
-    let size = rng.random_range(0..=11).max(rng.random_range(0..=11));
+    let size = rng.random_range(0..=24).min(11);
     let weights: Vec<f64> = (0..size).map(|_| weight(rng)).collect();
     // Half of the capacities can be filled exactly.
     let capacity = if rng.random() {
