@@ -3,7 +3,7 @@ use pto_solvers::{Decision, Truth};
 use crate::{Example, Kind, Loss, Result};
 
 pub(crate) const KIND: Kind = Kind::new("dbb", |lambda, _| Box::new(Dbb::new(lambda)))
-    .with_parameter("lambda", 1.0, &[0.1, 1.0, 10.0, 100.0])
+    .with_parameter("lambda", 10.0, &[0.1, 1.0, 10.0, 100.0])
     .with_solves(2.0);
 
 /// Differentiation of black-box solvers (Vlastelica et al. 2020), with regret as the task loss.

@@ -7,8 +7,14 @@ const KINDS: &[Kind] = &[
     crate::l2::KIND,
     crate::spo_plus::KIND,
     crate::dbb::KIND,
+    crate::neural_sort::KIND,
+    crate::qptl::KIND,
+    crate::intopt::KIND,
     crate::pfy::KIND,
     crate::imle::KIND,
+    crate::nce::KIND,
+    crate::ltr_listwise::KIND,
+    crate::ltr_pairwise::KIND,
 ];
 
 /// What a training run tells a loss when it builds it.
@@ -67,6 +73,10 @@ impl Kind {
         grid: &'static [f64],
     ) -> Self {
         Self { parameter: Some(Parameter { name, default, grid }), ..self }
+    }
+
+    pub(crate) const fn only_where(self, applies: fn(&dyn Problem) -> Result<()>) -> Self {
+        Self { applies, ..self }
     }
 
     pub(crate) const fn with_solves(self, solves: f64) -> Self {

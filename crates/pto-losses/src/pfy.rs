@@ -12,7 +12,7 @@ pub(crate) const KIND: Kind = Kind::new("pfy", |sigma, setup| {
     let rng = Xoshiro256PlusPlus::seed_from_u64(setup.seed);
     Box::new(Pfy { sigma, rng, perturbed: Vec::new(), decision: Decision::new() })
 })
-.with_parameter("sigma", 0.5, &[0.03, 0.15, 0.5, 2.0])
+.with_parameter("sigma", 0.5, &[0.02, 0.1, 0.5, 3.0])
 .with_solves(DRAWS as f64);
 
 /// The perturbed Fenchel-Young loss, `E max_z (ĉ + σε) · (z* − z)` for standard normal `ε`, with
