@@ -1,0 +1,53 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pto_solvers::{Knapsack, Problem};
+use serde::{Deserialize, Serialize};
+
+use super::setting::complete_numbers;
+use super::{Poser, Setting};
+use crate::table::Table;
+use crate::{Error, Result};
+
+/// `kind = "knapsack"`
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct KnapsackSpec {
+    /// The column of the items' weights.
+    pub weight: String,
+    /// The most that the chosen items may weigh together.
+    pub capacity: Setting<f64>,
+    /// A column that multiplies the target to give an item's value.
+    pub quantity: Option<String>,
+}
+
+impl KnapsackSpec {
+    /// Items weigh what the `weight` column says, and every instance has this `capacity`.
+    pub fn new(weight: impl Into<String>, capacity: f64) -> Self {
+        Self { weight: weight.into(), capacity: Setting::Value(capacity), quantity: None }
+    }
+
+    pub(super) fn poser<'a>(&'a self, table: &'a Table) -> Result<Poser<'a>> {
+        let weights = complete_numbers(table, &self.weight)?;
+        let quantities =
+            self.quantity.as_ref().map(|name| complete_numbers(table, name)).transpose()?;
+        let capacity = self.capacity.numbers(table)?;
+        let mut known: HashMap<Vec<u64>, Arc<dyn Problem>> = HashMap::new();
+        Ok(Box::new(move |group| {
+            let own =
+                |column: &[f64]| group.rows.iter().map(|&row| column[row]).collect::<Vec<_>>();
+            let (weights, quantities) = (own(&weights), quantities.as_deref().map(own));
+            let capacity = capacity(group)?;
+            let numbers = weights.iter().chain(quantities.iter().flatten()).chain([&capacity]);
+            let key = numbers.map(|number| number.to_bits()).collect();
+            let problem = Knapsack::new(weights, capacity)
+                .and_then(|problem| match quantities {
+                    Some(quantities) => problem.with_quantities(quantities),
+                    None => Ok(problem),
+                })
+                .map_err(|source| Error::Problem { place: group.place(table), source })?;
+            Ok(known.entry(key).or_insert_with(|| Arc::new(problem)).clone().into())
+        }))
+    }
+}

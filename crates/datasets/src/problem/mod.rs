@@ -1,0 +1,107 @@
+//! The `[problem]` of a config, and how each kind reads its constraints from a table.
+
+mod knapsack;
+mod setting;
+mod shortest_path;
+mod top_k;
+mod trip;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pto_solvers::Problem;
+use serde::{Deserialize, Serialize};
+
+pub use knapsack::KnapsackSpec;
+pub use setting::{NodeName, Setting};
+pub use shortest_path::ShortestPathSpec;
+pub use top_k::TopKSpec;
+pub use trip::Trip;
+
+use crate::Result;
+use crate::group::Group;
+use crate::table::Table;
+
+/// The decision to make in each instance.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ProblemSpec {
+    /// Choose `k` items.
+    TopK(TopKSpec),
+    /// Choose the most valuable items that fit.
+    Knapsack(KnapsackSpec),
+    /// Choose the cheapest route; the items are arcs.
+    ShortestPath(ShortestPathSpec),
+}
+
+/// One instance's problems, and the trip that each stands for.
+pub(crate) struct Posed {
+    pub(crate) problems: Vec<Arc<dyn Problem>>,
+    pub(crate) trips: Vec<usize>,
+}
+
+impl From<Arc<dyn Problem>> for Posed {
+    fn from(problem: Arc<dyn Problem>) -> Self {
+        Self { problems: vec![problem], trips: Vec::new() }
+    }
+}
+
+/// States each instance's problems. Instances with equal constraints get the same problem object,
+/// which tells losses that they may share solutions.
+pub(crate) type Poser<'a> = Box<dyn FnMut(&Group) -> Result<Posed> + 'a>;
+
+impl ProblemSpec {
+    pub(crate) fn poser<'a>(
+        &'a self,
+        table: &'a Table,
+        trips: &'a [Trip],
+        groups: &[Group],
+    ) -> Result<Poser<'a>> {
+        match self {
+            Self::TopK(spec) => spec.poser(table),
+            Self::Knapsack(spec) => spec.poser(table),
+            Self::ShortestPath(spec) => spec.poser(table, trips, groups),
+        }
+    }
+
+    /// The columns that hold constraints.
+    pub fn columns(&self) -> Vec<&str> {
+        let columns = match self {
+            Self::TopK(spec) => vec![spec.k.column()],
+            Self::Knapsack(spec) => {
+                vec![Some(spec.weight.as_str()), spec.capacity.column(), spec.quantity.as_deref()]
+            }
+            Self::ShortestPath(spec) => {
+                let ends = [&spec.source, &spec.destination].map(|end| end.as_ref()?.column());
+                [Some(spec.from.as_str()), Some(spec.to.as_str())].into_iter().chain(ends).collect()
+            }
+        };
+        columns.into_iter().flatten().collect()
+    }
+
+    /// The files that it names, to be made relative to the config file.
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        match self {
+            Self::ShortestPath(spec) => spec.trips.as_mut(),
+            Self::TopK(_) | Self::Knapsack(_) => None,
+        }
+        .into_iter()
+    }
+
+    /// An entry of a decision vector in the user's terms: 1 for a chosen item.
+    pub fn in_users_terms(&self, amount: f64) -> f64 {
+        match self {
+            // With quantities, the entry is the quantity.
+            Self::Knapsack(_) => 1.0,
+            Self::TopK(_) | Self::ShortestPath(_) => amount,
+        }
+    }
+
+    pub(crate) fn trips_path(&self) -> Option<&Path> {
+        match self {
+            Self::ShortestPath(spec) => spec.trips.as_deref(),
+            Self::TopK(_) | Self::Knapsack(_) => None,
+        }
+    }
+}

@@ -1,0 +1,43 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pto_solvers::{Problem, Sense, TopK};
+use serde::{Deserialize, Serialize};
+
+use super::{Poser, Setting};
+use crate::error::invalid;
+use crate::table::Table;
+use crate::{Error, Result};
+
+/// `kind = "top-k"`
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TopKSpec {
+    /// How many items to choose: a whole number.
+    pub k: Setting<f64>,
+    /// Whether the smallest or the largest targets are best.
+    pub sense: Sense,
+}
+
+impl TopKSpec {
+    /// Chooses `k` items in every instance.
+    pub fn new(k: usize, sense: Sense) -> Self {
+        Self { k: Setting::Value(k as f64), sense }
+    }
+
+    pub(super) fn poser<'a>(&'a self, table: &'a Table) -> Result<Poser<'a>> {
+        let k = self.k.numbers(table)?;
+        let mut known: HashMap<(usize, usize), Arc<dyn Problem>> = HashMap::new();
+        Ok(Box::new(move |group| {
+            let k = k(group)?;
+            if k < 0.0 || k.fract() != 0.0 {
+                invalid!("{}: problem.k is {k}; give a whole number of items", group.place(table));
+            }
+            let key = (group.rows.len(), k as usize);
+            let problem = TopK::new(key.0, key.1, self.sense)
+                .map_err(|source| Error::Problem { place: group.place(table), source })?;
+            Ok(known.entry(key).or_insert_with(|| Arc::new(problem)).clone().into())
+        }))
+    }
+}

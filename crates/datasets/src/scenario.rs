@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use pto_solvers::{Problem, Truth};
+
+use crate::Result;
+use crate::error::invalid;
+
+/// What is known when a decision is due: the items, their features and the constraints.
+#[derive(Debug, Clone)]
+pub struct Instance {
+    pub(crate) id: String,
+    pub(crate) items: Vec<Arc<str>>,
+    pub(crate) features: Vec<f64>,
+    pub(crate) problems: Vec<Arc<dyn Problem>>,
+    pub(crate) rows: Vec<usize>,
+    pub(crate) trips: Vec<usize>,
+}
+
+impl Instance {
+    /// An instance from memory. `features` holds one equally long row per item, with NaN for a
+    /// missing value. Items are named by their position, from 0.
+    pub fn new(
+        id: impl Into<String>,
+        features: Vec<f64>,
+        problem: Arc<dyn Problem>,
+    ) -> Result<Self> {
+        let (id, size) = (id.into(), problem.size());
+        if size == 0 || !features.len().is_multiple_of(size) {
+            invalid!(
+                "instance `{id}` has {} feature values for {size} items; give each item a full row",
+                features.len()
+            );
+        }
+        let items = (0..size).map(|item| item.to_string().into()).collect();
+        let rows = (0..size).collect();
+        Ok(Self { id, items, features, problems: vec![problem], rows, trips: Vec::new() })
+    }
+
+    /// The value of the instance column.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The items' names, in the order of the cost vector.
+    pub fn items(&self) -> &[Arc<str>] {
+        &self.items
+    }
+
+    /// The number of features per item.
+    pub fn width(&self) -> usize {
+        self.features.len() / self.items.len().max(1)
+    }
+
+    /// The unscaled features, item after item.
+    pub fn features(&self) -> &[f64] {
+        &self.features
+    }
+
+    /// The problems to solve on its costs: one, or one per trip.
+    pub fn problems(&self) -> &[Arc<dyn Problem>] {
+        &self.problems
+    }
+
+    /// Each item's row in the table that it came from.
+    pub fn rows(&self) -> &[usize] {
+        &self.rows
+    }
+
+    /// Each problem's position in [`crate::Schema::trips`]; empty without a trips table.
+    pub fn trips(&self) -> &[usize] {
+        &self.trips
+    }
+}
+
+/// An instance and what came true for it. Clones share their data.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Scenario {
+    /// What was known beforehand.
+    pub instance: Arc<Instance>,
+    /// The true costs and the best decisions. After a split by trip, only its own part's trips.
+    pub truth: Truth,
+}
+
+impl Scenario {
+    /// Solves the instance's problems under the true `values`.
+    pub fn new(instance: Instance, values: &[f64]) -> pto_solvers::Result<Self> {
+        let truth = Truth::new(values, instance.problems.iter().cloned())?;
+        Ok(Self { instance: Arc::new(instance), truth })
+    }
+}
