@@ -1,0 +1,173 @@
+use std::collections::HashMap;
+
+use pto_losses::{Example, Output, Result};
+use pto_solvers::{Decision, Task};
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Comparisons, Rows};
+
+/// Solutions remembered per task. A new one replaces one at random.
+const CACHE_SIZE: usize = 16;
+
+/// Rows along the difference of two decisions: the very comparison that the solver makes.
+///
+/// Each draw solves the prediction plus Gaussian noise. Its row is the unit vector along
+/// `z′ − z`, where `z′` is that solution and `z` is the true optimum, or, with
+/// [`Self::between_draws`], another draw's solution.
+#[derive(Debug, Clone)]
+pub struct Decisions {
+    draws: usize,
+    sigma: f64,
+    between_draws: bool,
+    solve_share: f64,
+    random: Xoshiro256PlusPlus,
+    cache: HashMap<(usize, usize), Vec<Decision>>,
+    noisy: Vec<f64>,
+    /// This call's solutions, draw by draw and then task by task.
+    solutions: Vec<Decision>,
+    /// All zeros between uses.
+    dense: Vec<f64>,
+    /// Each row's `(plus, minus, 1 / length)`, as positions in `solutions`.
+    rows: Vec<(usize, usize, f64)>,
+}
+
+impl Decisions {
+    /// `draws` perturbations of standard deviation `sigma`, shared out among an example's tasks.
+    pub fn new(draws: usize, sigma: f64, seed: u64) -> Self {
+        Self {
+            draws,
+            sigma,
+            between_draws: false,
+            solve_share: 1.0,
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            cache: HashMap::new(),
+            noisy: Vec::new(),
+            solutions: Vec::new(),
+            dense: Vec::new(),
+            rows: Vec::new(),
+        }
+    }
+
+    /// Compares the draws with each other in place of the true optimum.
+    ///
+    /// The optimum of noisy costs is partly luck, which no predictor can learn. These rows are
+    /// chosen without looking at the true costs, and only the choices within the predictor's reach
+    /// are compared.
+    pub fn between_draws(self) -> Self {
+        Self { between_draws: true, ..self }
+    }
+
+    /// Calls the solver for this share of the draws. The rest take the best of the solutions
+    /// already found for that example, which needs an [`Example::id`].
+    pub fn with_solve_share(self, solve_share: f64) -> Self {
+        Self { solve_share, ..self }
+    }
+
+    /// Solves `task` under `self.noisy` into `self.solutions[slot]`.
+    fn draw(&mut self, task: &Task, key: Option<(usize, usize)>, slot: usize) -> Result<()> {
+        let solution = &mut self.solutions[slot];
+        let Some(key) = key.filter(|_| self.solve_share < 1.0) else {
+            task.problem().minimize(&self.noisy, solution)?;
+            return Ok(());
+        };
+        let known = self.cache.entry(key).or_default();
+        if known.len() < 2 || self.random.random::<f64>() < self.solve_share {
+            task.problem().minimize(&self.noisy, solution)?;
+            if known.len() < CACHE_SIZE {
+                known.push(solution.clone());
+            } else if !known.contains(solution) {
+                known[self.random.random_range(0..CACHE_SIZE)].clone_from(solution);
+            }
+        } else {
+            let scored = known.iter().map(|decision| (decision.dot(&self.noisy), decision));
+            if let Some((_, best)) = scored.min_by(|a, b| a.0.total_cmp(&b.0)) {
+                solution.clone_from(best);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the row along `solutions[plus] − solutions[minus]`.
+    fn add_row(&mut self, plus: usize, minus: usize, sides: [&[f64]; 2], out: &mut Comparisons) {
+        let (a, b) = (&self.solutions[plus], &self.solutions[minus]);
+        if a == b {
+            return out.push_zero_row();
+        }
+        a.add_to(&mut self.dense, 1.0);
+        b.add_to(&mut self.dense, -1.0);
+        let (mut square, mut truth, mut predicted) = (0.0, 0.0, 0.0);
+        for &(item, _) in a.entries().iter().chain(b.entries()) {
+            if let Some(entry) = self.dense.get_mut(item).map(std::mem::take) {
+                square += entry * entry;
+                truth += entry * sides[0][item];
+                predicted += entry * sides[1][item];
+            }
+        }
+        if square == 0.0 {
+            return out.push_zero_row();
+        }
+        let scale = square.sqrt().recip();
+        out.push(scale * truth, scale * predicted);
+        self.rows.push((plus, minus, scale));
+    }
+}
+
+impl Rows for Decisions {
+    fn compare(
+        &mut self,
+        example: Example,
+        predicted: &[f64],
+        out: &mut Comparisons,
+    ) -> Result<()> {
+        let tasks = example.truth.tasks();
+        let fewest = if self.between_draws { 2 } else { 1 };
+        let draws = self.draws.div_ceil(tasks.len()).max(fewest);
+        let slot = |draw: usize, task: usize| draw * tasks.len() + task;
+        if self.solutions.len() < slot(draws + 1, 0) {
+            self.solutions.resize_with(slot(draws + 1, 0), Decision::new);
+        }
+        self.dense.resize(predicted.len(), 0.0);
+        self.rows.clear();
+
+        for draw in 0..draws {
+            if draw % 2 == 0 {
+                let (random, sigma) = (&mut self.random, self.sigma);
+                let perturb = |cost| cost + sigma * random.sample::<f64, _>(StandardNormal);
+                self.noisy.clear();
+                self.noisy.extend(predicted.iter().map(perturb));
+            } else {
+                // The mirror image of the last draw halves the work and lowers the variance.
+                self.noisy
+                    .iter_mut()
+                    .zip(predicted)
+                    .for_each(|(noisy, c)| *noisy = 2.0 * c - *noisy);
+            }
+            for (position, task) in tasks.iter().enumerate() {
+                self.draw(task, example.id.map(|id| (id, position)), slot(draw, position))?;
+            }
+        }
+
+        let sides = [example.truth.costs(), predicted];
+        for (position, task) in tasks.iter().enumerate() {
+            self.solutions[slot(draws, position)].clone_from(task.optimum());
+            for draw in 0..draws {
+                let other = if self.between_draws { (draw + 1) % draws } else { draws };
+                self.add_row(slot(draw, position), slot(other, position), sides, out);
+            }
+        }
+        Ok(())
+    }
+
+    fn pull_back(&mut self, slopes: &[f64], gradient: &mut [f64]) {
+        for (&(plus, minus, scale), slope) in self.rows.iter().zip(slopes) {
+            self.solutions[plus].add_to(gradient, scale * slope);
+            self.solutions[minus].add_to(gradient, -scale * slope);
+        }
+    }
+
+    fn output(&self) -> Output {
+        Output::Costs
+    }
+}
