@@ -1,0 +1,72 @@
+//! Most losses leave the scale of their predictions arbitrary, and some the offset too.
+
+use datasets::Input;
+use pto_losses::Output;
+use serde::{Deserialize, Serialize};
+
+use crate::{Backend, Result, Sample};
+
+/// Two numbers need no more items than this to be fitted well.
+const ITEMS: usize = 8192;
+/// Scores that barely correlate with the costs still keep their order, at this much spread.
+const LEAST_CORRELATION: f64 = 0.05;
+
+/// `cost = scale × output + offset`, in the encoding's unit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Calibration {
+    pub(crate) scale: f64,
+    pub(crate) offset: f64,
+}
+
+impl Calibration {
+    /// The costs that the loss saw.
+    pub(crate) fn none(train: &[Sample]) -> Self {
+        Self { scale: 1.0, offset: train.first().map_or(0.0, |sample| sample.mean_cost) }
+    }
+
+    /// Whether outputs of this kind lead to wrong decisions until they are calibrated.
+    pub(crate) fn is_needed(output: Output, train: &[Sample]) -> bool {
+        output == Output::Scores && !ignore_offset(train)
+    }
+
+    /// The least-squares line from outputs to training costs, with a positive slope.
+    ///
+    /// Where the loss trained the offset and the solver depends on it, only the scale changes, so
+    /// that the decisions do not.
+    pub(crate) fn fit(backend: &mut dyn Backend, output: Output, train: &[Sample]) -> Result<Self> {
+        let none = Self::none(train);
+        if output == Output::Forecasts {
+            return Ok(none);
+        }
+        let items: usize = train.iter().map(|sample| sample.input.items()).sum();
+        let chosen = train.iter().step_by(items.div_ceil(ITEMS).max(1));
+        let inputs: Vec<&Input> = chosen.clone().map(|sample| &*sample.input).collect();
+        let costs: Vec<f64> = chosen.flat_map(|sample| sample.truth.costs()).copied().collect();
+        let mut outputs = Vec::new();
+        backend.predict(&inputs, &mut outputs)?;
+
+        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
+        let (mean_output, mean_cost) = (mean(&outputs), mean(&costs));
+        let (mut output_square, mut cost_square, mut cross) = (0.0, 0.0, 0.0);
+        for (output, cost) in outputs.iter().zip(&costs) {
+            let (x, y) = (output - mean_output, cost - mean_cost);
+            (output_square, cost_square, cross) =
+                (output_square + x * x, cost_square + y * y, cross + x * y);
+        }
+        let scale =
+            (cross / output_square).max(LEAST_CORRELATION * (cost_square / output_square).sqrt());
+        let scale = if scale.is_finite() && scale > 0.0 { scale } else { 1.0 };
+        let free = output == Output::Scores || ignore_offset(train);
+        let offset = if free { mean_cost - scale * mean_output } else { scale * none.offset };
+        Ok(Self { scale, offset })
+    }
+
+    pub(crate) fn apply(self, output: f64) -> f64 {
+        self.scale * output + self.offset
+    }
+}
+
+fn ignore_offset(samples: &[Sample]) -> bool {
+    let mut tasks = samples.iter().flat_map(|sample| sample.truth.tasks());
+    tasks.all(|task| task.problem().ignores_offset())
+}

@@ -1,0 +1,127 @@
+//! The model file: safetensors, with all but the weights as JSON under one metadata key.
+
+use std::collections::HashMap;
+
+use datasets::table::Format;
+use datasets::{Encoding, Schema};
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Member, Model};
+use crate::calibration::Calibration;
+use crate::{Error, Result};
+
+/// The version of the model file that this build writes.
+pub const FORMAT_VERSION: u64 = 1;
+const KEY: &str = "apoc";
+
+/// A model with all that deciding needs: the columns, the problem and the table's format.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct ModelFile {
+    /// The predictors and their scaling.
+    pub model: Model,
+    /// How a table becomes instances.
+    pub schema: Schema,
+    /// The settings that the training table was read with.
+    pub format: Format,
+    /// Whether the predictions are forecasts of the target, not just scores that decide well.
+    pub forecasts: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    version: u64,
+    schema: Schema,
+    format: Format,
+    forecasts: bool,
+    encoding: Encoding,
+    hidden: Vec<usize>,
+    calibrations: Vec<Calibration>,
+}
+
+fn tensor_name(member: usize) -> String {
+    format!("member.{member}")
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Format(format!(
+        "this is not a whole apoc model ({cause}); give the model.safetensors that `apoc search` \
+         or `apoc train` wrote"
+    ))
+}
+
+impl ModelFile {
+    /// `model` for tables that `schema` describes, in the default format, giving scores.
+    pub fn new(model: Model, schema: Schema) -> Self {
+        Self { model, schema, format: Format::default(), forecasts: false }
+    }
+
+    /// The file's bytes. Equal models give equal bytes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let Model { encoding, architecture, members } = &self.model;
+        let header = Header {
+            version: FORMAT_VERSION,
+            schema: self.schema.clone(),
+            format: self.format.clone(),
+            forecasts: self.forecasts,
+            encoding: encoding.clone(),
+            hidden: architecture.hidden().to_vec(),
+            calibrations: members.iter().map(|member| member.calibration).collect(),
+        };
+        let unwritable = |cause: &dyn std::fmt::Display| {
+            Error::Format(format!("the model cannot be saved: {cause}"))
+        };
+        let header = serde_json::to_string(&header).map_err(|cause| unwritable(&cause))?;
+        let bytes = |member: &Member| member.weights.iter().flat_map(|w| w.to_le_bytes()).collect();
+        let bytes: Vec<Vec<u8>> = members.iter().map(bytes).collect();
+        let mut tensors = Vec::new();
+        for (member, bytes) in bytes.iter().enumerate() {
+            let view = TensorView::new(Dtype::F32, vec![bytes.len() / 4], bytes);
+            tensors.push((tensor_name(member), view.map_err(|cause| unwritable(&cause))?));
+        }
+        let metadata = HashMap::from([(KEY.to_owned(), header)]);
+        safetensors::serialize(tensors, Some(metadata)).map_err(|cause| unwritable(&cause))
+    }
+
+    /// Opens what [`Self::to_bytes`] wrote, in this version or an earlier one.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+        let text = metadata.metadata().as_ref().and_then(|keys| keys.get(KEY));
+        let header: Value =
+            serde_json::from_str(text.ok_or_else(|| damaged("it has no apoc header"))?)
+                .map_err(damaged)?;
+        if let Some(version) =
+            header["version"].as_u64().filter(|&version| version > FORMAT_VERSION)
+        {
+            return Err(Error::Format(format!(
+                "the model has format version {version}, and this apoc reads up to \
+                 {FORMAT_VERSION}; install a newer apoc"
+            )));
+        }
+        let header: Header = serde_json::from_value(header).map_err(damaged)?;
+        if !header.encoding.is_consistent() {
+            return Err(damaged("its scaling is inconsistent"));
+        }
+        let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
+        let mut members = Vec::new();
+        for (member, calibration) in header.calibrations.into_iter().enumerate() {
+            let tensor = tensors.tensor(&tensor_name(member)).map_err(damaged)?;
+            let weights: Vec<f32> =
+                tensor.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect();
+            if tensor.dtype() != Dtype::F32 || !weights.iter().all(|weight| weight.is_finite()) {
+                return Err(damaged("its weights are not finite 32-bit numbers"));
+            }
+            members.push(Member { weights, calibration });
+        }
+        let model = Model::new(header.encoding, &header.hidden, members).map_err(damaged)?;
+        Ok(Self {
+            model,
+            schema: header.schema,
+            format: header.format,
+            forecasts: header.forecasts,
+        })
+    }
+}

@@ -1,0 +1,34 @@
+use std::sync::Arc;
+
+use datasets::{Encoding, Input, Scenario};
+use pto_solvers::Truth;
+
+use crate::Result;
+
+/// A scenario made ready for training: features scaled, and costs in the encoding's unit.
+///
+/// Clones share their data, so any number of trials use one copy.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The predictor's input.
+    pub input: Arc<Input>,
+    /// The true costs, with a standard deviation of 1 over the training data.
+    pub truth: Truth,
+    /// The mean training cost. A predictor's output is a cost's distance from it.
+    pub mean_cost: f64,
+}
+
+impl Sample {
+    /// Encodes each of `scenarios`.
+    pub fn encode(encoding: &Encoding, scenarios: &[Scenario]) -> Result<Vec<Self>> {
+        let encode = |scenario: &Scenario| {
+            Ok(Self {
+                input: Arc::new(encoding.encode(&scenario.instance)?),
+                truth: scenario.truth.in_units_of(encoding.unit()),
+                mean_cost: encoding.mean_cost(),
+            })
+        };
+        scenarios.iter().map(encode).collect()
+    }
+}
