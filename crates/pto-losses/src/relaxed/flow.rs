@@ -12,8 +12,9 @@ use crate::memory::Memory;
 const TOLERANCE: f64 = 1e-5;
 /// A Newton step need only point the right way, since the next one corrects it.
 const STEP_ACCURACY: f64 = 0.03;
-/// A cold start takes about 15 steps and a warm one about 5. Past this, the flow is used as it is.
-const MAX_STEPS: usize = 300;
+/// Short paths take 5 to 15 steps, but QPTL can take hundreds on long ones, since its flow spreads
+/// an arc at a time. Past this many, the flow is used as it is.
+const MAX_STEPS: usize = 2000;
 /// Warm starts are kept for this many arcs and nodes in all, about 64 MB.
 const REMEMBERED: usize = 1 << 22;
 
