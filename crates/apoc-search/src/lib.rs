@@ -1,1 +1,25 @@
-//! Automatic loss search (APOC) and fair comparison of methods.
+#![doc = include_str!("../README.md")]
+
+mod budget;
+mod compare;
+mod ensemble;
+mod error;
+mod options;
+pub mod policy;
+mod race;
+mod runner;
+mod search;
+mod space;
+mod study;
+mod trial;
+mod tune;
+
+pub use compare::{Comparison, Estimate, Method, MethodResult, Skipped, compare};
+pub use ensemble::{Trained, train};
+pub use error::{Error, Result};
+pub use options::{ModelKind, ModelOptions, SearchOptions, SpaceKind, TrainOptions};
+pub use runner::{Observer, Record, Silent};
+pub use search::{Found, search};
+pub use study::Study;
+pub use trial::{Candidate, Trial};
+pub use tune::tune;

@@ -1,0 +1,110 @@
+//! Default budgets. They follow from counts of operations, never from a clock, so that a result
+//! does not depend on the machine. One unit of work is roughly a nanosecond on a recent core.
+
+use atgp_loss::{Component, Recipe};
+use pto_losses::Kind;
+use pto_train::{Architecture, Sample, Settings};
+
+use crate::TrainOptions;
+
+/// A batch has about this many items, and at most 16 instances.
+const BATCH_ITEMS: f64 = 1024.0;
+/// Training lasts this many epochs, within [`STEPS`].
+const EPOCHS: usize = 30;
+const STEPS: (usize, usize) = (1000, 6000);
+/// Validation regret is checked once an epoch, within these counts of steps.
+const CHECK_EVERY: (usize, usize) = (20, 300);
+const PATIENCE: usize = 10;
+/// A loss with slow solves takes fewer steps, to stay within this much work per training.
+const TRAINING_WORK: f64 = 15e9;
+const FEWEST_STEPS: usize = 50;
+/// A step costs three passes of about 0.025 units per multiplication, and some work per item.
+const WORK_PER_MULTIPLICATION: f64 = 0.075;
+const WORK_PER_ITEM: f64 = 40.0;
+
+/// What one training costs on this data, and how long it lasts.
+#[derive(Debug, Clone)]
+pub(crate) struct Budget {
+    /// The settings of a full training, less its learning rate and seed.
+    pub(crate) settings: Settings,
+    /// Whether the user set the length, which then holds whatever it costs.
+    fixed: bool,
+    /// The means over the training samples.
+    network_work: f64,
+    solve_work: f64,
+    tasks: f64,
+}
+
+impl Budget {
+    pub(crate) fn new(
+        train: &[Sample],
+        architecture: &Architecture,
+        options: &TrainOptions,
+    ) -> Self {
+        let mean =
+            |of: &dyn Fn(&Sample) -> f64| train.iter().map(of).sum::<f64>() / train.len() as f64;
+        let items = mean(&|sample| sample.input.items() as f64);
+        let multiplications = mean(&|sample| architecture.multiplications(&sample.input) as f64);
+        let rows = mean(&|sample| sample.input.rows() as f64);
+        let batch_size = options
+            .batch_size
+            .unwrap_or(((BATCH_ITEMS / rows) as usize).clamp(1, 16))
+            .min(train.len());
+        let epoch = train.len().div_ceil(batch_size);
+        let steps = options
+            .epochs
+            .map_or((EPOCHS * epoch).clamp(STEPS.0, STEPS.1), |epochs| epochs * epoch);
+        let mut settings = Settings::new(steps);
+        settings.batch_size = batch_size;
+        settings.check_every = epoch.clamp(CHECK_EVERY.0, CHECK_EVERY.1);
+        settings.patience = options.patience.unwrap_or(PATIENCE);
+        settings.smoothing = options.smoothing.unwrap_or(true);
+        Self {
+            settings,
+            fixed: options.epochs.is_some(),
+            network_work: WORK_PER_MULTIPLICATION * multiplications + WORK_PER_ITEM * items,
+            solve_work: mean(&|sample| {
+                sample.truth.tasks().iter().map(|task| task.problem().effort()).sum()
+            }),
+            tasks: mean(&|sample| sample.truth.tasks().len() as f64),
+        }
+    }
+
+    /// The steps of a full training with `recipe`.
+    pub(crate) fn steps(&self, recipe: &Recipe) -> usize {
+        if self.fixed {
+            return self.settings.steps;
+        }
+        self.settings
+            .steps
+            .min(((TRAINING_WORK / self.step_work(recipe)) as usize).max(FEWEST_STEPS))
+    }
+
+    /// The work in a full training with `recipe`.
+    pub(crate) fn work(&self, recipe: &Recipe) -> f64 {
+        self.steps(recipe) as f64 * self.step_work(recipe)
+    }
+
+    /// The share of `draws` per example that can call the solver without it taking most of the time.
+    pub(crate) fn solve_share(&self, draws: usize) -> f64 {
+        // Cheap solves are always worth it, however small the network.
+        let allowed = self.network_work.max(25_000.0);
+        (allowed / (self.per_task(draws, 1) * self.solve_work)).clamp(0.02, 1.0)
+    }
+
+    fn per_task(&self, draws: usize, fewest: usize) -> f64 {
+        (draws as f64 / self.tasks).ceil().max(fewest as f64)
+    }
+
+    fn step_work(&self, recipe: &Recipe) -> f64 {
+        let solves = recipe.terms.iter().map(|term| match &term.component {
+            Component::Baseline { kind, .. } => Kind::named(kind).map_or(0.0, Kind::solves),
+            &Component::Decisions { draws, between_draws, solve_share, .. } => {
+                self.per_task(draws, 1 + usize::from(between_draws)) * solve_share
+            }
+            _ => 0.0,
+        });
+        self.settings.batch_size as f64
+            * (self.network_work + solves.sum::<f64>() * self.solve_work)
+    }
+}

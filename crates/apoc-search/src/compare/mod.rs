@@ -1,0 +1,194 @@
+//! Methods × seeds on the same splits, networks and tuning.
+
+mod estimate;
+mod method;
+
+use std::time::Instant;
+
+use datasets::Scenario;
+use pto_solvers::Regret;
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+pub use estimate::Estimate;
+pub use method::Method;
+
+use crate::error::require_count;
+use crate::trial::Stream;
+use crate::{Candidate, Error, Observer, Result, SearchOptions, Study};
+
+/// One method's results, seed by seed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MethodResult {
+    /// The method's name.
+    pub name: String,
+    /// Its regret on the test data.
+    pub test: Vec<Regret>,
+    /// Its regret on the validation data.
+    pub validation: Vec<Regret>,
+    /// The loss and learning rate that tuning or searching chose.
+    pub losses: Vec<Candidate>,
+    /// The wall-clock time of its tuning and all its seeds.
+    pub seconds: f64,
+}
+
+/// A method that gave no result.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The method's name.
+    pub name: String,
+    /// Why it does not apply, or how it failed.
+    pub reason: String,
+}
+
+/// The results of [`compare`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// In the order asked for.
+    pub methods: Vec<MethodResult>,
+    /// Deciding by costs drawn at random from the training data, for scale.
+    pub chance: MethodResult,
+    /// The methods that gave no result.
+    pub skipped: Vec<Skipped>,
+    /// The number of test instances.
+    pub instances: usize,
+}
+
+impl MethodResult {
+    /// Each seed's test regret for each decision.
+    pub fn by_seed(&self) -> Vec<&[f64]> {
+        self.test.iter().map(|regret| regret.each.as_slice()).collect()
+    }
+}
+
+impl Comparison {
+    /// A method's mean test regret.
+    pub fn regret(&self, method: &MethodResult) -> Estimate {
+        Estimate::new(&method.by_seed(), self.instances)
+    }
+
+    /// The method with the least mean test regret.
+    pub fn best(&self) -> &MethodResult {
+        let total =
+            |method: &MethodResult| method.test.iter().map(|regret| regret.total).sum::<f64>();
+        self.methods.iter().min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(&self.chance)
+    }
+
+    /// How much more test regret a method has than the best one, paired.
+    pub fn behind_best(&self, method: &MethodResult) -> Estimate {
+        Estimate::difference(&method.by_seed(), &self.best().by_seed(), self.instances)
+    }
+}
+
+/// Tunes each method on the first of `seeds`, then trains it with each and scores it on `test`.
+pub fn compare(
+    study: &Study,
+    test: &[Scenario],
+    methods: &[Method],
+    options: &SearchOptions,
+    seeds: &[u64],
+    observer: &dyn Observer,
+) -> Result<Comparison> {
+    options.check()?;
+    require_count("compare.seeds", Some(seeds.len()), 1, 1000)?;
+    if test.is_empty() {
+        return Err(Error::Invalid(
+            "a comparison needs test data; give data.split a test part".into(),
+        ));
+    }
+    let (mut results, mut skipped) = (Vec::new(), Vec::new());
+    for method in methods {
+        let name = method.name().to_owned();
+        match run(study, test, method, options, seeds, observer) {
+            Ok(result) => results.push(result),
+            Err(
+                error @ (Error::Loss(pto_losses::Error::NotApplicable(_)) | Error::AllFailed(_)),
+            ) => {
+                skipped.push(Skipped { name, reason: error.to_string() });
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(Comparison {
+        methods: results,
+        chance: chance(study, test, seeds)?,
+        skipped,
+        instances: test.len(),
+    })
+}
+
+fn run(
+    study: &Study,
+    test: &[Scenario],
+    method: &Method,
+    options: &SearchOptions,
+    seeds: &[u64],
+    observer: &dyn Observer,
+) -> Result<MethodResult> {
+    let started = Instant::now();
+    let name = method.name().to_owned();
+    let tuned = method.tune(
+        study,
+        options,
+        seeds[0],
+        &Named { name: &name, seeds: 1, observer, begun: Default::default() },
+    )?;
+    let named = Named { name: &name, seeds: seeds.len(), observer, begun: Default::default() };
+    let one = |&seed: &u64| -> Result<_> {
+        let (trained, loss) = method.train(study, options, tuned.as_ref(), seed, &named)?;
+        Ok((trained.model.regret(test)?, (trained.validation, loss)))
+    };
+    // A search fills the cores by itself, and its time limit is for a search that has them.
+    let by_seed: Result<Vec<_>> = match options.time_limit {
+        Some(_) => seeds.iter().map(one).collect(),
+        None => seeds.par_iter().with_max_len(1).map(one).collect(),
+    };
+    let (test, (validation, losses)) = by_seed?.into_iter().unzip();
+    let seconds = started.elapsed().as_secs_f64();
+    tracing::info!(method = name, seconds, "compared");
+    Ok(MethodResult { name, test, validation, losses, seconds })
+}
+
+fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResult> {
+    let costs: Vec<f64> = study.costs().map(|cost| cost * study.encoding.unit()).collect();
+    let regret = |scenarios: &[Scenario], seed: u64| -> Result<Regret> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(Stream::Chance.seed(seed, 0));
+        let mut regret = Regret::default();
+        for Scenario { truth, .. } in scenarios {
+            let drawn: Vec<f64> =
+                truth.costs().iter().filter_map(|_| costs.choose(&mut random)).copied().collect();
+            truth.add_regret(&drawn, &mut regret).map_err(pto_train::Error::from)?;
+        }
+        Ok(regret)
+    };
+    let by_seed =
+        |scenarios| seeds.iter().map(|&seed| regret(scenarios, seed)).collect::<Result<_>>();
+    let (test, validation) = (by_seed(test)?, by_seed(&study.validation)?);
+    Ok(MethodResult { name: "random".into(), test, validation, losses: Vec::new(), seconds: 0.0 })
+}
+
+/// Shows one method's seeds, which run side by side, as one stage after another under its name.
+struct Named<'a> {
+    name: &'a str,
+    seeds: usize,
+    observer: &'a dyn Observer,
+    begun: std::sync::Once,
+}
+
+impl Observer for Named<'_> {
+    fn begin(&self, stage: &str, steps: usize) {
+        self.begun.call_once(|| {
+            self.observer.begin(&format!("{}: {stage}", self.name), steps * self.seeds)
+        });
+    }
+
+    fn advance(&self, steps: usize) {
+        self.observer.advance(steps);
+    }
+}

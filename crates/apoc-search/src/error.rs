@@ -1,0 +1,52 @@
+/// Why a search or a comparison failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is unknown or out of range. The text gives the cause and the remedy.
+    #[error("{0}")]
+    Invalid(String),
+    /// No trial gave a model. The text is the reason for the first failure.
+    #[error("every trial failed: {0}")]
+    AllFailed(String),
+    /// The data does not suit the settings.
+    #[error(transparent)]
+    Data(#[from] datasets::Error),
+    /// A loss is misconfigured or does not apply.
+    #[error(transparent)]
+    Loss(#[from] pto_losses::Error),
+    /// Training or predicting failed.
+    #[error(transparent)]
+    Train(#[from] pto_train::Error),
+}
+
+/// The result of a search or a comparison.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Fails with "`key` is `value`; give `remedy`" unless `valid` accepts the value.
+pub(crate) fn require<T: Copy + std::fmt::Display>(
+    key: &str,
+    value: Option<T>,
+    valid: impl Fn(T) -> bool,
+    remedy: &str,
+) -> Result<()> {
+    match value {
+        Some(value) if !valid(value) => {
+            Err(Error::Invalid(format!("{key} is {value}; give {remedy}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn require_positive(key: &str, value: Option<f64>) -> Result<()> {
+    require(key, value, |value| value > 0.0 && value.is_finite(), "a number above 0")
+}
+
+pub(crate) fn require_count(
+    key: &str,
+    value: Option<usize>,
+    least: usize,
+    most: usize,
+) -> Result<()> {
+    let remedy = format!("a whole number from {least} to {most}");
+    require(key, value, |value| (least..=most).contains(&value), &remedy)
+}

@@ -1,0 +1,158 @@
+//! The `[model]`, `[train]` and `[search]` sections of a config. What is left out follows from the
+//! problem's size.
+
+use atgp_loss::Filter;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{require, require_count, require_positive};
+use crate::{Error, Result, policy};
+
+/// The predictor's family.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ModelKind {
+    /// A network of ReLU layers.
+    #[default]
+    Mlp,
+    /// One weight per feature.
+    Linear,
+}
+
+/// The predictor and its inputs.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ModelOptions {
+    /// MLP or linear.
+    pub kind: ModelKind,
+    /// An MLP's hidden layers; two of 64 by default. A linear model ignores it.
+    pub hidden: Option<Vec<usize>>,
+    /// Gives each item its own output. By default, only when no feature tells the items apart.
+    pub per_item: Option<bool>,
+    /// Adds features that place an item within its instance. On for an MLP, off for a linear model.
+    pub context: Option<bool>,
+}
+
+impl ModelOptions {
+    pub(crate) fn hidden(&self) -> Vec<usize> {
+        match self.kind {
+            ModelKind::Mlp => self.hidden.clone().unwrap_or_else(|| vec![64, 64]),
+            ModelKind::Linear => Vec::new(),
+        }
+    }
+}
+
+/// How each predictor is trained.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TrainOptions {
+    /// The most passes over the training data.
+    pub epochs: Option<usize>,
+    /// Instances per step.
+    pub batch_size: Option<usize>,
+    /// Adam's step size. A search or a comparison that is given one does not try others.
+    pub learning_rate: Option<f64>,
+    /// Validation checks without a new best before stopping; 0 turns early stopping off.
+    pub patience: Option<usize>,
+    /// Uses a running mean of the weights. On by default.
+    pub smoothing: Option<bool>,
+    /// How many predictors the final model averages.
+    pub models: Option<usize>,
+    /// Whether the final predictors also learn from the validation data.
+    pub refit: Option<bool>,
+}
+
+impl TrainOptions {
+    /// The same options, averaging and refitting as a default search does unless they say otherwise.
+    pub fn averaged(mut self) -> Self {
+        self.models.get_or_insert(6);
+        self.refit.get_or_insert(true);
+        self
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        require_count("train.epochs", self.epochs, 1, 100_000_000)?;
+        require_count("train.batch_size", self.batch_size, 1, 1_000_000_000)?;
+        require_count("train.models", self.models, 1, 100)?;
+        require_positive("train.learning_rate", self.learning_rate)
+    }
+}
+
+/// The losses that a search chooses among.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum SpaceKind {
+    /// Weighted sums of every row family and two anchors, and the learning rate.
+    #[default]
+    Mixed,
+    /// The paper's bank of Derivative-of-Gaussian filters.
+    Dog,
+    /// The paper's ablation: every entry of a dense matrix.
+    Dense,
+}
+
+/// The search's space, policy and budget.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SearchOptions {
+    /// What to search.
+    pub space: SpaceKind,
+    /// One of [`policy::names`].
+    pub policy: Option<String>,
+    /// The paper's T.
+    pub rounds: Option<usize>,
+    /// The paper's M: trials per round.
+    pub samples: Option<usize>,
+    /// The paper's σ: how widely a round samples.
+    pub sigma: Option<f64>,
+    /// How far the policy moves per round: the paper's η, in units of σ².
+    pub step_size: Option<f64>,
+    /// PPO2's ε.
+    pub clip: Option<f64>,
+    /// The temperature γ of the `dog` and `dense` spaces; without it, a grid search chooses.
+    pub gamma: Option<f64>,
+    /// The paper's θ₀: the `[order, width]` of each filter that the search starts from.
+    pub filters: Option<Vec<Filter>>,
+    /// The filters' reception field, in items.
+    pub field: Option<usize>,
+    /// The share of the full training steps that a trial in a round gets.
+    pub trial_share: Option<f64>,
+    /// Seconds after which the best so far is kept. The result then depends on the machine.
+    pub time_limit: Option<f64>,
+}
+
+impl SearchOptions {
+    pub(crate) fn check(&self) -> Result<()> {
+        require_count("search.rounds", self.rounds, 0, 100_000)?;
+        require_count("search.samples", self.samples, 2, 10_000)?;
+        require_count("search.field", self.field, 1, 1_000_000)?;
+        require_positive("search.sigma", self.sigma)?;
+        require_positive("search.step_size", self.step_size)?;
+        require_positive("search.clip", self.clip)?;
+        require_positive("search.gamma", self.gamma)?;
+        require(
+            "search.time_limit",
+            self.time_limit,
+            |s| s > 0.0 && s < 1e9,
+            "seconds, from above 0 to 1e9",
+        )?;
+        require(
+            "search.trial_share",
+            self.trial_share,
+            |s| s > 0.0 && s <= 1.0,
+            "a share above 0, at most 1",
+        )?;
+        let sound =
+            |filter: &Filter| [filter.order, filter.width].iter().all(|x| (0.0..1e6).contains(x));
+        if self.filters.as_ref().is_some_and(|bank| bank.is_empty() || !bank.iter().all(sound)) {
+            return Err(Error::Invalid(
+                "search.filters needs at least one [order, width], neither negative, like [[1, 2.0]]".into(),
+            ));
+        }
+        self.policy.as_deref().map_or(Ok(()), |name| policy::named(name).map(drop))
+    }
+}

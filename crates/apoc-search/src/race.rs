@@ -1,0 +1,86 @@
+//! Chooses among candidates without trusting one lucky score.
+
+use crate::runner::Runner;
+use crate::trial::Stream;
+use crate::{Candidate, Result, Study, Trial};
+
+/// One pass of a race.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Heat {
+    /// The most candidates that take part: the best so far.
+    pub(crate) field: usize,
+    /// The share of the full steps that each gets.
+    pub(crate) share: f64,
+}
+
+impl Heat {
+    pub(crate) const fn new(field: usize, share: f64) -> Self {
+        Self { field, share }
+    }
+}
+
+/// A candidate and its regret on each decision held out from it so far.
+pub(crate) struct Entrant {
+    pub(crate) candidate: Candidate,
+    pub(crate) regrets: Vec<f64>,
+}
+
+impl Entrant {
+    pub(crate) fn mean(&self) -> f64 {
+        self.regrets.iter().sum::<f64>() / self.regrets.len().max(1) as f64
+    }
+}
+
+/// `share` of a full training with `candidate`.
+pub(crate) fn shortened(study: &Study, candidate: &Candidate, seed: u64, share: f64) -> Trial {
+    let steps = (study.steps(&candidate.recipe) as f64 * share).ceil() as usize;
+    Trial::new(candidate.clone(), seed, steps)
+}
+
+/// The full trainings that `heats` add up to, for `count` candidates.
+pub(crate) fn trainings(heats: &[Heat], count: usize) -> f64 {
+    heats.iter().map(|heat| heat.field.min(count) as f64 * heat.share).sum()
+}
+
+/// Successive halving: the survivors of the last heat, best first.
+///
+/// Within a heat all candidates share a seed and a fold, so that their differences are their own.
+/// Each heat has a fresh seed and the next fold, counted from `first`, so that a small validation
+/// set does not decide alone.
+pub(crate) fn race(
+    runner: &mut Runner,
+    stage: &str,
+    candidates: Vec<Candidate>,
+    heats: &[Heat],
+    seed: u64,
+    first: usize,
+) -> Result<Vec<Entrant>> {
+    let enter = |candidate| Entrant { candidate, regrets: Vec::new() };
+    let mut entrants: Vec<Entrant> = candidates.into_iter().map(enter).collect();
+    for (number, heat) in (first..).zip(heats) {
+        if runner.out_of_time() {
+            break;
+        }
+        entrants.truncate(heat.field);
+        let seed = Stream::Heat.seed(seed, number);
+        let trial = |entrant: &Entrant| {
+            shortened(runner.study, &entrant.candidate, seed, heat.share).on(Some(number))
+        };
+        let trials = entrants.iter().map(trial).collect();
+        let fits = runner.run(stage, trials);
+        // A heat that the clock cut short compares nothing.
+        if runner.out_of_time() {
+            break;
+        }
+        let score = |(mut entrant, fit): (Entrant, Option<pto_train::Fit>)| {
+            entrant.regrets.extend(fit?.validation.each);
+            Some(entrant)
+        };
+        entrants = entrants.into_iter().zip(fits).filter_map(score).collect();
+        if entrants.is_empty() {
+            return Err(runner.all_failed());
+        }
+        entrants.sort_by(|a, b| a.mean().total_cmp(&b.mean()));
+    }
+    Ok(entrants)
+}

@@ -1,0 +1,72 @@
+use atgp_loss::Recipe;
+use serde::{Deserialize, Serialize};
+
+/// A loss and the learning rate to train it with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The loss.
+    pub recipe: Recipe,
+    /// Adam's step size.
+    pub learning_rate: f64,
+}
+
+impl Candidate {
+    /// `recipe` at `learning_rate`.
+    pub fn new(recipe: Recipe, learning_rate: f64) -> Self {
+        Self { recipe, learning_rate }
+    }
+}
+
+/// One training. With a [`crate::Study`] it settles the result to the last bit, on any thread.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// What to train with.
+    pub candidate: Candidate,
+    /// Seeds the starting weights, the batches and the loss's draws.
+    pub seed: u64,
+    /// The most gradient steps.
+    pub steps: usize,
+    /// Which instances are held out to stop and score it. Fold 0 is the validation data, and each
+    /// further one is the next older block of that size. With none, it learns from them all.
+    pub fold: Option<usize>,
+}
+
+impl Trial {
+    /// `steps` steps on the training data, scored on the validation data.
+    pub fn new(candidate: Candidate, seed: u64, steps: usize) -> Self {
+        Self { candidate, seed, steps, fold: Some(0) }
+    }
+
+    pub(crate) fn on(self, fold: Option<usize>) -> Self {
+        Self { fold, ..self }
+    }
+}
+
+/// The independent random streams of a run.
+#[derive(Clone, Copy)]
+pub(crate) enum Stream {
+    Weights = 1,
+    Batches,
+    Draws,
+    Policy,
+    Space,
+    Round,
+    Heat,
+    Final,
+    Tuning,
+    Chance,
+}
+
+impl Stream {
+    /// The `index`-th seed of this stream: SplitMix64's mixing, so near inputs give far outputs.
+    pub(crate) fn seed(self, seed: u64, index: usize) -> u64 {
+        [self as u64, index as u64].into_iter().fold(seed, |state, word| {
+            let z = state.wrapping_add(word.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+            let z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+            let z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+            z ^ (z >> 31)
+        })
+    }
+}

@@ -1,0 +1,46 @@
+//! Grid search on validation regret, the same for every method.
+
+use atgp_loss::Recipe;
+
+use crate::race::{Heat, race, trainings};
+use crate::runner::Runner;
+use crate::trial::Stream;
+use crate::{Candidate, Error, Observer, Result, Study};
+
+/// The learning rates tried, as multiples of the study's own.
+const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
+/// Every grid point trains once, and the best few again on another fold.
+const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 1.0), Heat::new(4, 1.0)];
+
+/// The best of `recipes` × learning rates. A study that sets its learning rate keeps it.
+pub fn tune(
+    study: &Study,
+    recipes: &[Recipe],
+    seed: u64,
+    observer: &dyn Observer,
+) -> Result<Candidate> {
+    tune_with(&mut Runner::new(study, observer), recipes, seed)
+}
+
+pub(crate) fn tune_with(runner: &mut Runner, recipes: &[Recipe], seed: u64) -> Result<Candidate> {
+    let study = runner.study;
+    recipes.iter().try_for_each(|recipe| study.check(recipe))?;
+    let at_each_rate = |recipe: &Recipe| -> Vec<Candidate> {
+        let rates = &RATES[..if study.options.learning_rate.is_some() { 1 } else { RATES.len() }];
+        rates
+            .iter()
+            .map(|rate| Candidate::new(recipe.clone(), rate * study.learning_rate()))
+            .collect()
+    };
+    let mut grid: Vec<Candidate> = recipes.iter().flat_map(at_each_rate).collect();
+    match grid.len() {
+        0 => Err(Error::Invalid("there is no loss to tune; give at least one".into())),
+        1 => Ok(grid.remove(0)),
+        count => {
+            let steps = trainings(&HEATS, count) * study.steps(&grid[0].recipe) as f64;
+            runner.observer.begin("tuning", steps as usize);
+            let seed = Stream::Tuning.seed(seed, 0);
+            Ok(race(runner, "tuning", grid, &HEATS, seed, 0)?.remove(0).candidate)
+        }
+    }
+}
