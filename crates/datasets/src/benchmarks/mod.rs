@@ -6,6 +6,12 @@
 mod archive;
 mod error;
 mod sem_o;
+#[cfg(test)]
+mod tests;
+mod twitter;
+mod wiki;
 
 pub use error::Error;
 pub use sem_o::SemO;
+pub use twitter::Twitter;
+pub use wiki::Wiki;

@@ -1,0 +1,115 @@
+//! The tasks that fill `datasets/`.
+
+mod error;
+mod files;
+mod generate;
+mod http;
+mod manifest;
+mod nasdaq;
+mod store;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use datasets::benchmarks::{SemO, Twitter};
+
+use error::Error;
+use files::write_table;
+pub use generate::Generate;
+use manifest::Manifest;
+use store::Store;
+
+/// Arguments of `fetch-data`.
+#[derive(clap::Args)]
+#[command(after_help = "Quandl comes from Nasdaq Data Link if NASDAQ_DATA_LINK_API_KEY is set, \
+                        and otherwise from a public copy (244 MB).")]
+pub struct FetchData {
+    /// What to prepare [default: all three]
+    sources: Vec<Source>,
+    /// Read the published files from this folder, and never use the network
+    #[arg(long, env = "APOC_MIRROR", value_name = "DIR")]
+    mirror: Option<PathBuf>,
+    /// Where tables and downloads go
+    #[arg(long, value_name = "DIR", default_value_os_t = default_out())]
+    out: PathBuf,
+    /// With quandl, also write portfolio-daily.csv (1.4 million rows)
+    #[arg(long)]
+    daily: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Source {
+    /// Irish electricity prices
+    SemO,
+    /// Shortest paths on a Twitter ego network
+    Twitter,
+    /// US stock prices, for the portfolio task
+    Quandl,
+}
+
+impl Source {
+    fn name(self) -> String {
+        self.to_possible_value().expect("no source is hidden").get_name().to_owned()
+    }
+}
+
+impl FetchData {
+    /// Prepares each source, carrying on past those that fail.
+    pub fn run(&self) -> Result<(), Error> {
+        let store = match &self.mirror {
+            Some(folder) => Store::Mirror(folder.clone()),
+            None => Store::Network {
+                cache: self.out.join("downloads"),
+                client: http::Client::new(),
+                key: nasdaq::Key::from_env(),
+            },
+        };
+        self.run_with(&Manifest::pinned(), &store)
+    }
+
+    fn run_with(&self, manifest: &Manifest, store: &Store) -> Result<(), Error> {
+        let mut failed = Vec::new();
+        for &source in Source::value_variants() {
+            if (self.sources.is_empty() || self.sources.contains(&source))
+                && let Err(error) = self.prepare(source, manifest, store)
+            {
+                eprintln!("error: {}: {error}", source.name());
+                failed.push(source.name());
+            }
+        }
+        if failed.is_empty() { Ok(()) } else { Err(Error::Incomplete(failed)) }
+    }
+
+    fn prepare(&self, source: Source, manifest: &Manifest, store: &Store) -> Result<(), Error> {
+        let table = |name| self.out.join(name);
+        match source {
+            Source::SemO => {
+                let prices = SemO::read(&store.file(&manifest.sem_o)?)?;
+                write_table(&table("sem-o.csv"), |out| prices.write(out))?;
+                write_table(&table("sem-o-knapsack.csv"), |out| prices.write_knapsack(out))
+            }
+            Source::Twitter => {
+                let network = Twitter::read(&store.file(&manifest.twitter)?)?;
+                write_table(&table("twitter.csv"), |out| network.write_arcs(out))?;
+                write_table(&table("twitter-trips.csv"), |out| network.write_trips(out))
+            }
+            Source::Quandl => {
+                let stocks = store.stocks(&manifest.quandl)?;
+                let (found, listed) = (stocks.tickers().count(), manifest.quandl.tickers().len());
+                eprintln!("{found} of the {listed} listed tickers have prices");
+                write_table(&table("portfolio.csv"), |out| stocks.write_monthly(out))?;
+                if self.daily {
+                    write_table(&table("portfolio-daily.csv"), |out| stocks.write_daily(out))?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// The workspace's `datasets/`, wherever in it the task is started.
+fn default_out() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("datasets")
+}
