@@ -1,172 +1,99 @@
-//! Reads a user's table.
+//! Reads tables as people really save them.
+//!
+//! Reading finds the encoding, the delimiter and the header, and keeps every cell's text. A column
+//! is interpreted only when it is asked for, so a fault in an unused column does no harm. What a
+//! file leaves open is never guessed: the error names the [`Format`] setting that settles it.
+//!
+//! ```
+//! use datasets::table::{Format, Table};
+//!
+//! let text = "Price list\n\nItem;Price\n007;1.234,50 €\n008;NA\n";
+//! let table = Table::from_bytes("prices.csv", text.as_bytes(), &Format::default())?;
+//! assert_eq!(table.column("item")?.labels().names(), ["007", "008"]);
+//! assert_eq!(table.column("price")?.numbers()?[0], 1234.5);
+//! assert_eq!(table.place(1), "prices.csv, line 5");
+//! # Ok::<(), datasets::table::TableError>(())
+//! ```
 
-use std::{borrow::Cow, collections::HashMap, path::Path};
+mod builder;
+mod cells;
+mod column;
+mod date;
+mod delimited;
+mod error;
+mod format;
+mod header;
+pub mod limits;
+mod lines;
+mod lookup;
+mod number;
+mod numbers;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod record;
+mod sheet;
+mod source;
+mod times;
+mod totals;
+mod words;
+#[cfg(feature = "xlsx")]
+mod xlsx;
 
-/// Settings that settle what a file leaves open: the config's `[data.format]` table.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
-pub struct Format {
-    /// The character between cells.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub delimiter: Option<char>,
-}
+use std::{path::Path, sync::Arc};
 
-/// Why a table or one of its columns could not be read.
-#[derive(Debug, Clone, thiserror::Error)]
-#[non_exhaustive]
-pub enum TableError {
-    /// The text gives the place and the cause.
-    #[error("{0}")]
-    Invalid(String),
-}
+pub use column::{Column, Kind, Labels};
+pub use error::TableError;
+pub use format::{DateOrder, DecimalMark, Format};
+use sheet::Sheet;
 
-/// What a column holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    /// Numbers.
-    Number,
-    /// Yes or no.
-    Boolean,
-    /// Dates, with or without a time of day.
-    Time,
-    /// Anything else.
-    Text,
-    /// Only missing cells.
-    Empty,
-}
+type Result<T, E = TableError> = std::result::Result<T, E>;
 
-/// A column's cells as categories.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Labels {
-    codes: Vec<u32>,
-    names: Vec<String>,
-}
-
-impl Labels {
-    /// Each row's index into [`Labels::names`].
-    pub fn codes(&self) -> &[u32] {
-        &self.codes
-    }
-
-    /// The distinct cells, in order of first appearance.
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-}
-
-/// One named column.
-#[derive(Debug, Clone)]
-pub struct Column {
-    file: String,
-    name: String,
-    cells: Vec<String>,
-}
-
-impl Column {
-    /// The name in the header.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// What the column holds.
-    pub fn kind(&self) -> Kind {
-        let filled = self.cells.iter().filter(|cell| !cell.is_empty());
-        let numbers = filled.clone().filter(|cell| cell.parse::<f64>().is_ok()).count();
-        match filled.count() {
-            0 => Kind::Empty,
-            count if 2 * numbers > count => Kind::Number,
-            _ => Kind::Text,
-        }
-    }
-
-    /// The cells as numbers, with NaN for a missing one.
-    pub fn numbers(&self) -> Result<Cow<'_, [f64]>, TableError> {
-        let (file, name) = (&self.file, &self.name);
-        let parse = |cell: &String| match cell.as_str() {
-            "" | "NA" => Ok(f64::NAN),
-            _ => cell.parse().map_err(|_| {
-                TableError::Invalid(format!("{file}, column {name}: {cell} is not a number"))
-            }),
-        };
-        self.cells.iter().map(parse).collect()
-    }
-
-    /// The cells as categories.
-    pub fn labels(&self) -> Labels {
-        let (mut labels, mut seen) = (Labels::default(), HashMap::new());
-        for cell in &self.cells {
-            labels.codes.push(*seen.entry(cell).or_insert_with(|| {
-                labels.names.push(cell.clone());
-                labels.names.len() as u32 - 1
-            }));
-        }
-        labels
-    }
-
-    /// The cells as civil seconds since 1970. No spelling of dates is recognised yet.
-    pub fn times(&self) -> Result<Option<Vec<Option<i64>>>, TableError> {
-        Ok(None)
-    }
-}
-
-/// Named columns of equal length.
+/// Named columns of equal length. A clone shares the cells.
 #[derive(Debug, Clone)]
 pub struct Table {
-    name: String,
+    sheet: Arc<Sheet>,
     columns: Vec<Column>,
 }
 
 impl Table {
-    /// Reads a file.
-    pub fn read(path: &Path, format: &Format) -> Result<Table, TableError> {
-        let name = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|e| TableError::Invalid(format!("{name}: {e}")))?;
-        Self::from_bytes(&name, &bytes, format)
+    /// Reads a file, or standard input if `path` is `-`. The contents decide how, not the name.
+    pub fn read(path: &Path, format: &Format) -> Result<Table> {
+        source::read_path(path, format).map(Self::new)
     }
 
     /// Reads a file's contents; `name` stands for it in messages.
-    pub fn from_bytes(name: &str, bytes: &[u8], format: &Format) -> Result<Table, TableError> {
-        let fail = |error| TableError::Invalid(format!("{name}: {error}"));
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(format.delimiter.unwrap_or(',') as u8)
-            .trim(csv::Trim::All)
-            .from_reader(bytes);
-        let column = |head: &str| Column { file: name.into(), name: head.into(), cells: vec![] };
-        let mut columns: Vec<_> = reader.headers().map_err(fail)?.iter().map(column).collect();
-        for record in reader.records() {
-            for (column, cell) in columns.iter_mut().zip(&record.map_err(fail)?) {
-                column.cells.push(cell.into());
-            }
-        }
-        Ok(Table { name: name.into(), columns })
+    pub fn from_bytes(name: &str, bytes: &[u8], format: &Format) -> Result<Table> {
+        source::read(name, bytes, format).map(Self::new)
+    }
+
+    fn new(sheet: Sheet) -> Self {
+        let sheet = Arc::new(sheet);
+        let columns = (0..sheet.names.len()).map(|index| Column::new(&sheet, index)).collect();
+        Self { sheet, columns }
     }
 
     /// The file's name, as messages give it.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.sheet.origin.file
     }
 
-    /// The number of rows below the header.
+    /// The number of rows of data.
     pub fn rows(&self) -> usize {
-        self.columns.first().map_or(0, |column| column.cells.len())
+        self.sheet.rows
     }
 
-    /// The columns, in the file's order.
+    /// The columns, in the file's order. One without a name is called `column N`, counting from 1.
     pub fn columns(&self) -> &[Column] {
         &self.columns
     }
 
-    /// The column with this name.
-    pub fn column(&self, name: &str) -> Result<&Column, TableError> {
-        let exact = self.columns.iter().find(|column| column.name == name);
-        exact
-            .or_else(|| self.columns.iter().find(|c| c.name.eq_ignore_ascii_case(name.trim())))
-            .ok_or_else(|| TableError::Invalid(format!("{} has no column {name}", self.name)))
+    /// The column with exactly this name, or else with it apart from case and stray spaces.
+    pub fn column(&self, name: &str) -> Result<&Column> {
+        lookup::find(&self.sheet, name).map(|index| &self.columns[index])
     }
 
-    /// Where a row stands in the file, such as "prices.csv, line 12".
+    /// Where a row (counted from 0) stands in the file, such as "prices.csv, line 12".
     pub fn place(&self, row: usize) -> String {
-        format!("{}, line {}", self.name, row + 2)
+        self.sheet.place(row)
     }
 }
