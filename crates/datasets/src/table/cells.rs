@@ -4,12 +4,27 @@
 //! 17-digit number takes little more room than its `f64`.
 
 const ALPHABET: &[u8; 16] = b"0123456789.-,eE+";
-const FOREIGN: u8 = 0xff;
-const NIBBLES: [u8; 256] = {
+/// A letter's code is its nibble plus a weight, so that one sum classifies a whole cell.
+const MARK: u32 = 1 << 10;
+const FOREIGN: u32 = 1 << 20;
+const CODES: [u32; 256] = {
     let (mut table, mut index) = ([FOREIGN; 256], 0);
     while index < ALPHABET.len() {
-        table[ALPHABET[index] as usize] = index as u8;
+        let weight = match ALPHABET[index] {
+            b'0'..=b'9' => 0,
+            b'.' | b',' => MARK,
+            _ => 2 * MARK,
+        };
+        table[ALPHABET[index] as usize] = index as u32 + weight;
         index += 1;
+    }
+    table
+};
+const PAIRS: [[u8; 2]; 256] = {
+    let (mut table, mut byte) = ([[0; 2]; 256], 0);
+    while byte < 256 {
+        table[byte] = [ALPHABET[byte >> 4], ALPHABET[byte & 15]];
+        byte += 1;
     }
     table
 };
@@ -36,6 +51,7 @@ impl<'a> Cell<'a> {
 pub(super) struct Cells {
     bytes: Vec<u8>,
     last: usize,
+    plain: usize,
 }
 
 impl Cells {
@@ -47,10 +63,17 @@ impl Cells {
             self.bytes.reserve_exact(text.len() + 128 + self.last / 4);
         }
         let mut head = text.len() << 2 | if cell.typed { TYPED } else { 0 };
-        if let Some(mut packed) = pack(text) {
-            packed[0] = (head | PACKED) as u8;
-            self.bytes.extend_from_slice(&packed);
-            return self.bytes.truncate(self.last + 1 + text.len().div_ceil(2));
+        if text.len() <= LONGEST_PACKED {
+            self.bytes.extend_from_slice(&[0; 1 + LONGEST_PACKED / 2]);
+            self.bytes[self.last] = (head | PACKED) as u8;
+            let sum = pack(text, &mut self.bytes[self.last + 1..]);
+            if sum < FOREIGN {
+                let sign = if text.first() == Some(&b'-') { 2 * MARK } else { 0 };
+                let has_digit = text.last().is_some_and(u8::is_ascii_digit);
+                self.plain += usize::from(has_digit && sum < sign + 2 * MARK);
+                return self.bytes.truncate(self.last + 1 + text.len().div_ceil(2));
+            }
+            self.bytes.truncate(self.last);
         }
         while head >= 0x80 {
             self.bytes.push(head as u8 | 0x80);
@@ -63,6 +86,12 @@ impl Cells {
     /// Takes back the latest `push`.
     pub fn undo(&mut self) {
         self.bytes.truncate(self.last);
+        self.plain = self.plain.saturating_sub(1);
+    }
+
+    /// At least this many cells are digits with at most a minus sign and one mark.
+    pub fn plain_numbers(&self) -> usize {
+        self.plain
     }
 
     /// Whether no cell has any text.
@@ -81,7 +110,7 @@ impl Cells {
             } else {
                 let packed = rest.split_off(..length.div_ceil(2))?;
                 for (pair, byte) in buffer.as_chunks_mut().0.iter_mut().zip(packed) {
-                    *pair = [ALPHABET[usize::from(byte >> 4)], ALPHABET[usize::from(byte & 15)]];
+                    *pair = PAIRS[usize::from(*byte)];
                 }
                 &buffer[..length]
             };
@@ -111,23 +140,21 @@ impl Cells {
     }
 }
 
-/// The text's nibbles after one free byte for the head, if all of it is in the alphabet.
-fn pack(text: &[u8]) -> Option<[u8; 1 + LONGEST_PACKED / 2]> {
-    if text.len() > LONGEST_PACKED {
-        return None;
-    }
-    let (mut packed, mut seen) = ([0; 1 + LONGEST_PACKED / 2], 0);
+/// Writes the text's nibbles, and returns the sum of its letters' codes.
+#[inline]
+fn pack(text: &[u8], packed: &mut [u8]) -> u32 {
+    let code = |letter: u8| CODES[usize::from(letter)];
     let (pairs, odd) = text.as_chunks::<2>();
-    for (byte, pair) in packed[1..].iter_mut().zip(pairs) {
-        let [high, low] = pair.map(|letter| NIBBLES[usize::from(letter)]);
-        seen |= high | low;
-        *byte = high << 4 | low;
+    let mut sum = 0_u32;
+    for (byte, &[high, low]) in packed.iter_mut().zip(pairs) {
+        *byte = (code(high) << 4 | code(low)) as u8;
+        sum = sum.wrapping_add(code(high)).wrapping_add(code(low));
     }
-    if let [letter] = odd {
-        seen |= NIBBLES[usize::from(*letter)];
-        packed[1 + pairs.len()] = NIBBLES[usize::from(*letter)] << 4;
+    if let [letter] = *odd {
+        packed[pairs.len()] = (code(letter) << 4) as u8;
+        sum += code(letter);
     }
-    (seen != FOREIGN).then_some(packed)
+    sum
 }
 
 #[inline]

@@ -128,6 +128,10 @@ impl Column {
 pub(super) fn kind(sheet: &Sheet, cells: &Cells) -> Kind {
     /// More different words than this after a number are names, as in addresses, and not units.
     const UNITS: usize = 3;
+    if 2 * cells.plain_numbers() > sheet.rows && sheet.format.missing.is_empty() {
+        return Kind::Number;
+    }
+    let mut dates = date::Parser::default();
     let (mut bare, mut measured, mut days, mut months, mut others, mut gaps) = (0, 0, 0, 0, 0, 0);
     let mut units = Vec::<String>::new();
     let settled = cells.find(|_, cell| {
@@ -135,7 +139,8 @@ pub(super) fn kind(sheet: &Sheet, cells: &Cells) -> Kind {
         if sheet.is_missing(text) {
             return None;
         }
-        match number::parse_either(text).map(|number| number.unit) {
+        let number = if dates.is_repeat(text) { None } else { number::parse_either(text) };
+        match number.map(|number| number.unit) {
             Some(number::Unit::Word(unit)) => {
                 measured += 1;
                 if units.len() <= UNITS && !units.iter().any(|known| known == unit) {
@@ -143,7 +148,7 @@ pub(super) fn kind(sheet: &Sheet, cells: &Cells) -> Kind {
                 }
             }
             Some(_) => bare += 1,
-            None => match date::parse(text) {
+            None => match dates.parse(text) {
                 Some(date) if !date.is_month => days += 1,
                 Some(date) if date.day(super::DateOrder::YearFirst).is_some() => months += 1,
                 _ if words::is_dash(text) || words::is_spreadsheet_error(text) => gaps += 1,

@@ -175,6 +175,27 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// Remembers the latest date, which the rows of an instance usually repeat.
+#[derive(Default)]
+pub(super) struct Parser {
+    text: String,
+    written: Option<Written>,
+}
+
+impl Parser {
+    pub fn is_repeat(&self, text: &str) -> bool {
+        self.written.is_some() && self.text == text
+    }
+
+    pub fn parse(&mut self, text: &str) -> Option<Written> {
+        if !self.is_repeat(text) {
+            text.clone_into(&mut self.text);
+            self.written = parse(text);
+        }
+        self.written
+    }
+}
+
 /// Reads anything that has the shape of a date; whether the day exists is not yet checked.
 pub(super) fn parse(text: &str) -> Option<Written> {
     if !(6..=64).contains(&text.len()) {

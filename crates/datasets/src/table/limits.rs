@@ -7,7 +7,7 @@ pub const ROWS: usize = 20_000_000;
 /// Columns.
 pub const COLUMNS: usize = 20_000;
 /// Cells: rows times columns.
-pub const CELLS: usize = 200_000_000;
+pub const CELLS: usize = 100_000_000;
 /// Bytes in one cell.
 pub const CELL_BYTES: usize = 1 << 17;
 /// Bytes in one row.

@@ -54,12 +54,27 @@ pub(super) fn parse_either(text: &str) -> Option<Number<'_>> {
 
 #[inline]
 pub(super) fn parse(text: &str, mark: DecimalMark) -> Option<Number<'_>> {
-    if (mark == DecimalMark::Point || !text.contains('.'))
-        && let Ok(value) = text.parse::<f64>()
-    {
-        return (!value.is_nan()).then_some(Number { value, unit: Unit::None });
+    let plain = match mark {
+        DecimalMark::Point => text.parse().ok(),
+        DecimalMark::Comma => parse_with_comma(text),
+    };
+    match plain {
+        Some(value) => (!f64::is_nan(value)).then_some(Number { value, unit: Unit::None }),
+        None => parse_dressed(text, mark),
     }
-    parse_dressed(text, mark)
+}
+
+fn parse_with_comma(text: &str) -> Option<f64> {
+    let mut buffer = [0; 32];
+    let swapped = buffer.get_mut(..text.len())?;
+    for (byte, letter) in swapped.iter_mut().zip(text.bytes()) {
+        *byte = match letter {
+            b',' => b'.',
+            b'.' => return None,
+            _ => letter,
+        };
+    }
+    str::from_utf8(swapped).ok()?.parse().ok()
 }
 
 /// Reads forms such as -$1,234.50, (12 %), 1.234,5 € and 12-.

@@ -26,7 +26,7 @@ impl Record {
         self.ends.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, cell: Cell, origin: &Origin) -> Result<()> {
         let text = trim(cell.text);
         Limit::CellBytes.check(text.len(), || origin.at(self.line))?;
@@ -104,7 +104,8 @@ impl Record {
             }
         }
         loop {
-            let padded = rest.trim_start_matches(pads);
+            let is_bare = rest.as_bytes().first().is_none_or(|&byte| byte > b' ');
+            let padded = if is_bare { rest } else { rest.trim_start_matches(pads) };
             let quoted = match (self.open.take(), padded.strip_prefix('"')) {
                 (Some(start), _) => Some((start, rest, true)),
                 (None, inside) => inside.map(|inside| (self.text.len(), inside, false)),

@@ -22,8 +22,9 @@ struct Evidence {
 
 fn evidence(cells: &Cells) -> Evidence {
     let (mut possible, mut witness, mut is_dotted) = (ORDERS.to_vec(), None, true);
+    let mut dates = date::Parser::default();
     cells.find(|row, cell| {
-        let written = date::parse(cell.text).filter(|written| written.order.is_none())?;
+        let written = dates.parse(cell.text).filter(|written| written.order.is_none())?;
         is_dotted &= written.is_dotted;
         let agreeing = possible.iter().filter(|&&order| written.agrees(order)).count();
         if agreeing > 0 && agreeing < possible.len() {
@@ -67,14 +68,14 @@ pub(super) fn read(column: &Column) -> Result<Option<Vec<Option<i64>>>> {
     {
         possible = vec![order];
     }
-    let mut times = Vec::with_capacity(sheet.rows);
+    let (mut times, mut dates) = (Vec::with_capacity(sheet.rows), date::Parser::default());
     cells.try_each(|row, cell| {
         if sheet.is_missing(cell.text) {
             times.push(None);
             return Ok(());
         }
         let fault = |problem: String| Err(column.fault(row, cell.text, problem));
-        let Some(written) = date::parse(cell.text) else {
+        let Some(written) = dates.parse(cell.text) else {
             return fault("is not a date; write it like 2024-01-31, or delete the row".into());
         };
         let choices = if written.order.is_some() { &possible[..1] } else { &possible[..] };

@@ -9,6 +9,7 @@ pub(super) fn among(text: &str, words: &[&str]) -> bool {
 pub(super) fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        [only] if only.is_ascii_graphic() => text,
         _ => text.trim_matches(|letter: char| {
             letter.is_whitespace() || matches!(letter, '\0' | '\x1a' | '\u{feff}' | '\u{200b}')
         }),

@@ -25,7 +25,7 @@ fn cells() {
     let rows = "\n".repeat(limits::CELLS / limits::COLUMNS);
     let text = format!("{}\n{}", header.trim_end_matches(','), ",".repeat(limits::COLUMNS - 1));
     let full = format!("\n1{}", ",".repeat(limits::COLUMNS - 1)).repeat(16);
-    assert_says(read(text + &full + &rows), &["200000000 cells"]);
+    assert_says(read(text + &full + &rows), &["100000000 cells"]);
 }
 
 #[test]
