@@ -21,15 +21,15 @@ pub struct Trained {
     pub forecasts: bool,
 }
 
-/// Trains a final model with one loss, averaging and refitting as the study's options say.
+/// Trains a final model and refits it as the study's options say. Its predictors take `losses` in turn.
 pub fn train(
     study: &Study,
-    candidate: &Candidate,
+    losses: &[Candidate],
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Trained> {
-    study.check(&candidate.recipe)?;
-    finish(&mut Runner::new(study, observer), std::slice::from_ref(candidate), seed)
+    losses.iter().try_for_each(|loss| study.check(&loss.recipe))?;
+    finish(&mut Runner::new(study, observer), losses, seed)
 }
 
 /// Trains the final predictors, taking `candidates` in turn.

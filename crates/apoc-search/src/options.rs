@@ -52,8 +52,10 @@ pub struct TrainOptions {
     pub epochs: Option<usize>,
     /// Instances per step.
     pub batch_size: Option<usize>,
-    /// Adam's step size. A search or a comparison that is given one does not try others.
+    /// Adam's step size. A search or a comparison also tries others around it.
     pub learning_rate: Option<f64>,
+    /// Keeps a search or a comparison to that one learning rate.
+    pub fixed_rate: bool,
     /// Validation checks without a new best before stopping; 0 turns early stopping off.
     pub patience: Option<usize>,
     /// Uses a running mean of the weights. On by default.

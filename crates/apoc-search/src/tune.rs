@@ -12,7 +12,7 @@ const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
 /// Every grid point trains once, and the best few again on another fold.
 const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 1.0), Heat::new(4, 1.0)];
 
-/// The best of `recipes` × learning rates. A study that sets its learning rate keeps it.
+/// The best of `recipes` × learning rates. A study with `fixed_rate` keeps its rate.
 pub fn tune(
     study: &Study,
     recipes: &[Recipe],
@@ -26,7 +26,7 @@ pub(crate) fn tune_with(runner: &mut Runner, recipes: &[Recipe], seed: u64) -> R
     let study = runner.study;
     recipes.iter().try_for_each(|recipe| study.check(recipe))?;
     let at_each_rate = |recipe: &Recipe| -> Vec<Candidate> {
-        let rates = &RATES[..if study.options.learning_rate.is_some() { 1 } else { RATES.len() }];
+        let rates = &RATES[..if study.options.fixed_rate { 1 } else { RATES.len() }];
         rates
             .iter()
             .map(|rate| Candidate::new(recipe.clone(), rate * study.learning_rate()))

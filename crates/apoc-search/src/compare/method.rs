@@ -89,7 +89,9 @@ impl Method {
         observer: &dyn Observer,
     ) -> Result<(Trained, Candidate)> {
         match (self.search_options(options), tuned) {
-            (None, Some(tuned)) => Ok((train(study, tuned, seed, observer)?, tuned.clone())),
+            (None, Some(tuned)) => {
+                Ok((train(study, std::slice::from_ref(tuned), seed, observer)?, tuned.clone()))
+            }
             (own, _) => {
                 let mut found =
                     search_from(study, own.as_ref().unwrap_or(options), tuned, seed, observer)?;

@@ -3,6 +3,7 @@
 mod estimate;
 mod method;
 
+use std::sync::Once;
 use std::time::Instant;
 
 use datasets::Scenario;
@@ -137,9 +138,9 @@ fn run(
         study,
         options,
         seeds[0],
-        &Named { name: &name, seeds: 1, observer, begun: Default::default() },
+        &Named { name: &name, seeds: 1, observer, begun: Once::new() },
     )?;
-    let named = Named { name: &name, seeds: seeds.len(), observer, begun: Default::default() };
+    let named = Named { name: &name, seeds: seeds.len(), observer, begun: Once::new() };
     let one = |&seed: &u64| -> Result<_> {
         let (trained, loss) = method.train(study, options, tuned.as_ref(), seed, &named)?;
         Ok((trained.model.regret(test)?, (trained.validation, loss)))
@@ -178,7 +179,7 @@ struct Named<'a> {
     name: &'a str,
     seeds: usize,
     observer: &'a dyn Observer,
-    begun: std::sync::Once,
+    begun: Once,
 }
 
 impl Observer for Named<'_> {

@@ -1,0 +1,150 @@
+//! The config file.
+
+mod loss;
+mod overrides;
+
+use std::path::{Path, PathBuf};
+
+use apoc_search::{ModelOptions, SearchOptions, TrainOptions};
+use datasets::table::Format;
+use datasets::{Columns, ProblemSpec, Split};
+use serde::{Deserialize, Serialize};
+
+pub use loss::LossConfig;
+
+use crate::{Error, Result};
+
+/// A whole config. Only `[data]` and `[problem]` are required.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Config {
+    /// The table and its columns.
+    pub data: DataConfig,
+    /// The decision.
+    pub problem: ProblemSpec,
+    /// The predictor.
+    #[serde(default)]
+    pub model: ModelOptions,
+    /// How it is trained.
+    #[serde(default)]
+    pub train: TrainOptions,
+    /// The loss that `train` uses.
+    #[serde(default)]
+    pub loss: LossConfig,
+    /// How `search` searches.
+    #[serde(default)]
+    pub search: SearchOptions,
+    /// What `compare` compares.
+    #[serde(default)]
+    pub compare: CompareConfig,
+    /// The file that it came from, for messages and for the run folder's name.
+    #[serde(skip)]
+    pub(crate) file: PathBuf,
+}
+
+/// `[data]`
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DataConfig {
+    /// The table: one row per item of an instance.
+    pub path: PathBuf,
+    /// Rows with the same value in this column form one decision.
+    pub instance: String,
+    /// The column that names the items.
+    pub item: Option<String>,
+    /// The column of the cost or value.
+    pub target: String,
+    /// The columns to predict from; by default, every column not named elsewhere.
+    pub features: Option<Vec<String>>,
+    /// Whether the items form a sequence.
+    #[serde(default)]
+    pub ordered: bool,
+    /// Train, validation and test.
+    #[serde(default)]
+    pub split: Split,
+    /// Settles what the table's spelling leaves open.
+    #[serde(default)]
+    pub format: Format,
+}
+
+/// `[compare]`
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CompareConfig {
+    /// The methods' names; by default `l2`, `spo-plus`, `pfy` and `apoc`.
+    pub methods: Option<Vec<String>>,
+    /// How many seeds each method is trained with; 5 by default.
+    pub seeds: Option<usize>,
+}
+
+impl Config {
+    /// Reads the file at `path`, then applies each `section.key=value` of `overrides`.
+    pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
+        let text =
+            std::fs::read_to_string(path).map_err(|cause| Error::unreadable(path, &cause))?;
+        Self::parse(&text, path, overrides)
+    }
+
+    /// [`Self::load`] for a config whose `text` is at hand. Its paths are relative to `file`.
+    pub fn parse(text: &str, file: &Path, overrides: &[String]) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        let located = |error: toml::de::Error| {
+            let line = error
+                .span()
+                .map(|span| text.bytes().take(span.start).filter(|&b| b == b'\n').count() + 1);
+            let place = line.map_or(String::new(), |line| format!(", line {line}"));
+            Error::Input(format!("{}{place}: {}", file.display(), explain(&error)))
+        };
+        let mut table: toml::Table = toml::from_str(text).map_err(located)?;
+        overrides.iter().try_for_each(|setting| overrides::apply(&mut table, setting))?;
+        let mut config: Self =
+            table.try_into().map_err(|error| match toml::from_str::<Self>(text) {
+                // The fault is the file's own, and reading the file alone gives its line.
+                Err(own) if own.message() == error.message() => located(own),
+                _ => Error::Input(format!(
+                    "--set {}: {}",
+                    overrides.join(" --set "),
+                    explain(&error)
+                )),
+            })?;
+        config.loss.check().map_err(|error| error.within(file))?;
+
+        let folder = file.parent().unwrap_or(Path::new(""));
+        let paths = [&mut config.data.path]
+            .into_iter()
+            .chain(config.problem.paths_mut())
+            .chain(&mut config.loss.from);
+        // `-` is standard input.
+        paths.filter(|path| path.as_os_str() != "-").for_each(|path| *path = folder.join(&*path));
+        config.file = file.into();
+        Ok(config)
+    }
+}
+
+/// serde's message, in a config's words.
+fn explain(error: &toml::de::Error) -> String {
+    let message = error.message().trim_end().replace("unknown field", "unknown key");
+    match message.strip_prefix("missing field ") {
+        Some(key) => format!("the key {key} is missing; add it"),
+        None => message
+            .replace("unknown variant", "unknown value")
+            .replace("usize", "a whole number, 0 or more")
+            .replace("f64", "a number"),
+    }
+}
+
+impl DataConfig {
+    pub(crate) fn columns(&self) -> Columns {
+        let mut columns = Columns::new(&self.instance, &self.target);
+        columns.item = self.item.clone();
+        columns.features = self.features.clone();
+        columns.ordered = self.ordered;
+        if let Split::Column(name) = &self.split {
+            columns.ignored.push(name.clone());
+        }
+        columns
+    }
+}

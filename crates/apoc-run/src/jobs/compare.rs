@@ -1,0 +1,164 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use apoc_search::{Comparison, Estimate, Method, MethodResult, Skipped};
+use serde::{Deserialize, Serialize};
+
+use crate::folder::{self, Folder};
+use crate::prepare::Prepared;
+use crate::spreadsheet::io_error;
+use crate::{Config, Error, Job, RegretSummary, Result};
+
+const VERSION: u64 = 1;
+const METHODS: [&str; 4] = ["l2", "spo-plus", "pfy", "apoc"];
+const SEEDS: usize = 5;
+const MOST_SEEDS: usize = 1000;
+
+/// The result of `compare`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CompareSummary {
+    /// In the order asked for.
+    pub methods: Vec<MethodSummary>,
+    /// Deciding at random, for scale.
+    pub random: MethodSummary,
+    /// The methods that gave no result, and why.
+    pub skipped: Vec<Skipped>,
+    /// The name of the method with the least test regret.
+    pub best: String,
+    /// The number of seeds.
+    pub seeds: usize,
+    /// Where the results were saved.
+    pub folder: Option<PathBuf>,
+}
+
+/// One method's means over the seeds.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MethodSummary {
+    /// The method's name.
+    pub name: String,
+    /// Regret on the test data.
+    pub test: RegretSummary,
+    /// The 95% interval of `test.mean`.
+    pub interval: [f64; 2],
+    /// Its mean test regret less the best method's, paired.
+    pub behind_best: Estimate,
+    /// Regret on the validation data.
+    pub validation: RegretSummary,
+    /// The wall-clock time of its tuning and all its seeds.
+    pub seconds: f64,
+}
+
+/// `comparison.json`
+#[derive(Serialize)]
+struct ComparisonFile<'a> {
+    version: u64,
+    apoc: &'a str,
+    seed: u64,
+    config: &'a Config,
+    summary: &'a CompareSummary,
+    comparison: &'a Comparison,
+}
+
+impl Job<'_> {
+    /// Compares the methods of `[compare]`, with seeds that count up from the job's.
+    pub fn compare(&self, config: &Config) -> Result<CompareSummary> {
+        let in_config = |error: Error| error.within(&config.file);
+        let names = config.compare.methods.clone().unwrap_or(METHODS.map(String::from).to_vec());
+        let methods: Vec<Method> = names
+            .iter()
+            .map(|name| name.parse())
+            .collect::<apoc_search::Result<_>>()
+            .map_err(|e| in_config(e.into()))?;
+        let count = config.compare.seeds.unwrap_or(SEEDS);
+        if methods.is_empty() || !(1..=MOST_SEEDS).contains(&count) {
+            let message =
+                format!("[compare] needs at least one method, and from 1 to {MOST_SEEDS} seeds");
+            return Err(in_config(Error::Input(message)));
+        }
+        let seeds: Vec<u64> =
+            (0..count as u64).map(|offset| self.seed.wrapping_add(offset)).collect();
+        let data = Prepared::read(config)?;
+        let study = data.study(config, &config.train.clone().averaged())?;
+        let folder = Folder::open(&self.output, &config.file)?;
+        let run = || {
+            apoc_search::compare(
+                &study,
+                &data.splits.test,
+                &methods,
+                &config.search,
+                &seeds,
+                self.observer,
+            )
+        };
+        let comparison = self.on_threads(run).map_err(in_config)?;
+
+        let mut summary = CompareSummary::new(&comparison);
+        if let Some(folder) = folder {
+            summary.folder = Some(folder.path.clone());
+            let apoc = env!("CARGO_PKG_VERSION");
+            let file = ComparisonFile {
+                version: VERSION,
+                apoc,
+                seed: self.seed,
+                config,
+                summary: &summary,
+                comparison: &comparison,
+            };
+            folder.write_json(folder::COMPARISON, &file)?;
+            let mut table = Vec::new();
+            summary
+                .write_csv(&mut table)
+                .map_err(|cause| Error::unwritable(&folder.path, cause))?;
+            folder.write(folder::COMPARISON_TABLE, &table)?;
+        }
+        Ok(summary)
+    }
+}
+
+impl CompareSummary {
+    fn new(comparison: &Comparison) -> Self {
+        let summarise = |method: &MethodResult| MethodSummary {
+            name: method.name.clone(),
+            test: RegretSummary::over(&method.test),
+            // Regret is never negative, whatever the normal approximation says.
+            interval: comparison.regret(method).interval.map(|end| end.max(0.0)),
+            behind_best: comparison.behind_best(method),
+            validation: RegretSummary::over(&method.validation),
+            seconds: method.seconds,
+        };
+        Self {
+            methods: comparison.methods.iter().map(summarise).collect(),
+            random: summarise(&comparison.chance),
+            skipped: comparison.skipped.clone(),
+            best: comparison.best().name.clone(),
+            seeds: comparison.chance.test.len(),
+            folder: None,
+        }
+    }
+
+    /// A line per method, and one for deciding at random.
+    pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        let header = "method,mean,low,high,total,normalized,behind_best,behind_low,behind_high,validation,seconds";
+        csv.write_record(header.split(',')).map_err(io_error)?;
+        for method in self.methods.iter().chain([&self.random]) {
+            let MethodSummary { name, test, interval, behind_best: behind, validation, seconds } =
+                method;
+            let row = (
+                name,
+                test.mean,
+                interval,
+                test.total,
+                test.normalized,
+                behind.mean,
+                behind.interval,
+                validation.mean,
+                seconds,
+            );
+            csv.serialize(row).map_err(io_error)?;
+        }
+        csv.flush()
+    }
+}

@@ -1,0 +1,44 @@
+use std::path::Path;
+
+use datasets::generate::Prices;
+use datasets::table::Table;
+
+use crate::prepare::Prepared;
+use crate::{Config, Error, Job, Result, Summary};
+
+const DAYS: usize = 600;
+const CONFIG: &str = r#"
+[data]
+path = "generated prices"
+instance = "day"
+item = "hour"
+target = "price"
+ordered = true
+split = [0.5, 0.15, 0.35]
+
+[problem]
+kind = "top-k"
+k = 4
+sense = "min"
+
+[model]
+hidden = [32]
+
+[train]
+epochs = 20
+"#;
+
+impl Job<'_> {
+    /// [`Self::search`] on generated hourly prices, to buy in each day's four cheapest hours.
+    /// The job's seed also seeds the prices. `overrides` are as in [`Config::load`].
+    pub fn demo(&self, overrides: &[String]) -> Result<Summary> {
+        let config = Config::parse(CONFIG, Path::new("demo"), overrides)?;
+        let mut text = Vec::new();
+        Prices::new(self.seed)
+            .days(DAYS)
+            .write(&mut text)
+            .map_err(|error| Error::Failed(error.to_string()))?;
+        let table = Table::from_bytes("generated prices", &text, &config.data.format)?;
+        self.search_in(&config, &Prepared::new(&config, &table)?)
+    }
+}
