@@ -32,6 +32,15 @@ impl Regret {
         self.total / self.each.len().max(1) as f64
     }
 
+    /// Whether this is above `other`, on the same decisions, by more than this many standard
+    /// errors of their paired difference.
+    pub fn exceeds(&self, other: &Self, standard_errors: f64) -> bool {
+        let gaps = || self.each.iter().zip(&other.each).map(|(own, other)| own - other);
+        let sum: f64 = gaps().sum();
+        let mean = sum / gaps().count().max(1) as f64;
+        sum > standard_errors * gaps().map(|gap| (gap - mean).powi(2)).sum::<f64>().sqrt()
+    }
+
     /// The total as a share of the summed absolute optima.
     ///
     /// `None` when every optimum is 0 and some regret is not, since no share describes that.
