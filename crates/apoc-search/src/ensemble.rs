@@ -4,9 +4,13 @@ use pto_losses::{Output, Setup};
 use pto_solvers::Regret;
 use pto_train::{Fit, Model};
 
+use crate::curves::Curves;
 use crate::runner::Runner;
 use crate::trial::Stream;
 use crate::{Candidate, Observer, Result, Study, Trial};
+
+/// The most folds on which a loss is rehearsed before refitting.
+const REHEARSALS: usize = 4;
 
 /// A final model.
 #[derive(Debug, Clone)]
@@ -14,8 +18,8 @@ use crate::{Candidate, Observer, Result, Study, Trial};
 pub struct Trained {
     /// The model.
     pub model: Model,
-    /// Its regret on the validation data. With `refit`, that of the predictors before refitting,
-    /// since the refitted ones have learned from that data.
+    /// Its regret on the validation data. With `refit`, that of one predictor per loss trained
+    /// without that data, since the refitted ones have learned from it.
     pub validation: Regret,
     /// Whether its predictions are forecasts of the target, not just scores that decide well.
     pub forecasts: bool,
@@ -32,58 +36,59 @@ pub fn train(
     finish(&mut Runner::new(study, observer), losses, seed)
 }
 
-/// Trains the final predictors, taking `candidates` in turn.
-pub(crate) fn finish(runner: &mut Runner, candidates: &[Candidate], seed: u64) -> Result<Trained> {
+/// Trains the final predictors, taking `losses` in turn.
+pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Result<Trained> {
     let study = runner.study;
-    let refit = study.options.refit.unwrap_or(false);
-    let trial = |(member, candidate): (usize, &Candidate)| {
-        Trial::new(
-            candidate.clone(),
-            Stream::Final.seed(seed, member),
-            study.steps(&candidate.recipe),
-        )
+    let trial = |(member, loss): (usize, &Candidate)| Trial::new(loss.clone(), Stream::Final.seed(seed, member), study.steps(&loss.recipe));
+    let members: Vec<Trial> = losses.iter().cycle().take(study.options.models.unwrap_or(1)).enumerate().map(trial).collect();
+    let losses = &losses[..losses.len().min(members.len())];
+    let (model, validation) = if study.options.refit.unwrap_or(false) {
+        refit(runner, members, losses.len())?
+    } else {
+        runner.observer.begin("training", total_steps(&members));
+        let fits = runner.run("final", members);
+        let model = average(runner, &fits)?;
+        let validation = model.regret(&study.validation)?;
+        (model, validation)
     };
-    let trials: Vec<Trial> = candidates
-        .iter()
-        .cycle()
-        .take(study.options.models.unwrap_or(1))
-        .enumerate()
-        .map(trial)
-        .collect();
-    let steps: usize = trials.iter().map(|trial| trial.steps).sum();
-    runner.observer.begin("training", if refit { 2 * steps } else { steps });
+    let is_forecast = |loss: &Candidate| loss.recipe.build(&Setup::new(0)).is_ok_and(|loss| loss.output() == Output::Forecasts);
+    Ok(Trained { model, validation, forecasts: losses.iter().all(is_forecast) })
+}
 
-    let fits = runner.run("final", trials.clone());
-    let done: Vec<(Trial, Fit)> =
-        trials.into_iter().zip(fits).filter_map(|(trial, fit)| Some((trial, fit?))).collect();
-    if done.is_empty() {
-        return Err(runner.all_failed());
-    }
-    let mut model = study.model(done.iter().map(|(_, fit)| fit.member.clone()).collect())?;
-    let validation = model.regret(&study.validation)?;
+/// Trains `members` on all the data. Nothing is then left to stop on, so each of the first `losses`
+/// members is rehearsed on several folds, to find how long its loss should train.
+fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<(Model, Regret)> {
+    let study = runner.study;
+    let folds = if study.budget.settings.patience == 0 { 1 } else { study.folds.min(REHEARSALS) };
+    let on_fold = |fold| members[..losses].iter().map(move |trial| trial.clone().on(Some(fold)));
+    let rehearsals: Vec<Trial> = (0..folds).flat_map(on_fold).collect();
+    runner.observer.begin("training", total_steps(&rehearsals) + total_steps(&members));
+    let fits = runner.run("final", rehearsals);
+    let rehearsed = average(runner, &fits[..losses])?;
+    let validation = rehearsed.regret(&study.validation)?;
 
-    if refit && !runner.out_of_time() {
-        // Nothing is left to stop on, so each runs for as many epochs as served it before.
-        let again = |(trial, fit): &(Trial, Fit)| {
-            let steps = (fit.best_step as f64 * study.refit_growth()).round() as usize;
-            Trial { steps, ..trial.clone() }.on(None)
-        };
-        let trials: Vec<Trial> = done.iter().map(again).collect();
-        let planned: Vec<usize> = trials.iter().map(|trial| trial.steps).collect();
-        let refits = runner.run("refit", trials).into_iter().zip(planned);
-        let member = |((refit, steps), (_, fit)): ((Option<Fit>, usize), &(Trial, Fit))| {
-            refit
-                .filter(|refit| refit.steps == steps)
-                .map_or_else(|| fit.member.clone(), |refit| refit.member)
-        };
-        model = study.model(refits.zip(&done).map(member).collect())?;
+    for (position, member) in members.iter_mut().enumerate() {
+        let mut curves = Curves::default();
+        fits.iter().skip(position % losses).step_by(losses).flatten().for_each(|fit| curves.add(fit));
+        let (checks, _) = curves.lowest();
+        if checks > 0 && study.budget.settings.patience > 0 {
+            member.steps = member.steps.min(checks * study.budget.settings.check_every);
+        }
+        member.steps = (member.steps as f64 * study.refit_growth()).round() as usize;
+        member.fold = None;
     }
-    let is_forecast = |(trial, _): &(Trial, Fit)| {
-        trial
-            .candidate
-            .recipe
-            .build(&Setup::new(0))
-            .is_ok_and(|loss| loss.output() == Output::Forecasts)
-    };
-    Ok(Trained { model, validation, forecasts: done.iter().all(is_forecast) })
+    let planned: Vec<usize> = members.iter().map(|trial| trial.steps).collect();
+    let mut refits = if runner.out_of_time() { Vec::new() } else { runner.run("refit", members) };
+    // One that the clock cut short is worse than the rehearsal.
+    refits.iter_mut().zip(planned).for_each(|(fit, steps)| drop(fit.take_if(|fit| fit.steps < steps)));
+    Ok((average(runner, &refits).unwrap_or(rehearsed), validation))
+}
+
+fn average(runner: &Runner, fits: &[Option<Fit>]) -> Result<Model> {
+    let members: Vec<_> = fits.iter().flatten().map(|fit| fit.member.clone()).collect();
+    if members.is_empty() { Err(runner.all_failed()) } else { runner.study.model(members) }
+}
+
+fn total_steps(trials: &[Trial]) -> usize {
+    trials.iter().map(|trial| trial.steps).sum()
 }

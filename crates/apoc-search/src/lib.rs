@@ -2,6 +2,7 @@
 
 mod budget;
 mod compare;
+mod curves;
 mod ensemble;
 mod error;
 mod options;

@@ -1,5 +1,8 @@
 //! Chooses among candidates without trusting one lucky score.
 
+use pto_solvers::Regret;
+
+use crate::curves::Curves;
 use crate::runner::Runner;
 use crate::trial::Stream;
 use crate::{Candidate, Result, Study, Trial};
@@ -22,13 +25,8 @@ impl Heat {
 /// A candidate and its regret on each decision held out from it so far.
 pub(crate) struct Entrant {
     pub(crate) candidate: Candidate,
-    pub(crate) regrets: Vec<f64>,
-}
-
-impl Entrant {
-    pub(crate) fn mean(&self) -> f64 {
-        self.regrets.iter().sum::<f64>() / self.regrets.len().max(1) as f64
-    }
+    pub(crate) regrets: Regret,
+    curves: Curves,
 }
 
 /// `share` of a full training with `candidate`.
@@ -55,7 +53,7 @@ pub(crate) fn race(
     seed: u64,
     first: usize,
 ) -> Result<Vec<Entrant>> {
-    let enter = |candidate| Entrant { candidate, regrets: Vec::new() };
+    let enter = |candidate| Entrant { candidate, regrets: Regret::default(), curves: Curves::default() };
     let mut entrants: Vec<Entrant> = candidates.into_iter().map(enter).collect();
     for (number, heat) in (first..).zip(heats) {
         if runner.out_of_time() {
@@ -73,14 +71,16 @@ pub(crate) fn race(
             break;
         }
         let score = |(mut entrant, fit): (Entrant, Option<pto_train::Fit>)| {
-            entrant.regrets.extend(fit?.validation.each);
+            let fit = fit?;
+ entrant.regrets.merge(&fit.validation);
+ entrant.curves.add(&fit);
             Some(entrant)
         };
         entrants = entrants.into_iter().zip(fits).filter_map(score).collect();
         if entrants.is_empty() {
             return Err(runner.all_failed());
         }
-        entrants.sort_by(|a, b| a.mean().total_cmp(&b.mean()));
+        entrants.sort_by(|a, b| a.curves.lowest().1.total_cmp(&b.curves.lowest().1));
     }
     Ok(entrants)
 }

@@ -7,6 +7,7 @@ use pto_train::Fit;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::curves::Curves;
 use crate::{Error, Study, Trial};
 
 /// Steps between two reports to the observer.
@@ -104,7 +105,11 @@ impl<'a> Runner<'a> {
 
     /// Each trial's mean held-out regret in the encoding's unit, or infinity where it has none.
     pub(crate) fn score(&mut self, stage: &str, trials: Vec<Trial>) -> Vec<f64> {
-        let score = |fit: Option<Fit>| fit.map_or(f64::INFINITY, |fit| fit.validation.mean());
+        let score = |fit: Option<Fit>| {
+            let mut curves = Curves::default();
+            fit.iter().for_each(|fit| curves.add(fit));
+            curves.lowest().1
+        };
         self.run(stage, trials).into_iter().map(score).collect()
     }
 

@@ -9,6 +9,8 @@ use crate::trial::Stream;
 use crate::tune::tune_with;
 use crate::{Candidate, Observer, Record, Result, SearchOptions, SpaceKind, Study, Trained};
 
+/// The most losses that the final model averages over.
+const CONTENDERS: usize = 3;
 const SAMPLES: usize = 8;
 const TRIAL_SHARE: f64 = 0.4;
 /// The default rounds add up to about this much work, within [`ROUNDS`].
@@ -120,16 +122,8 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
 /// The best of `ranked`, and those whose paired difference from it is within its standard error.
 fn contenders(ranked: Vec<Entrant>) -> Vec<Candidate> {
     let best = ranked[0].regrets.clone();
-    let is_close = |entrant: &Entrant| {
-        let gaps: Vec<f64> =
-            entrant.regrets.iter().zip(&best).map(|(own, best)| own - best).collect();
-        let count = gaps.len() as f64;
-        let mean = gaps.iter().sum::<f64>() / count;
-        mean <= gaps.iter().map(|gap| (gap - mean).powi(2)).sum::<f64>().sqrt() / count
-    };
-    let close =
-        ranked.into_iter().enumerate().filter(|(rank, entrant)| *rank == 0 || is_close(entrant));
-    close.map(|(_, entrant)| entrant.candidate).collect()
+    let close = ranked.into_iter().take(CONTENDERS).filter(|entrant| !entrant.regrets.exceeds(&best, 1.0));
+    close.map(|entrant| entrant.candidate).collect()
 }
 
 /// The settled options of Algorithm 1.

@@ -22,7 +22,8 @@ pub struct Study {
     pub(crate) validation: Vec<Scenario>,
     /// The training samples, then the validation samples.
     pool: Vec<Sample>,
-    folds: usize,
+    /// How many different blocks can be held out.
+    pub(crate) folds: usize,
 }
 
 impl Study {

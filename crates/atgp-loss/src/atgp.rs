@@ -23,7 +23,8 @@ impl<R: Rows> Atgp<R> {
         Self { rows, gamma, gap: 0.0, mean: false, comparisons: Comparisons::default() }
     }
 
-    /// Weights each row by `1 − gap + gap × |L_r·c|`, for `gap` from 0 to 1.
+    /// Weights each row by `|L_r·c|` to the power `gap`, from 0 to 1. Powers other than 0, ½ and 1
+    /// are blends of the nearest two, which is far quicker.
     ///
     /// `|L_r·c|` is what getting that comparison wrong costs. At 1, the best prediction under noisy
     /// costs has the sign of the comparison's mean, which is what regret rewards; at 0, of its
@@ -49,7 +50,9 @@ impl<R: Rows> Loss for Atgp<R> {
         self.rows.compare(example, predicted, &mut self.comparisons)?;
         let share = if self.mean { 1.0 / self.comparisons.count().max(1) as f64 } else { 1.0 };
         let (truth, predicted) = self.comparisons.sides();
-        values_and_slopes(truth, predicted, self.gamma, share * (1.0 - self.gap), share * self.gap);
+        let gap = 2.0 * self.gap;
+        let blend = [1.0 - gap, 1.0 - (gap - 1.0).abs(), gap - 1.0].map(|part| share * part.max(0.0));
+        values_and_slopes(truth, predicted, self.gamma, blend);
         self.rows.pull_back(predicted, gradient);
         Ok(truth.iter().sum())
     }
@@ -61,11 +64,11 @@ impl<R: Rows> Loss for Atgp<R> {
 
 /// Replaces each `L_r·c` by its row's loss, and each `L_r·ĉ` by that loss's derivative in it.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
-fn values_and_slopes(truth: &mut [f64], predicted: &mut [f64], gamma: f64, flat: f64, gap: f64) {
+fn values_and_slopes(truth: &mut [f64], predicted: &mut [f64], gamma: f64, blend: [f64; 3]) {
     for (truth, predicted) in truth.iter_mut().zip(predicted) {
         let soft = tanh(gamma * *predicted);
         let error = soft - sign(*truth);
-        let weight = flat + gap * truth.abs();
+        let weight = blend[0] + blend[1] * truth.abs().sqrt() + blend[2] * truth.abs();
         *truth = weight * error * error;
         *predicted = 2.0 * weight * error * gamma * (1.0 - soft * soft);
     }

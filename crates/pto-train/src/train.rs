@@ -58,7 +58,9 @@ pub struct Fit {
     pub member: Member,
     /// Their regret on the validation samples, in the samples' unit.
     pub validation: Regret,
-    /// The step that they come from.
+    /// The mean validation regret at each check; empty without early stopping.
+    pub curve: Vec<f64>,
+    /// The step that the weights come from.
     pub best_step: usize,
     /// The steps taken.
     pub steps: usize,
@@ -84,7 +86,7 @@ pub fn train(
     let per_epoch = train.len().div_ceil(settings.batch_size);
     let mut smoothed = backend.weights()?.to_vec();
     let mut best: Option<(Vec<f32>, f64, usize)> = None;
-    let (mut steps, mut stale) = (0, 0);
+    let (mut steps, mut stale, mut curve) = (0, 0, Vec::new());
     loop {
         if steps % per_epoch == 0 {
             order.shuffle(&mut random);
@@ -113,7 +115,8 @@ pub fn train(
         let mut regret = 0.0;
         if stops_early {
             backend.set_weights(weights)?;
-            regret = judge.quick_regret(backend)?.total;
+            regret = judge.quick_regret(backend)?.mean();
+            curve.push(regret);
             backend.set_weights(&current)?;
         }
         stale += 1;
@@ -130,7 +133,7 @@ pub fn train(
     backend.set_weights(&weights)?;
     let calibration = Calibration::fit(backend, judge.output, train)?;
     let validation = judge.regret(backend, calibration)?;
-    Ok(Fit { member: Member { weights, calibration }, validation, best_step, steps })
+    Ok(Fit { member: Member { weights, calibration }, validation, curve, best_step, steps })
 }
 
 struct Judge<'a> {
