@@ -83,6 +83,11 @@ pub enum Command {
         #[command(flatten)]
         csv: Csv,
     },
+    /// Write the HTML report of a run again
+    Report {
+        /// The folder that search, train or compare wrote
+        run: PathBuf,
+    },
 }
 
 #[derive(Debug, clap::Args)]

@@ -80,6 +80,8 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             .print(&apoc_run::solve(&load(config)?)?, |out, solutions| {
                 solutions.write_csv(out, cells(csv))
             }),
+        Command::Report { run } => printer
+            .print(&apoc_run::report(run)?, |out, written| text::report(out, &written.report)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Results as text for people.
 
 use std::io::{Result, Write};
+use std::path::Path;
 
 use apoc_run::{CompareSummary, Evaluation, MethodSummary, RegretSummary, Summary};
 
@@ -64,7 +65,8 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
             )?,
         }
     }
-    result.model.iter().try_for_each(|path| writeln!(out, "\nSaved {}", path.display()))
+    result.model.iter().try_for_each(|path| writeln!(out, "\nSaved {}", path.display()))?;
+    result.report.iter().try_for_each(|path| report(out, path))
 }
 
 pub fn comparison(out: &mut dyn Write, result: &CompareSummary) -> Result<()> {
@@ -91,7 +93,12 @@ pub fn comparison(out: &mut dyn Write, result: &CompareSummary) -> Result<()> {
     result
         .folder
         .iter()
-        .try_for_each(|path| writeln!(out, "\nSaved as CSV and JSON in {}", path.display()))
+        .try_for_each(|path| writeln!(out, "\nSaved as CSV and JSON in {}", path.display()))?;
+    result.report.iter().try_for_each(|path| report(out, path))
+}
+
+pub fn report(out: &mut dyn Write, path: &Path) -> Result<()> {
+    writeln!(out, "Open {} in a browser for the report.", path.display())
 }
 
 pub fn evaluation(out: &mut dyn Write, result: &Evaluation) -> Result<()> {

@@ -1,7 +1,7 @@
 //! The run folder. Every file in it appears whole or not at all.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -12,7 +12,11 @@ pub(crate) const MODEL: &str = "model.safetensors";
 pub(crate) const RUN: &str = "run.json";
 pub(crate) const COMPARISON: &str = "comparison.json";
 pub(crate) const COMPARISON_TABLE: &str = "comparison.csv";
-const RESULTS: [&str; 5] = [MODEL, RUN, COMPARISON, COMPARISON_TABLE, crate::loss_file::NAME];
+pub(crate) const REGRETS: &str = "regret.csv";
+pub(crate) const REPORT: &str = "report.html";
+/// What a job trained, and the files that describe a job.
+const TRAINED: [&str; 2] = [MODEL, crate::loss_file::NAME];
+const DESCRIPTIONS: [&str; 5] = [RUN, COMPARISON, COMPARISON_TABLE, REGRETS, REPORT];
 
 /// Where a job saves its results.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,6 +40,8 @@ pub(crate) struct Folder {
 impl Folder {
     /// Makes the folder before the work starts, so that a bad path costs none of it.
     pub(crate) fn open(output: &Output, config: &Path) -> Result<Option<Self>> {
+        let holds_a_run =
+            |path: &Path| TRAINED.iter().chain(&DESCRIPTIONS).any(|name| path.join(name).exists());
         let path = match output {
             Output::None => return Ok(None),
             Output::Under(parent) => {
@@ -45,7 +51,7 @@ impl Folder {
                     [name.to_string()].into_iter().chain(numbered).map(|name| parent.join(name));
                 free.find(|path| !path.exists()).unwrap_or_default()
             }
-            Output::In(path) if RESULTS.iter().any(|name| path.join(name).exists()) => {
+            Output::In(path) if holds_a_run(path) => {
                 return Err(Error::Input(format!(
                     "{}: already holds a run; choose another folder, or add --force to replace it",
                     path.display()
@@ -63,24 +69,50 @@ impl Folder {
         Ok(Some(Self { path }))
     }
 
+    /// Removes what describes an earlier run, so that it cannot pass for the one being saved.
+    /// A model is only ever replaced by another.
+    pub(crate) fn forget_earlier_run(&self) {
+        for name in DESCRIPTIONS {
+            // Most are absent, and one that is stuck gives its error when it is written.
+            let _ = fs::remove_file(self.path.join(name));
+        }
+    }
+
     pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        let (path, draft) = (self.path.join(name), self.path.join(format!(".{name}.part")));
-        let write = || {
-            let mut file = fs::File::create(&draft)?;
-            file.write_all(bytes)?;
-            file.sync_all()?;
-            fs::rename(&draft, &path)
-        };
-        write().map_err(|cause| {
-            // The draft is of no use, and failing to remove it changes nothing.
-            let _ = fs::remove_file(&draft);
-            Error::unwritable(&path, cause)
-        })
+        write_whole(&self.path, name, bytes).map_err(|cause| self.unwritable(name, cause))
+    }
+
+    /// The file that `fill` writes.
+    pub(crate) fn write_with(
+        &self,
+        name: &str,
+        fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut bytes = Vec::new();
+        fill(&mut bytes).map_err(|cause| self.unwritable(name, cause))?;
+        self.write(name, &bytes)
     }
 
     pub(crate) fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        let text = serde_json::to_vec_pretty(value)
-            .map_err(|cause| Error::unwritable(&self.path.join(name), cause))?;
-        self.write(name, &text)
+        self.write_with(name, |out| Ok(serde_json::to_writer_pretty(out, value)?))
     }
+
+    fn unwritable(&self, name: &str, cause: io::Error) -> Error {
+        Error::unwritable(&self.path.join(name), cause)
+    }
+}
+
+/// Writes a draft, then renames it, so that no reader sees half a file.
+pub(crate) fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    let draft = folder.join(format!(".{name}.part"));
+    let write = || {
+        let mut file = fs::File::create(&draft)?;
+        file.write_all(bytes)?;
+        file.sync_all()?;
+        fs::rename(&draft, folder.join(name))
+    };
+    write().inspect_err(|_| {
+        // The draft is of no use, and failing to remove it changes nothing.
+        let _ = fs::remove_file(&draft);
+    })
 }

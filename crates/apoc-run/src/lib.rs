@@ -6,6 +6,7 @@ mod folder;
 mod jobs;
 mod loss_file;
 mod prepare;
+mod report;
 mod results;
 mod spreadsheet;
 
@@ -18,5 +19,6 @@ pub use jobs::evaluate::{Evaluation, evaluate};
 pub use jobs::solve::{Solutions, Solved, solve};
 pub use jobs::{Job, open_model};
 pub use loss_file::load_losses;
+pub use report::{Reported, report};
 pub use results::{Baseline, RegretSummary, Summary};
 pub use spreadsheet::Cells;

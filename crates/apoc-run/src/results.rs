@@ -61,6 +61,8 @@ pub struct Summary {
     pub timed_out: bool,
     /// The saved model.
     pub model: Option<PathBuf>,
+    /// The report, unless there is no run folder or it could not be written.
+    pub report: Option<PathBuf>,
 }
 
 /// The two-stage method, with a tuned learning rate and the same averaging as the searched loss.

@@ -2,14 +2,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use apoc_search::{Comparison, Estimate, Method, MethodResult, Skipped};
+use datasets::Fold;
 use serde::{Deserialize, Serialize};
 
 use crate::folder::{self, Folder};
 use crate::prepare::Prepared;
+use crate::report::record::{ComparisonFile, Header, HeldOut, L2, MethodDetail};
+use crate::report::report_or_warn;
 use crate::spreadsheet::io_error;
 use crate::{Config, Error, Job, RegretSummary, Result};
 
-const VERSION: u64 = 1;
 const METHODS: [&str; 4] = ["l2", "spo-plus", "pfy", "apoc"];
 const SEEDS: usize = 5;
 const MOST_SEEDS: usize = 1000;
@@ -30,6 +32,8 @@ pub struct CompareSummary {
     pub seeds: usize,
     /// Where the results were saved.
     pub folder: Option<PathBuf>,
+    /// The report, unless there is no folder or it could not be written.
+    pub report: Option<PathBuf>,
 }
 
 /// One method's means over the seeds.
@@ -48,17 +52,6 @@ pub struct MethodSummary {
     pub validation: RegretSummary,
     /// The wall-clock time of its tuning and all its seeds.
     pub seconds: f64,
-}
-
-/// `comparison.json`
-#[derive(Serialize)]
-struct ComparisonFile<'a> {
-    version: u64,
-    apoc: &'a str,
-    seed: u64,
-    config: &'a Config,
-    summary: &'a CompareSummary,
-    comparison: &'a Comparison,
 }
 
 impl Job<'_> {
@@ -96,25 +89,49 @@ impl Job<'_> {
 
         let mut summary = CompareSummary::new(&comparison);
         if let Some(folder) = folder {
-            summary.folder = Some(folder.path.clone());
-            let apoc = env!("CARGO_PKG_VERSION");
-            let file = ComparisonFile {
-                version: VERSION,
-                apoc,
-                seed: self.seed,
-                config,
-                summary: &summary,
-                comparison: &comparison,
-            };
-            folder.write_json(folder::COMPARISON, &file)?;
-            let mut table = Vec::new();
-            summary
-                .write_csv(&mut table)
-                .map_err(|cause| Error::unwritable(&folder.path, cause))?;
-            folder.write(folder::COMPARISON_TABLE, &table)?;
+            let (header, test) =
+                (Header::new(config, &data, self.seed), HeldOut::new(&data, Fold::Test));
+            save(&folder, header, &summary, &comparison, &test)?;
+            summary.report = report_or_warn(&folder);
+            summary.folder = Some(folder.path);
         }
         Ok(summary)
     }
+}
+
+fn save(
+    folder: &Folder,
+    header: Header,
+    summary: &CompareSummary,
+    comparison: &Comparison,
+    test: &HeldOut,
+) -> Result<()> {
+    let means: Vec<_> = comparison.methods.iter().map(mean_over_seeds).collect();
+    let names = comparison.methods.iter().map(|method| method.name.as_str());
+    let columns: Vec<_> = names.zip(means.iter().map(Vec::as_slice)).collect();
+    let column = |name: &str| columns.iter().copied().find(|column| column.0 == name);
+    let regrets = |leader: &MethodSummary| {
+        let l2 = column(L2).filter(|_| leader.name != L2).map(|(_, each)| each);
+        Some(test.condense(column(&leader.name)?, l2))
+    };
+    let detail = |method| MethodDetail::new(method, comparison);
+    let file = ComparisonFile {
+        header,
+        summary: summary.clone(),
+        methods: comparison.methods.iter().map(detail).collect(),
+        regrets: summary.challenger().and_then(regrets),
+    };
+    folder.forget_earlier_run();
+    folder.write_json(folder::COMPARISON, &file)?;
+    folder.write_with(folder::COMPARISON_TABLE, |out| summary.write_csv(out))?;
+    folder.write_with(folder::REGRETS, |out| test.write_csv(out, &columns))
+}
+
+/// Each test decision's regret.
+fn mean_over_seeds(method: &MethodResult) -> Vec<f64> {
+    let seeds = method.by_seed();
+    let mean = |decision| seeds.iter().map(|each| each[decision]).sum::<f64>() / seeds.len() as f64;
+    (0..seeds.iter().map(|each| each.len()).min().unwrap_or(0)).map(mean).collect()
 }
 
 impl CompareSummary {
@@ -135,7 +152,14 @@ impl CompareSummary {
             best: comparison.best().name.clone(),
             seeds: comparison.chance.test.len(),
             folder: None,
+            report: None,
         }
+    }
+
+    /// The method to set beside l2: the best of the others, or l2 if it stands alone.
+    pub(crate) fn challenger(&self) -> Option<&MethodSummary> {
+        let others = self.methods.iter().filter(|method| method.name != L2);
+        others.min_by(|a, b| a.test.mean.total_cmp(&b.test.mean)).or(self.methods.first())
     }
 
     /// A line per method, and one for deciding at random.

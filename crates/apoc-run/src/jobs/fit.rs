@@ -2,27 +2,19 @@
 
 use apoc_search::{Candidate, Estimate, Record, SpaceKind, Study, Trained};
 use atgp_loss::Recipe;
+use datasets::Fold;
 use pto_solvers::Regret;
 use pto_train::ModelFile;
-use serde::Serialize;
 
 use crate::folder::{self, Folder};
 use crate::loss_file::{self, LossFile};
 use crate::prepare::Prepared;
+use crate::report::record::{Example, Header, HeldOut, L2, LossWords, RunFile, TrialLine};
+use crate::report::report_or_warn;
 use crate::{Baseline, Config, Job, RegretSummary, Result, Summary};
 
-const RUN_VERSION: u64 = 1;
-
-/// `run.json`
-#[derive(Serialize)]
-struct RunFile<'a> {
-    version: u64,
-    apoc: &'a str,
-    seed: u64,
-    config: &'a Config,
-    summary: &'a Summary,
-    trials: &'a [Record],
-}
+/// The saved model's column in `regret.csv`.
+const OURS: &str = "model";
 
 /// What a job trained.
 struct Fitted {
@@ -72,7 +64,7 @@ impl Job<'_> {
     /// l2's model. Its failure must not cost the user the search's result.
     fn baseline(&self, study: &Study) -> Option<Trained> {
         let observer = Prefixed("l2 baseline", self.observer);
-        let tuned = apoc_search::tune(study, &[Recipe::baseline("l2", None)], self.seed, &observer);
+        let tuned = apoc_search::tune(study, &[Recipe::baseline(L2, None)], self.seed, &observer);
         let trained =
             tuned.and_then(|tuned| apoc_search::train(study, &[tuned], self.seed, &observer));
         trained.inspect_err(|error| tracing::warn!("there is no l2 baseline: {error}")).ok()
@@ -125,6 +117,7 @@ impl Job<'_> {
         let mut file = ModelFile::new(trained.model, data.schema.clone());
         (file.format, file.forecasts) = (config.data.format.clone(), trained.forecasts);
         if let Some(folder) = &folder {
+            folder.forget_earlier_run();
             folder.write(folder::MODEL, &file.to_bytes()?)?;
             folder.write_json(loss_file::NAME, &LossFile::new(&losses))?;
         }
@@ -134,41 +127,54 @@ impl Job<'_> {
             (!held_out.is_empty()).then(|| model.regret(held_out)).transpose()
         };
         let test = score(&file.model)?;
-        let beside = |l2: Trained| -> Result<Baseline> {
-            let own = score(&l2.model)?;
-            let saving = |(l2, ours): (&Regret, &Regret)| {
-                Estimate::difference(&[&l2.each], &[&ours.each], held_out.len())
-            };
-            Ok(Baseline {
-                validation: (&l2.validation).into(),
-                test: own.as_ref().map(RegretSummary::from),
-                saving: own.as_ref().zip(test.as_ref()).map(saving),
-            })
+        let l2_test = baseline.as_ref().map(|l2| score(&l2.model)).transpose()?.flatten();
+        let saving = |(l2, ours): (&Regret, &Regret)| {
+            Estimate::difference(&[&l2.each], &[&ours.each], held_out.len())
         };
-        let summary = Summary {
+        let beside = |l2: &Trained| Baseline {
+            validation: (&l2.validation).into(),
+            test: l2_test.as_ref().map(RegretSummary::from),
+            saving: l2_test.as_ref().zip(test.as_ref()).map(saving),
+        };
+        let mut summary = Summary {
             validation: (&trained.validation).into(),
             test: test.as_ref().map(RegretSummary::from),
-            baseline: baseline.map(beside).transpose()?,
+            baseline: baseline.as_ref().map(beside),
             loss: losses[0].recipe.to_string().lines().map(String::from).collect(),
             learning_rate: losses[0].learning_rate,
             losses: losses.len().min(file.model.members().len()),
             models: file.model.members().len(),
             trials: records.len(),
             timed_out,
-            model: folder.as_ref().map(|folder| folder.path.join(folder::MODEL)),
+            model: None,
+            report: None,
         };
-        if let Some(folder) = &folder {
-            let apoc = env!("CARGO_PKG_VERSION");
-            let run = RunFile {
-                version: RUN_VERSION,
-                apoc,
-                seed: self.seed,
-                config,
-                summary: &summary,
-                trials: &records,
-            };
-            folder.write_json(folder::RUN, &run)?;
-        }
+        let Some(folder) = folder else { return Ok(summary) };
+
+        let (part, ours, l2) = match test {
+            Some(test) => (Fold::Test, test, l2_test),
+            None => (Fold::Validation, trained.validation, baseline.map(|l2| l2.validation)),
+        };
+        let (part, l2) = (HeldOut::new(data, part), l2.as_ref().map(|l2| l2.each.as_slice()));
+        let columns: Vec<_> =
+            [(OURS, ours.each.as_slice())].into_iter().chain(l2.map(|l2| (L2, l2))).collect();
+        let kept = &losses[..summary.losses];
+        let run = RunFile {
+            header: Header::new(config, data, self.seed),
+            // Without its paths, since a folder may be moved.
+            summary: summary.clone(),
+            losses: kept.iter().map(LossWords::new).collect(),
+            regrets: part.condense(columns[0], l2),
+            example: Example::typical(&part, &ours.each, &file).unwrap_or_else(|error| {
+                tracing::warn!("the report shows no example of a decision: {error}");
+                None
+            }),
+            trials: records.iter().map(|record| TrialLine::new(record, kept)).collect(),
+        };
+        folder.write_json(folder::RUN, &run)?;
+        folder.write_with(folder::REGRETS, |out| part.write_csv(out, &columns))?;
+        summary.model = Some(folder.path.join(folder::MODEL));
+        summary.report = report_or_warn(&folder);
         Ok(summary)
     }
 }

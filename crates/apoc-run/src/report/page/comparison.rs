@@ -1,0 +1,153 @@
+//! The report of a comparison.
+
+use apoc_search::Estimate;
+use maud::{Markup, html};
+
+use super::chart::{Axis, percent};
+use super::verdict::{Verdict, tone};
+use super::words::{count, interval, number, of_optimum, tick};
+use super::{frame, loss, regrets, tile};
+use crate::report::record::{ComparisonFile, L2};
+use crate::{CompareSummary, MethodSummary};
+
+pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
+    let ComparisonFile { header, summary, .. } = file;
+    let decisions = header.subject.decisions[2];
+    let mut ranked: Vec<&MethodSummary> = summary.methods.iter().collect();
+    ranked.sort_by(|a, b| a.test.mean.total_cmp(&b.test.mean));
+    let detail = |name: &str| file.methods.iter().find(|method| method.name == name);
+    let saving = |name: &str, against: &str| detail(name)?.saving.get(against).copied();
+    let savings = |against: &str| -> Vec<Row> {
+        let row = |method: &&MethodSummary| {
+            Some(Row::paired(&method.name, saving(&method.name, against)?, decisions))
+        };
+        ranked.iter().filter_map(row).collect()
+    };
+    let (over_l2, over_best) = (savings(L2), savings(&summary.best));
+    let leader = summary.challenger();
+    let verdict = verdict(leader, leader.and_then(|own| saving(&own.name, L2)), decisions);
+    let l2 = summary.methods.iter().find(|method| method.name == L2);
+
+    let sections = html! {
+        div.tiles {
+            @for method in leader.filter(|own| own.name != L2).into_iter().chain(l2).chain([&summary.random]) {
+                (tile(&format!("Test regret, {}", method.name), &number(method.test.mean), &of_optimum(&method.test)))
+            }
+        }
+        @for method in &summary.skipped {
+            p.notice { "No result for " (method.name) ": " bdi { (method.reason) } }
+        }
+        @if !ranked.is_empty() { (methods(&ranked, summary)) }
+        @if ranked.len() > 1 { section #differences {
+            h2 { "Paired differences" }
+            p {
+                "Every method faced the same decisions with the same seeds, so a difference is known "
+                "better than the intervals above suggest. It is clear where its interval misses 0. "
+                @if over_l2.len() > 1 { "The leader was picked on this same data, which flatters it a little." }
+            }
+            @if !over_l2.is_empty() { (forest("Saving per decision against l2", &over_l2)) }
+            @if summary.best != L2 && (over_l2.is_empty() || over_best.len() > 1) {
+                (forest(&format!("Saving per decision against the leader, {}", summary.best), &over_best))
+            }
+        } }
+        @if let Some(own) = &file.regrets { (regrets::section(&header.subject, own, &own.method)) }
+        @if !ranked.is_empty() { section #loss {
+            h2 { "What each method trained with" }
+            p { "The loss that its tuning or search chose, with the first seed." }
+            @for method in &ranked {
+                @if let Some(chosen) = detail(&method.name).and_then(|own| own.loss.as_ref()) {
+                    h3 { (method.name) }
+                    (loss::terms(chosen))
+                }
+            }
+        } }
+    };
+    frame(header, "comparison", &verdict, sections)
+}
+
+/// `leader` is the best method other than l2, if there is one.
+fn verdict(leader: Option<&MethodSummary>, saving: Option<Estimate>, decisions: usize) -> Verdict {
+    let Some(MethodSummary { name, test, .. }) = leader else {
+        return Verdict::unclear(html! { em { "No gain was shown" } ": no method gave a result." });
+    };
+    let who = format!("the method {name}");
+    match saving {
+        Some(saving) => Verdict::against_l2(&who, &saving, decisions),
+        None if name == L2 => Verdict::unclear(html! {
+            em { "No gain was shown" } ": only the ordinary forecast (l2) gave a result."
+        }),
+        None => Verdict::without_baseline(&who, test.mean, decisions),
+    }
+}
+
+fn methods(ranked: &[&MethodSummary], summary: &CompareSummary) -> Markup {
+    let row = |method: &&MethodSummary| Row {
+        name: method.name.clone(),
+        mean: method.test.mean,
+        interval: method.interval,
+        class: if method.name == L2 { "unclear" } else { "ours" },
+    };
+    html! {
+        section #methods {
+            h2 { "Methods" }
+            p {
+                "All had the same data and kind of model, and " (count(summary.seeds, "seed")) ". "
+                "The 95% intervals allow for the luck of the test data"
+                @if summary.seeds > 1 { " and of the seeds." } @else { ", but not of the one seed." }
+            }
+            (forest("Mean test regret", &ranked.iter().map(row).collect::<Vec<_>>()))
+            table {
+                thead { tr { th { "Method" } th { "Test" } th { "Of optimum" } th { "Validation" } th { "Seconds" } } }
+                tbody { @for method in ranked.iter().copied().chain([&summary.random]) { tr {
+                    th scope="row" { (method.name) }
+                    td { (number(method.test.mean)) }
+                    td { @if let Some(share) = method.test.normalized { (percent(share)) } }
+                    td { (number(method.validation.mean)) }
+                    td { (format!("{:.1}", method.seconds)) }
+                } } }
+            }
+        }
+    }
+}
+
+/// One estimate in a [`forest`].
+struct Row {
+    name: String,
+    mean: f64,
+    interval: [f64; 2],
+    class: &'static str,
+}
+
+impl Row {
+    fn paired(name: &str, saving: Estimate, decisions: usize) -> Self {
+        let class = tone(&saving, decisions);
+        Self { name: name.into(), mean: saving.mean, interval: saving.interval, class }
+    }
+}
+
+/// A dot and its interval per row, on one scale.
+fn forest(title: &str, rows: &[Row]) -> Markup {
+    let axis = Axis::over(rows.iter().flat_map(|row| row.interval));
+    let x = |value: f64| percent(axis.along(value));
+    html! {
+        figure.forest {
+            figcaption { strong { (title) } span.quiet { "with 95% intervals" } }
+            @for row in rows { div.row {
+                span { (row.name) }
+                svg aria-hidden="true" {
+                    @for value in axis.ticks() {
+                        line.grid.zero[value == 0.0] x1=(x(value)) x2=(x(value)) y1="0" y2="100%" {}
+                    }
+                    g class=(row.class) {
+                        line.range x1=(x(row.interval[0])) x2=(x(row.interval[1])) y1="50%" y2="50%" {}
+                        circle cx=(x(row.mean)) cy="50%" r="5" {}
+                    }
+                }
+                span.value { strong { (number(row.mean)) } " " span.quiet { (interval(row.interval)) } }
+            } }
+            div.row { svg aria-hidden="true" {
+                @for value in axis.ticks() { text x=(x(value)) y="16" text-anchor="middle" { (tick(value)) } }
+            } }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Records as HTML. maud escapes all that is spliced in; only the style sheet bypasses it.
+
+mod chart;
+mod comparison;
+mod example;
+mod loss;
+mod progress;
+mod regrets;
+mod run;
+mod verdict;
+mod words;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use pto_solvers::Sense;
+use serde_json::Value;
+
+pub(super) use comparison::comparison;
+pub(super) use run::run;
+
+use super::record::Header;
+use verdict::Verdict;
+use words::{name, whole};
+
+/// Should an escape ever be missed, the page still cannot run or fetch anything.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+
+/// The page around `sections`: the verdict first, and the settings last.
+fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Markup {
+    let subject = &header.subject;
+    let [train, validation, test] = subject.decisions.map(whole);
+    let mut settings = Vec::new();
+    flatten("", &header.config, &mut settings);
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                title { (subject.name) " · apoc " (job) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { main {
+                header class=(verdict.tone) {
+                    h1 { (verdict.sentence) }
+                    p.quiet {
+                        "This is the apoc " (job) " " (name(&subject.name)) ". "
+                        strong { "Regret" } " is how much "
+                        @match subject.sense {
+                            Sense::Min => "more a decision cost",
+                            Sense::Max => "less a decision earned",
+                        }
+                        " than the best one in hindsight, in the units of " (name(&subject.target))
+                        "; lower is better. " strong { "l2" } " is the usual way: the same kind of "
+                        "model, trained only to forecast " (name(&subject.target)) " closely."
+                    }
+                }
+                (sections)
+                footer {
+                    p.quiet {
+                        "Decisions: " (train) " for training, " (validation) " for validation and "
+                        (test) " for testing. Made by apoc " (header.apoc) " with seed " (header.seed) "."
+                    }
+                    details {
+                        summary { "Settings" }
+                        table.settings { @for (key, value) in &settings {
+                            tr { th scope="row" { bdi { (key) } } td.text { bdi { (value) } } }
+                        } }
+                    }
+                }
+            } }
+        }
+    }
+}
+
+/// Each `section.key` that has a value.
+fn flatten(key: &str, value: &Value, out: &mut Vec<(String, String)>) {
+    match value {
+        Value::Null => {}
+        Value::Object(fields) => {
+            for (field, value) in fields {
+                flatten(format!("{key}.{field}").trim_start_matches('.'), value, out);
+            }
+        }
+        Value::String(text) => out.push((key.into(), text.clone())),
+        other => out.push((key.into(), other.to_string())),
+    }
+}
+
+/// One headline figure.
+fn tile(label: &str, value: &str, note: &str) -> Markup {
+    html! { div.tile { div.quiet { (label) } div.figure { (value) } div.quiet { (note) } } }
+}

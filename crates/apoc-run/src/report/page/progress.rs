@@ -1,0 +1,200 @@
+//! Search progress. Regrets from different folds are never put on one scale.
+
+use maud::{Markup, html};
+
+use super::chart::{Axis, line, percent, plot};
+use super::words::{count, number, whole};
+use crate::report::record::TrialLine;
+
+/// Beyond these, heats and their trials are sampled evenly.
+const MOST_HEATS: usize = 40;
+const MOST_DOTS: usize = 40;
+/// The scale covers this share of the trials, so that a few that diverged do not flatten the rest.
+const ON_SCALE: f64 = 0.85;
+/// The stage that trains the saved predictors, which compete for nothing.
+const FINAL: &str = "final";
+
+/// Trials that shared a stage and a fold, with their regrets, best first. Never empty.
+struct Heat<'a>(Vec<(f64, &'a TrialLine)>);
+
+impl<'a> Heat<'a> {
+    fn all(trials: &'a [TrialLine]) -> Vec<Self> {
+        let scored = |trials: &'a [TrialLine]| {
+            let with_regret = trials.iter().filter_map(|trial| Some((trial.regret?, trial)));
+            let mut ranked: Vec<_> = with_regret.collect();
+            ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+            (ranked.first()?.1.stage != FINAL).then_some(Self(ranked))
+        };
+        trials.chunk_by(|a, b| a.stage == b.stage && a.fold == b.fold).filter_map(scored).collect()
+    }
+
+    fn winner(&self) -> &'a TrialLine {
+        self.0[0].1
+    }
+
+    fn best(&self) -> f64 {
+        self.0[0].0
+    }
+
+    fn median(&self) -> f64 {
+        f64::midpoint(self.0[(self.0.len() - 1) / 2].0, self.0[self.0.len() / 2].0)
+    }
+
+    /// The stage without its number: `round` for `round 3`.
+    fn phase(&self) -> &'a str {
+        self.winner().stage.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ')
+    }
+}
+
+pub(super) fn section(trials: &[TrialLine]) -> Markup {
+    let heats = Heat::all(trials);
+    if heats.is_empty() {
+        return html! {};
+    }
+    let shown: Vec<&Heat> = sample(&heats, MOST_HEATS).collect();
+    let failures: Vec<&String> = trials.iter().filter_map(|trial| trial.failure.as_ref()).collect();
+    let comparable =
+        heats.chunk_by(|a, b| a.phase() == b.phase() && a.winner().fold == b.winner().fold);
+    html! {
+        section #progress {
+            h2 { "Search progress" }
+            p {
+                "The search ran " (count(trials.len(), "trial")) ". Each trained a model with one "
+                "loss and scored it on a fold: a slice of history held back from it, never the test "
+                "data. Some folds are harder than others, so regrets are comparable only within one "
+                "stage and fold, which is one column here."
+            }
+            (gaps(&shown))
+            @for rounds in comparable.filter(|rounds| rounds.len() > 2) { (trend(rounds)) }
+            @if let Some(first) = failures.first() {
+                p.notice { (count(failures.len(), "trial")) " gave no model. The first said: " bdi { (first) } }
+            }
+            details {
+                summary {
+                    "Each column in figures"
+                    @if shown.len() < heats.len() { " (" (shown.len()) " of " (whole(heats.len())) ")" }
+                }
+                table {
+                    thead { tr { th { "Stage" } th { "Fold" } th { "Trials" } th { "Best" } th { "Median" } } }
+                    @for heat in &shown { tbody {
+                        tr.joined {
+                            th scope="row" { (heat.winner().stage) }
+                            td { (heat.winner().fold.unwrap_or(0)) }
+                            td { (whole(heat.0.len())) }
+                            td { (number(heat.best())) }
+                            td { (number(heat.median())) }
+                        }
+                        tr { td.text.quiet colspan="5" { (heat.winner().loss.join(" + ")) } }
+                    } }
+                }
+            }
+        }
+    }
+}
+
+/// Up to `most` of `all`, evenly spread, with the first and the last among them.
+fn sample<T>(all: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = all.len().min(most);
+    (0..count).map(move |position| &all[position * (all.len() - 1) / (count - 1).max(1)])
+}
+
+/// Each trial's distance from the best of its own heat.
+fn gaps(heats: &[&Heat]) -> Markup {
+    let gaps_in =
+        |heat: &&Heat| heat.0.iter().map(|trial| trial.0 - heat.best()).collect::<Vec<_>>();
+    let mut gaps: Vec<f64> = heats.iter().flat_map(gaps_in).filter(|&gap| gap > 0.0).collect();
+    gaps.sort_by(f64::total_cmp);
+    let axis = Axis::over(gaps.get((ON_SCALE * gaps.len() as f64) as usize).copied());
+    let width = 1.0 / heats.len() as f64;
+    let phases: Vec<_> = heats.chunk_by(|a, b| a.phase() == b.phase()).collect();
+    let marks = html! {
+        @for column in (0..heats.len()).step_by(2) {
+            rect.band x=(percent(column as f64 * width)) width=(percent(width)) height="100%" {}
+        }
+        // The kept losses are drawn last, to lie on top.
+        @for kept in [false, true] { @for (column, heat) in heats.iter().enumerate() {
+            @let dots = sample(&heat.0, MOST_DOTS).enumerate();
+            @for (rank, (regret, trial)) in dots.filter(|(_, (_, trial))| trial.kept == kept) {
+                @let gap = regret - heat.best();
+                @let aside = [0.5, 0.32, 0.68, 0.41, 0.59][rank % 5];
+                circle.ours[kept].other[!kept].beyond[gap > axis.top()] r="4"
+                    cx=(percent((column as f64 + aside) * width)) cy=(percent(axis.down(gap))) {
+                    title { (trial.stage) ": regret " (number(*regret)) }
+                }
+            }
+        } }
+    };
+    let foot = html! { @for phase in phases {
+        span.phase style={ "flex:" (phase.len()) } {
+            (phase[0].phase()) @if phase[0].phase() == "round" && phase.len() > 1 { "s" }
+        }
+    } };
+    let mut legend = vec![("other", "a trial")];
+    if heats.iter().any(|heat| heat.0.iter().any(|(_, trial)| trial.kept)) {
+        legend.push(("ours", "a loss that was kept"));
+    }
+    if gaps.last().is_some_and(|&gap| gap > axis.top()) {
+        legend.push(("other beyond", "off the scale"));
+    }
+    plot(html! { "Regret above the column’s best" }, &legend, &axis, marks, foot)
+}
+
+/// Raw regret over rounds that were all scored on one fold.
+fn trend(rounds: &[Heat]) -> Markup {
+    let axis = Axis::over(rounds.iter().map(Heat::median));
+    let last = rounds.len() - 1;
+    let places = || rounds.iter().enumerate().map(|(at, heat)| (at as f64 / last as f64, heat));
+    let marks = html! {
+        (line("other", &axis, places().map(|(x, heat)| (x, heat.median()))))
+        (line("ours", &axis, places().map(|(x, heat)| (x, heat.best()))))
+    };
+    let foot = html! { span { (rounds[0].winner().stage) } span { (rounds[last].winner().stage) } };
+    let legend = [("other", "median trial"), ("ours", "best trial")];
+    plot(html! { "Regret in the rounds that shared a fold" }, &legend, &axis, marks, foot)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trial(stage: &str, fold: usize, regret: Option<f64>) -> TrialLine {
+        TrialLine {
+            stage: stage.into(),
+            fold: Some(fold),
+            seed: 0,
+            steps: 1,
+            loss: Vec::new(),
+            learning_rate: 0.1,
+            kept: false,
+            regret,
+            failure: None,
+        }
+    }
+
+    #[test]
+    fn a_heat_is_one_stage_on_one_fold() {
+        let trials = [
+            trial("starts", 0, Some(3.0)),
+            trial("starts", 0, None),
+            trial("starts", 0, Some(1.0)),
+            trial("starts", 1, Some(50.0)),
+            trial("round 1", 1, Some(60.0)),
+            trial("round 2", 2, None),
+            trial(FINAL, 0, Some(0.5)),
+        ];
+        let figures = |heat: &Heat| (heat.phase().to_owned(), heat.best(), heat.median());
+        let heats: Vec<_> = Heat::all(&trials).iter().map(figures).collect();
+        let expected = [("starts", 1.0, 2.0), ("starts", 50.0, 50.0), ("round", 60.0, 60.0)];
+        assert_eq!(heats, expected.map(|(phase, best, median)| (phase.to_owned(), best, median)));
+    }
+
+    #[test]
+    fn rounds_are_joined_by_a_line_only_on_one_fold() {
+        let page = |fold: fn(usize) -> usize| {
+            let round = |at: usize| trial(&format!("round {at}"), fold(at), Some(1.0));
+            section(&(1..=500).map(round).collect::<Vec<_>>()).into_string()
+        };
+        assert!(page(|_| 0).contains("<polyline") && !page(|at| at).contains("<polyline"));
+        assert_eq!(page(|at| at).matches("<circle").count(), MOST_HEATS);
+    }
+}

@@ -1,0 +1,93 @@
+//! The sentence that a report opens with. It claims a gain only where the interval shows one.
+
+use apoc_search::Estimate;
+use maud::{Markup, html};
+
+use super::words::{count, interval, number};
+
+const L2: &str = "an ordinary forecast (l2)";
+
+pub(super) struct Verdict {
+    /// The header's class.
+    pub(super) tone: &'static str,
+    pub(super) sentence: Markup,
+}
+
+/// The class of a saving: whether its interval lies above 0, below it, or across it.
+pub(super) fn tone(saving: &Estimate, decisions: usize) -> &'static str {
+    match saving.interval {
+        // One decision says nothing about the next, however narrow its interval.
+        _ if decisions < 2 => "unclear",
+        [low, _] if low > 0.0 => "gain",
+        [_, high] if high < 0.0 => "harm",
+        _ => "unclear",
+    }
+}
+
+impl Verdict {
+    /// What `who` saved against l2 on this many test `decisions`.
+    pub(super) fn against_l2(who: &str, saving: &Estimate, decisions: usize) -> Self {
+        let (tests, tone) = (count(decisions, "test decision"), tone(saving, decisions));
+        let [low, high] = saving.interval;
+        let sentence = html! {
+            @if tone == "gain" {
+                "On " (tests) ", " (who) " " em { "saved " (number(saving.mean)) " per decision" }
+                " against " (L2) ", with a 95% interval of " (interval([low, high])) "."
+            } @else if tone == "harm" {
+                em { "No gain was shown" } ": on " (tests) ", " (who) " did " (number(-saving.mean))
+                " worse per decision than " (L2) ", with a 95% interval of "
+                (interval([-high, -low])) "."
+            } @else if decisions < 2 {
+                em { "No gain was shown" } ": one test decision is too few to tell " (who) " from "
+                (L2) "."
+            } @else {
+                em { "No gain was shown" } ": on " (tests) ", " (who) " could not be told from " (L2)
+                ", with a saving of " (number(saving.mean)) " per decision and a 95% interval of "
+                (interval([low, high])) "."
+            }
+        };
+        Self { tone, sentence }
+    }
+
+    /// How `who` did, when l2 was not trained.
+    pub(super) fn without_baseline(who: &str, regret: f64, decisions: usize) -> Self {
+        Self::unclear(html! {
+            "On " (count(decisions, "test decision")) ", " (who) " came "
+            em { "within " (number(regret)) " of the best possible" }
+            " on average, but there is no l2 baseline to measure a gain against."
+        })
+    }
+
+    pub(super) fn without_test() -> Self {
+        Self::unclear(html! {
+            "There was " em { "no test data" } ", so this run cannot show whether the model gains "
+            "anything over " (L2) "."
+        })
+    }
+
+    pub(super) fn unclear(sentence: Markup) -> Self {
+        Self { tone: "unclear", sentence }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn says(savings: &[f64]) -> String {
+        let saving = Estimate::new(&[savings], savings.len());
+        Verdict::against_l2("it", &saving, savings.len()).sentence.into_string()
+    }
+
+    #[test]
+    fn a_gain_needs_an_interval_above_zero() {
+        // Mean 5, standard error √(1/3), and t = 3.182 with three degrees of freedom.
+        let gain = says(&[4.0, 6.0, 4.0, 6.0]);
+        assert!(gain.contains("saved 5.000") && gain.contains("3.163 to 6.837"), "{gain}");
+        let harm = says(&[-4.0, -6.0, -4.0, -6.0]);
+        assert!(harm.contains("5.000 worse") && harm.contains("3.163 to 6.837"), "{harm}");
+        for unproven in [harm, says(&[9.0, -1.0, 9.0, -1.0]), says(&[0.0; 4]), says(&[7.0])] {
+            assert!(unproven.contains("No gain was shown") && !unproven.contains("saved"));
+        }
+    }
+}

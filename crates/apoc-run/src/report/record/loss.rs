@@ -1,0 +1,79 @@
+//! Losses and trials in words. A dense matrix would otherwise be saved again with every trial.
+
+use apoc_search::{Candidate, Record};
+use atgp_loss::{Component, Recipe, Term};
+use serde::{Deserialize, Serialize};
+
+const MOST_FILTERS: usize = 6;
+const MOST_TAPS: usize = 100;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct LossWords {
+    pub(crate) learning_rate: f64,
+    pub(crate) terms: Vec<TermWords>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct TermWords {
+    /// Its part of the loss's weight, from 0 to 1.
+    pub(crate) share: f64,
+    pub(crate) words: String,
+    /// The weights of its first few filters, if it has filters that are short enough to draw.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) filters: Vec<Vec<f64>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct TrialLine {
+    pub(crate) stage: String,
+    pub(crate) fold: Option<usize>,
+    pub(crate) seed: u64,
+    pub(crate) steps: usize,
+    pub(crate) loss: Vec<String>,
+    pub(crate) learning_rate: f64,
+    /// Whether the saved model was trained with this very loss.
+    pub(crate) kept: bool,
+    pub(crate) regret: Option<f64>,
+    pub(crate) failure: Option<String>,
+}
+
+impl LossWords {
+    pub(crate) fn new(loss: &Candidate) -> Self {
+        let total: f64 = loss.recipe.terms.iter().map(|term| term.weight).sum();
+        let describe = |term: &Term| TermWords {
+            share: term.weight / total,
+            words: Recipe::new([term.clone()]).to_string(),
+            filters: match &term.component {
+                Component::Filters { filters, field, .. } if *field <= MOST_TAPS => {
+                    filters.iter().take(MOST_FILTERS).map(|filter| filter.taps(*field)).collect()
+                }
+                _ => Vec::new(),
+            },
+        };
+        let terms = loss.recipe.terms.iter().map(describe).collect();
+        Self { learning_rate: loss.learning_rate, terms }
+    }
+}
+
+impl TrialLine {
+    pub(crate) fn new(record: &Record, kept: &[Candidate]) -> Self {
+        let trial = &record.trial;
+        Self {
+            stage: record.stage.clone(),
+            fold: trial.fold,
+            seed: trial.seed,
+            steps: trial.steps,
+            loss: trial
+                .candidate
+                .recipe
+                .to_string()
+                .lines()
+                .map(|line| line.trim().into())
+                .collect(),
+            learning_rate: trial.candidate.learning_rate,
+            kept: kept.contains(&trial.candidate),
+            regret: record.regret,
+            failure: record.failure.clone(),
+        }
+    }
+}

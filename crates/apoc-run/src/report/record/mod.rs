@@ -1,0 +1,145 @@
+//! `run.json` and `comparison.json`. Their size does not grow with the table.
+//!
+//! Adding a field that has a default keeps the version; any other change raises it.
+
+mod example;
+mod loss;
+mod regrets;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use apoc_search::{Comparison, Estimate, MethodResult};
+use datasets::Fold;
+use pto_solvers::{Regret, Sense};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) use example::{Bar, Example, Side};
+pub(crate) use loss::{LossWords, TrialLine};
+pub(crate) use regrets::{HeldOut, Name, Regrets};
+
+use crate::prepare::Prepared;
+use crate::{CompareSummary, Config, Error, Result, Summary};
+
+const VERSION: u64 = 1;
+/// The name of the method that every saving is measured against.
+pub(crate) const L2: &str = "l2";
+
+/// `run.json`
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct RunFile {
+    #[serde(flatten)]
+    pub(crate) header: Header,
+    pub(crate) summary: Summary,
+    pub(crate) losses: Vec<LossWords>,
+    pub(crate) regrets: Regrets,
+    pub(crate) example: Option<Example>,
+    pub(crate) trials: Vec<TrialLine>,
+}
+
+/// `comparison.json`
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ComparisonFile {
+    #[serde(flatten)]
+    pub(crate) header: Header,
+    pub(crate) summary: CompareSummary,
+    pub(crate) methods: Vec<MethodDetail>,
+    /// The leading method beside l2; none if no method gave a result.
+    pub(crate) regrets: Option<Regrets>,
+}
+
+/// What both files begin with.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Header {
+    version: u64,
+    pub(crate) apoc: String,
+    pub(crate) seed: u64,
+    /// Plain data, so that a run outlives changes to the config's keys.
+    pub(crate) config: Value,
+    pub(crate) subject: Subject,
+}
+
+/// What the job was about.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Subject {
+    pub(crate) name: String,
+    pub(crate) instance: String,
+    pub(crate) item: Option<String>,
+    pub(crate) target: String,
+    pub(crate) sense: Sense,
+    /// The decisions in the training, validation and test data.
+    pub(crate) decisions: [usize; 3],
+}
+
+/// What a comparison's summary leaves out about one method.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct MethodDetail {
+    pub(crate) name: String,
+    /// Each seed's mean test regret.
+    pub(crate) by_seed: Vec<f64>,
+    /// Each other method's mean test regret less this one's, paired.
+    pub(crate) saving: BTreeMap<String, Estimate>,
+    /// The loss that it chose with the first seed.
+    pub(crate) loss: Option<LossWords>,
+}
+
+impl Header {
+    pub(crate) fn new(config: &Config, data: &Prepared, seed: u64) -> Self {
+        let columns = &data.schema.columns;
+        let subject = Subject {
+            name: config.file.file_stem().unwrap_or_default().to_string_lossy().into(),
+            instance: columns.instance.clone(),
+            item: columns.item.clone(),
+            target: columns.target.clone(),
+            sense: data.splits.train.first().map_or(Sense::Min, |first| first.truth.sense()),
+            decisions: [Fold::Train, Fold::Validation, Fold::Test]
+                .map(|part| HeldOut::new(data, part).count()),
+        };
+        Self {
+            version: VERSION,
+            apoc: env!("CARGO_PKG_VERSION").into(),
+            seed,
+            // JSON cannot hold a path that is not Unicode, and the rest is worth having without it.
+            config: serde_json::to_value(config).unwrap_or_default(),
+            subject,
+        }
+    }
+}
+
+impl MethodDetail {
+    pub(crate) fn new(method: &MethodResult, comparison: &Comparison) -> Self {
+        let saving = |other: &MethodResult| {
+            let gap =
+                Estimate::difference(&other.by_seed(), &method.by_seed(), comparison.instances);
+            (other.name.clone(), gap)
+        };
+        let others = comparison.methods.iter().filter(|other| other.name != method.name);
+        Self {
+            name: method.name.clone(),
+            by_seed: method.test.iter().map(Regret::mean).collect(),
+            saving: others.map(saving).collect(),
+            loss: method.losses.first().map(LossWords::new),
+        }
+    }
+}
+
+/// Reads either file, and tells a newer one from a damaged one.
+pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+    let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
+    let refuse = |cause: String| Error::Input(cause).within(path);
+    let damaged =
+        |cause| refuse(format!("this is not a whole record ({cause}); run the job again"));
+    let Versioned { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
+    if version > VERSION {
+        return Err(refuse(format!(
+            "it has version {version}, and this apoc reads up to {VERSION}; install a newer apoc"
+        )));
+    }
+    serde_json::from_slice(&bytes).map_err(damaged)
+}

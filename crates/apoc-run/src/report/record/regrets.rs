@@ -1,0 +1,164 @@
+//! Regret decision by decision: whole in `regret.csv`, and condensed for the report.
+
+use std::io::{self, Write};
+
+use datasets::{Fold, Scenario, Schema, Trip};
+use pto_solvers::Task;
+use serde::{Deserialize, Serialize};
+
+use crate::Cells;
+use crate::prepare::Prepared;
+use crate::spreadsheet::io_error;
+
+/// About a point per pixel.
+const MOST_POINTS: usize = 500;
+const WORST: usize = 5;
+/// A difference below this share of the optimum is rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// A method's name and its regret on each decision.
+pub(crate) type Scores<'a> = (&'a str, &'a [f64]);
+
+/// One part of the split, decision by decision, in the order of its regrets.
+pub(crate) struct HeldOut<'a> {
+    pub(super) schema: &'a Schema,
+    scenarios: &'a [Scenario],
+    part: Fold,
+}
+
+/// One decision: an instance, or one trip in it.
+pub(super) struct Due<'a> {
+    pub(super) scenario: &'a Scenario,
+    pub(super) task: &'a Task,
+    pub(super) trip: Option<&'a Trip>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Name {
+    pub(crate) instance: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) trip: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Regrets {
+    pub(crate) method: String,
+    pub(crate) part: Fold,
+    pub(crate) decisions: usize,
+    pub(crate) first: Name,
+    pub(crate) last: Name,
+    /// Each point is the mean of this many consecutive decisions; the last may have fewer.
+    pub(crate) span: usize,
+    pub(crate) points: Vec<f64>,
+    /// The decisions without regret.
+    pub(crate) perfect: usize,
+    pub(crate) l2: Option<Beside>,
+    pub(crate) worst: Vec<Worst>,
+}
+
+/// l2 on the same decisions.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Beside {
+    pub(crate) points: Vec<f64>,
+    /// The decisions that the method made better than l2 did.
+    pub(crate) better: usize,
+    pub(crate) worse: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Worst {
+    #[serde(flatten)]
+    pub(crate) name: Name,
+    pub(crate) regret: f64,
+    pub(crate) l2: Option<f64>,
+}
+
+impl Due<'_> {
+    pub(super) fn name(&self) -> Name {
+        let trip = self.trip.map(|trip| trip.id.clone());
+        Name { instance: self.scenario.instance.id().into(), trip }
+    }
+}
+
+impl<'a> HeldOut<'a> {
+    pub(crate) fn new(data: &'a Prepared, part: Fold) -> Self {
+        let scenarios = match part {
+            Fold::Train => &data.splits.train,
+            Fold::Validation => &data.splits.validation,
+            Fold::Test => &data.splits.test,
+        };
+        Self { schema: &data.schema, scenarios, part }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
+    }
+
+    pub(super) fn decisions(&self) -> impl Iterator<Item = Due<'a>> {
+        let Self { schema, scenarios, part } = *self;
+        scenarios.iter().flat_map(move |scenario| {
+            // After a split by trip, an instance lists all its trips, but has only this part's tasks.
+            let trips = scenario.instance.trips().iter().map(|&trip| &schema.trips[trip]);
+            let mut trips = trips.filter(move |trip| trip.fold.is_none_or(|fold| fold == part));
+            let tasks = scenario.truth.tasks().iter();
+            tasks.map(move |task| Due { scenario, task, trip: trips.next() })
+        })
+    }
+
+    /// `instance`, `trip` if there are trips, then a column per method.
+    pub(crate) fn write_csv(&self, out: impl Write, methods: &[Scores]) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        let names = &["instance", "trip"][..if self.schema.trips.is_empty() { 1 } else { 2 }];
+        let header = names.iter().chain(methods.iter().map(|(name, _)| name));
+        csv.write_record(header).map_err(io_error)?;
+        for (position, due) in self.decisions().enumerate() {
+            let Name { instance, trip } = due.name();
+            let ids = [&instance].into_iter().chain(&trip).map(|id| Cells::Guarded.text(id));
+            let regrets = methods.iter().map(|(_, each)| each.get(position));
+            csv.serialize((ids.collect::<Vec<_>>(), regrets.collect::<Vec<_>>()))
+                .map_err(io_error)?;
+        }
+        csv.flush()
+    }
+
+    /// One method's regrets beside l2's, in a size that does not grow with their number.
+    pub(crate) fn condense(&self, (method, each): Scores, l2: Option<&[f64]>) -> Regrets {
+        let decisions: Vec<Due> = self.decisions().collect();
+        let unnamed = || Name { instance: String::new(), trip: None };
+        let name = |position: usize| decisions.get(position).map_or_else(unnamed, Due::name);
+        let span = each.len().div_ceil(MOST_POINTS).max(1);
+        let points = |each: &[f64]| {
+            each.chunks(span).map(|run| run.iter().sum::<f64>() / run.len() as f64).collect()
+        };
+        let above = |high: &[f64], low: &[f64]| {
+            let gaps = high.iter().zip(low).map(|(high, low)| high - low);
+            gaps.zip(&decisions)
+                .filter(|(gap, due)| *gap > ROUNDING * due.task.cost().abs())
+                .count()
+        };
+        let imperfect = above(each, &vec![0.0; each.len()]);
+        let mut order: Vec<usize> = (0..each.len()).collect();
+        order.sort_by(|&a, &b| each[b].total_cmp(&each[a]));
+        let worst = |position: usize| Worst {
+            name: name(position),
+            regret: each[position],
+            l2: l2.and_then(|l2| l2.get(position).copied()),
+        };
+        Regrets {
+            method: method.into(),
+            part: self.part,
+            decisions: each.len(),
+            first: name(0),
+            last: name(each.len().saturating_sub(1)),
+            span,
+            points: points(each),
+            perfect: each.len() - imperfect,
+            l2: l2.map(|l2| Beside {
+                points: points(l2),
+                better: above(l2, each),
+                worse: above(each, l2),
+            }),
+            worst: order.into_iter().take(WORST.min(imperfect)).map(worst).collect(),
+        }
+    }
+}
