@@ -14,6 +14,7 @@ const EPOCHS: usize = 30;
 const STEPS: (usize, usize) = (1000, 6000);
 /// Validation regret is checked once an epoch, within these counts of steps.
 const CHECK_EVERY: (usize, usize) = (20, 300);
+/// Training stops after two fifths of its steps, and at least this many checks, without a new best.
 const PATIENCE: usize = 10;
 /// A loss with slow solves takes fewer steps, to stay within this much work per training.
 const TRAINING_WORK: f64 = 15e9;
@@ -57,7 +58,8 @@ impl Budget {
         let mut settings = Settings::new(steps);
         settings.batch_size = batch_size;
         settings.check_every = epoch.clamp(CHECK_EVERY.0, CHECK_EVERY.1);
-        settings.patience = options.patience.unwrap_or(PATIENCE);
+        settings.patience =
+            options.patience.unwrap_or(PATIENCE.max(steps * 2 / 5 / settings.check_every));
         settings.smoothing = options.smoothing.unwrap_or(true);
         Self {
             settings,
@@ -89,19 +91,17 @@ impl Budget {
     pub(crate) fn solve_share(&self, draws: usize) -> f64 {
         // Cheap solves are always worth it, however small the network.
         let allowed = self.network_work.max(25_000.0);
-        (allowed / (self.per_task(draws, 1) * self.solve_work)).clamp(0.02, 1.0)
+        (allowed / (self.per_task(draws) * self.solve_work)).clamp(0.02, 1.0)
     }
 
-    fn per_task(&self, draws: usize, fewest: usize) -> f64 {
-        (draws as f64 / self.tasks).ceil().max(fewest as f64)
+    fn per_task(&self, draws: usize) -> f64 {
+        (draws as f64 / self.tasks).ceil()
     }
 
     fn step_work(&self, recipe: &Recipe) -> f64 {
         let solves = recipe.terms.iter().map(|term| match &term.component {
             Component::Baseline { kind, .. } => Kind::named(kind).map_or(0.0, Kind::solves),
-            &Component::Decisions { draws, between_draws, solve_share, .. } => {
-                self.per_task(draws, 1 + usize::from(between_draws)) * solve_share
-            }
+            &Component::Decisions { draws, solve_share, .. } => self.per_task(draws) * solve_share,
             _ => 0.0,
         });
         self.settings.batch_size as f64

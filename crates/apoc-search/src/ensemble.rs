@@ -39,8 +39,16 @@ pub fn train(
 /// Trains the final predictors, taking `losses` in turn.
 pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Result<Trained> {
     let study = runner.study;
-    let trial = |(member, loss): (usize, &Candidate)| Trial::new(loss.clone(), Stream::Final.seed(seed, member), study.steps(&loss.recipe));
-    let members: Vec<Trial> = losses.iter().cycle().take(study.options.models.unwrap_or(1)).enumerate().map(trial).collect();
+    let trial = |(member, loss): (usize, &Candidate)| {
+        Trial::new(loss.clone(), Stream::Final.seed(seed, member), study.steps(&loss.recipe))
+    };
+    let members: Vec<Trial> = losses
+        .iter()
+        .cycle()
+        .take(study.options.models.unwrap_or(1))
+        .enumerate()
+        .map(trial)
+        .collect();
     let losses = &losses[..losses.len().min(members.len())];
     let (model, validation) = if study.options.refit.unwrap_or(false) {
         refit(runner, members, losses.len())?
@@ -51,7 +59,9 @@ pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Re
         let validation = model.regret(&study.validation)?;
         (model, validation)
     };
-    let is_forecast = |loss: &Candidate| loss.recipe.build(&Setup::new(0)).is_ok_and(|loss| loss.output() == Output::Forecasts);
+    let is_forecast = |loss: &Candidate| {
+        loss.recipe.build(&Setup::new(0)).is_ok_and(|loss| loss.output() == Output::Forecasts)
+    };
     Ok(Trained { model, validation, forecasts: losses.iter().all(is_forecast) })
 }
 
@@ -69,9 +79,12 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
 
     for (position, member) in members.iter_mut().enumerate() {
         let mut curves = Curves::default();
-        fits.iter().skip(position % losses).step_by(losses).flatten().for_each(|fit| curves.add(fit));
-        let (checks, _) = curves.lowest();
-        if checks > 0 && study.budget.settings.patience > 0 {
+        fits.iter()
+            .skip(position % losses)
+            .step_by(losses)
+            .flatten()
+            .for_each(|fit| curves.add(fit));
+        if let Some(checks) = curves.best_check().filter(|_| study.budget.settings.patience > 0) {
             member.steps = member.steps.min(checks * study.budget.settings.check_every);
         }
         member.steps = (member.steps as f64 * study.refit_growth()).round() as usize;
@@ -80,7 +93,10 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
     let planned: Vec<usize> = members.iter().map(|trial| trial.steps).collect();
     let mut refits = if runner.out_of_time() { Vec::new() } else { runner.run("refit", members) };
     // One that the clock cut short is worse than the rehearsal.
-    refits.iter_mut().zip(planned).for_each(|(fit, steps)| drop(fit.take_if(|fit| fit.steps < steps)));
+    refits
+        .iter_mut()
+        .zip(planned)
+        .for_each(|(fit, steps)| drop(fit.take_if(|fit| fit.steps < steps)));
     Ok((average(runner, &refits).unwrap_or(rehearsed), validation))
 }
 

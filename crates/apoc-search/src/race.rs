@@ -53,7 +53,8 @@ pub(crate) fn race(
     seed: u64,
     first: usize,
 ) -> Result<Vec<Entrant>> {
-    let enter = |candidate| Entrant { candidate, regrets: Regret::default(), curves: Curves::default() };
+    let enter =
+        |candidate| Entrant { candidate, regrets: Regret::default(), curves: Curves::default() };
     let mut entrants: Vec<Entrant> = candidates.into_iter().map(enter).collect();
     for (number, heat) in (first..).zip(heats) {
         if runner.out_of_time() {
@@ -72,15 +73,15 @@ pub(crate) fn race(
         }
         let score = |(mut entrant, fit): (Entrant, Option<pto_train::Fit>)| {
             let fit = fit?;
- entrant.regrets.merge(&fit.validation);
- entrant.curves.add(&fit);
+            entrant.regrets.merge(&fit.validation);
+            entrant.curves.add(&fit);
             Some(entrant)
         };
         entrants = entrants.into_iter().zip(fits).filter_map(score).collect();
         if entrants.is_empty() {
             return Err(runner.all_failed());
         }
-        entrants.sort_by(|a, b| a.curves.lowest().1.total_cmp(&b.curves.lowest().1));
+        entrants.sort_by(|a, b| a.curves.lowest().total_cmp(&b.curves.lowest()));
     }
     Ok(entrants)
 }

@@ -108,7 +108,7 @@ impl<'a> Runner<'a> {
         let score = |fit: Option<Fit>| {
             let mut curves = Curves::default();
             fit.iter().for_each(|fit| curves.add(fit));
-            curves.lowest().1
+            curves.lowest()
         };
         self.run(stage, trials).into_iter().map(score).collect()
     }

@@ -122,7 +122,8 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
 /// The best of `ranked`, and those whose paired difference from it is within its standard error.
 fn contenders(ranked: Vec<Entrant>) -> Vec<Candidate> {
     let best = ranked[0].regrets.clone();
-    let close = ranked.into_iter().take(CONTENDERS).filter(|entrant| !entrant.regrets.exceeds(&best, 1.0));
+    let close =
+        ranked.into_iter().take(CONTENDERS).filter(|entrant| !entrant.regrets.exceeds(&best, 1.0));
     close.map(|entrant| entrant.candidate).collect()
 }
 

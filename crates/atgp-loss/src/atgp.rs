@@ -51,7 +51,8 @@ impl<R: Rows> Loss for Atgp<R> {
         let share = if self.mean { 1.0 / self.comparisons.count().max(1) as f64 } else { 1.0 };
         let (truth, predicted) = self.comparisons.sides();
         let gap = 2.0 * self.gap;
-        let blend = [1.0 - gap, 1.0 - (gap - 1.0).abs(), gap - 1.0].map(|part| share * part.max(0.0));
+        let blend =
+            [1.0 - gap, 1.0 - (gap - 1.0).abs(), gap - 1.0].map(|part| share * part.max(0.0));
         values_and_slopes(truth, predicted, self.gamma, blend);
         self.rows.pull_back(predicted, gradient);
         Ok(truth.iter().sum())

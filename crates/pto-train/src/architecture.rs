@@ -14,8 +14,8 @@ const HEAD_GAIN: f32 = 0.1;
 
 /// The shape of a linear or MLP predictor: ReLU layers, then one linear output per head.
 ///
-/// Its weights are one flat vector. Each hidden layer has an `inputs × outputs` matrix, row by
-/// row, and then its biases. The output layer follows as a `heads × inputs` matrix and its biases.
+/// Its weights are one flat vector: each layer's matrix, row by row, and then its biases. The first
+/// hidden layer's matrix is `inputs × outputs`, and every other is `outputs × inputs`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Architecture {
     inputs: usize,

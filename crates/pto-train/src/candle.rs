@@ -29,12 +29,15 @@ impl Mlp {
         check_weight_count(architecture.weight_count(), weights)?;
         let (mut layers, mut variables) = (Vec::new(), Vec::new());
         for (depth, layer) in architecture.layers().into_iter().enumerate() {
-            let is_head = depth == architecture.hidden().len();
-            let shape =
-                if is_head { (layer.outputs, layer.inputs) } else { (layer.inputs, layer.outputs) };
+            let by_input = depth == 0 && !architecture.hidden().is_empty();
+            let shape = if !by_input {
+                (layer.outputs, layer.inputs)
+            } else {
+                (layer.inputs, layer.outputs)
+            };
             let matrix = Var::from_slice(&weights[layer.matrix], shape, &Device::Cpu)?;
             let bias = Var::from_slice(&weights[layer.bias], layer.outputs, &Device::Cpu)?;
-            let by_output = if is_head { matrix.as_tensor().clone() } else { matrix.t()? };
+            let by_output = if !by_input { matrix.as_tensor().clone() } else { matrix.t()? };
             layers.push(Linear::new(by_output, Some(bias.as_tensor().clone())));
             variables.extend([matrix, bias]);
         }

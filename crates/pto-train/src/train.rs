@@ -12,7 +12,7 @@ use crate::calibration::Calibration;
 use crate::{Backend, Error, Member, Result, Sample};
 
 /// The smoothed weights are a mean of the past ones, step `t` counting `t` to this power.
-const SMOOTHING_POWER: f32 = 3.0;
+const SMOOTHING_POWER: f32 = 6.0;
 
 /// How to train one predictor.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

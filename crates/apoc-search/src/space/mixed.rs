@@ -13,19 +13,18 @@ const DRAWS: usize = 4;
 /// A family with less than this share of the weight is dropped, which saves its work.
 const LEAST_SHARE: f64 = 0.04;
 
-// A point's coordinates. The first six are the families' weights; the filters' parameters follow.
+// A point's coordinates. The first five are the families' weights; the filters' parameters follow.
 const PAIRS: usize = 0;
-const OPTIMUM: usize = 1;
-const RIVALS: usize = 2;
-const FILTERS: usize = 3;
-const L2: usize = 4;
-const SPO_PLUS: usize = 5;
-const GAP: usize = 6;
-const LOG_RATE: usize = 7;
-const LOG_PAIR_GAMMA: usize = 8;
-const LOG_DECISION_GAMMA: usize = 9;
-const LOG_NOISE: usize = 10;
-const BANK: usize = 11;
+const DECISIONS: usize = 1;
+const FILTERS: usize = 2;
+const L2: usize = 3;
+const SPO_PLUS: usize = 4;
+const GAP: usize = 5;
+const LOG_RATE: usize = 6;
+const LOG_PAIR_GAMMA: usize = 7;
+const LOG_DECISION_GAMMA: usize = 8;
+const LOG_NOISE: usize = 9;
+const BANK: usize = 10;
 
 pub(crate) struct Mixed {
     axes: Vec<Axis>,
@@ -40,8 +39,8 @@ impl Mixed {
         let sigma = options.sigma.unwrap_or(0.2);
         let linear = |theta| Axis::normal(theta, sigma);
         let log = |value: f64| Axis::normal(value.ln(), 2.5 * sigma);
-        let mut axes = [0.5, 0.5, 0.5, 0.0, 0.0, 0.0, 1.0].map(linear).to_vec();
-        axes.extend([1.0, 1.0, 1.0, 0.5].map(log));
+        let mut axes = [0.6, 0.6, -0.1, -0.2, -0.2, 0.4].map(linear).to_vec();
+        axes.extend([1.0, 1.5, 1.5, 0.35].map(log));
         let (filters, field): (Vec<Filter>, _) = starting_bank(options);
         axes.extend(bank_axes(&filters, 2.5 * sigma).filter(|_| study.ordered));
         Self {
@@ -49,7 +48,7 @@ impl Mixed {
             filters: study.ordered.then_some(field),
             learning_rate: study.learning_rate(),
             searches_rate: !study.options.fixed_rate,
-            solve_share: study.budget.solve_share(2 * DRAWS),
+            solve_share: study.budget.solve_share(DRAWS),
         }
     }
 
@@ -58,12 +57,11 @@ impl Mixed {
         let centre: Vec<f64> = self.axes.iter().map(Axis::theta).collect();
         let only = |family: usize| {
             let mut point = centre.clone();
-            point[..GAP].fill(-0.2);
+            point[..GAP].fill(-0.25);
             point[family] = 1.0;
             point
         };
-        let mixes =
-            [centre.clone(), only(PAIRS), only(OPTIMUM), only(RIVALS), only(L2), only(SPO_PLUS)];
+        let mixes = [centre.clone(), only(PAIRS), only(DECISIONS), only(L2), only(SPO_PLUS)];
         let rates: &[f64] = if self.searches_rate { &[1.0, 4.0] } else { &[1.0] };
         let at_rate = |(rate, mut point): (f64, Vec<f64>)| {
             point[LOG_RATE] = rate.ln();
@@ -92,15 +90,8 @@ impl Space for Mixed {
         let mut terms = vec![
             (PAIRS, rows(Component::pairs(PARTNERS), LOG_PAIR_GAMMA)),
             (
-                OPTIMUM,
-                rows(
-                    Component::against_optimum(DRAWS, noise, self.solve_share),
-                    LOG_DECISION_GAMMA,
-                ),
-            ),
-            (
-                RIVALS,
-                rows(Component::between_draws(DRAWS, noise, self.solve_share), LOG_DECISION_GAMMA),
+                DECISIONS,
+                rows(Component::decisions(DRAWS, noise, self.solve_share), LOG_DECISION_GAMMA),
             ),
             (L2, Term::new(Component::baseline("l2", None))),
             (SPO_PLUS, Term::new(Component::baseline("spo-plus", None))),

@@ -51,8 +51,6 @@ pub enum Component {
         draws: usize,
         /// Their standard deviation.
         sigma: f64,
-        /// See [`Decisions::between_draws`].
-        between_draws: bool,
         /// See [`Decisions::with_solve_share`].
         solve_share: f64,
     },
@@ -79,14 +77,9 @@ impl Component {
         Self::Pairs { partners }
     }
 
-    /// [`Self::Decisions`] between each draw and the true optimum.
-    pub fn against_optimum(draws: usize, sigma: f64, solve_share: f64) -> Self {
-        Self::Decisions { draws, sigma, between_draws: false, solve_share }
-    }
-
-    /// [`Self::Decisions`] between the draws.
-    pub fn between_draws(draws: usize, sigma: f64, solve_share: f64) -> Self {
-        Self::Decisions { draws, sigma, between_draws: true, solve_share }
+    /// [`Self::Decisions`]
+    pub fn decisions(draws: usize, sigma: f64, solve_share: f64) -> Self {
+        Self::Decisions { draws, sigma, solve_share }
     }
 }
 
@@ -110,13 +103,13 @@ pub(super) fn build(term: &Term, setup: &Setup) -> Result<Box<dyn Loss>> {
             require(*partners > 0, "the number of partners", 0.0, "of 1 or more")?;
             atgp(term, Pairs::new(*partners, setup.seed))
         }
-        &Component::Decisions { draws, sigma, between_draws, solve_share } => {
+        &Component::Decisions { draws, sigma, solve_share } => {
             let range = format!("from 1 to {MAX_DRAWS}");
             require((1..=MAX_DRAWS).contains(&draws), "the number of draws", draws as f64, &range)?;
             require(sigma > 0.0, "sigma", sigma, "above 0")?;
             require(solve_share > 0.0, "the share of draws solved", solve_share, "above 0")?;
             let rows = Decisions::new(draws, sigma, setup.seed).with_solve_share(solve_share);
-            atgp(term, if between_draws { rows.between_draws() } else { rows })
+            atgp(term, rows)
         }
     }
 }
@@ -148,11 +141,8 @@ impl fmt::Display for Component {
             }
             Self::Dense { matrix } => write!(f, "a dense matrix of {} comparisons", matrix.len()),
             Self::Pairs { .. } => write!(f, "which of two items is better"),
-            Self::Decisions { sigma, between_draws: false, .. } => {
+            Self::Decisions { sigma, .. } => {
                 write!(f, "the best decision against near misses (noise {sigma:.2})")
-            }
-            Self::Decisions { sigma, between_draws: true, .. } => {
-                write!(f, "which of two likely decisions is better (noise {sigma:.2})")
             }
         }
     }

@@ -52,10 +52,49 @@ pub(super) fn relu_backward(slopes: &mut [f32], activations: &[f32], bias_gradie
         for ((slope, &activation), sum) in
             slopes.iter_mut().zip(activations).zip(&mut *bias_gradient)
         {
-            *slope = if activation > 0.0 { *slope } else { 0.0 };
+            // A product, since a conditional store becomes a masked one, which is slow on AMD.
+            *slope *= if activation > 0.0 { 1.0 } else { 0.0 };
             *sum += *slope;
         }
     }
+}
+
+/// Fills `out` from `start` with `row × matrix`, in blocks of `N` that stay in registers.
+/// Returns where the whole blocks end.
+#[inline(always)]
+fn gather<const N: usize>(
+    row: &[(u32, f32)],
+    matrix: &[f32],
+    mut start: usize,
+    out: &mut [f32],
+) -> usize {
+    let width = out.len();
+    while start + N <= width {
+        let mut sums = [0.0; N];
+        for &(column, value) in row {
+            add_scaled(&mut sums, value, &matrix[column as usize * width + start..][..N]);
+        }
+        out[start..start + N].copy_from_slice(&sums);
+        start += N;
+    }
+    start
+}
+
+/// The transpose of [`gather`]: adds `rowᵀ × slopes` to `gradient`.
+#[inline(always)]
+fn scatter<const N: usize>(
+    row: &[(u32, f32)],
+    slopes: &[f32],
+    mut start: usize,
+    gradient: &mut [f32],
+) -> usize {
+    while let Some(&block) = slopes[start..].first_chunk::<N>() {
+        for &(column, value) in row {
+            add_scaled(&mut gradient[column as usize * slopes.len() + start..][..N], value, &block);
+        }
+        start += N;
+    }
+    start
 }
 
 /// `out = rows × matrix`, for sparse `rows`.
@@ -67,10 +106,10 @@ pub(super) fn sparse_product(
     out: &mut [f32],
 ) {
     for (row, out) in rows.iter().zip(out.chunks_exact_mut(width)) {
-        out.fill(0.0);
-        for &(column, value) in row {
-            add_scaled(out, value, &matrix[column as usize * width..][..width]);
-        }
+        let mut done = gather::<64>(row, matrix, 0, out);
+        done = gather::<32>(row, matrix, done, out);
+        done = gather::<4>(row, matrix, done, out);
+        gather::<1>(row, matrix, done, out);
     }
 }
 
@@ -83,9 +122,10 @@ pub(super) fn sparse_gradient(
     gradient: &mut [f32],
 ) {
     for (row, slopes) in rows.iter().zip(slopes.chunks_exact(width)) {
-        for &(column, value) in row {
-            add_scaled(&mut gradient[column as usize * width..][..width], value, slopes);
-        }
+        let mut done = scatter::<64>(row, slopes, 0, gradient);
+        done = scatter::<32>(row, slopes, done, gradient);
+        done = scatter::<4>(row, slopes, done, gradient);
+        scatter::<1>(row, slopes, done, gradient);
     }
 }
 

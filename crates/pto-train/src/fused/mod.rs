@@ -1,8 +1,10 @@
 //! The tuned back end for linear and MLP predictors.
 
 mod adam;
+mod flips;
 mod kernels;
 mod network;
+mod product;
 
 use datasets::Input;
 use pto_losses::{Example, Loss};

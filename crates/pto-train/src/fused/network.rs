@@ -1,10 +1,10 @@
 //! The forward and backward passes over a few inputs at a time.
 
 use datasets::{Input, Values};
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::Accum;
 
-use super::kernels;
+use super::product::{Matrix, Skipper, dense_product};
+use super::{flips, kernels};
 use crate::architecture::Layer;
 
 /// Buffers that grow to the largest chunk and are then reused.
@@ -14,23 +14,13 @@ pub(super) struct Network {
     head: Layer,
     /// Each layer's input rows; the last entry feeds the output layer.
     activations: Vec<Vec<f32>>,
-    /// The slopes of the current layer's outputs, and of its inputs.
-    slopes: [Vec<f32>; 2],
+    /// The slopes of the current layer's outputs.
+    slopes: Vec<f32>,
+    spare: Vec<f32>,
+    skipper: Skipper,
     rows: usize,
     /// Whether the first layer reads the inputs' sparse rows in place of `activations[0]`.
     sparse: bool,
-}
-
-fn matrix(values: &[f32], rows: usize, columns: usize) -> MatRef<'_, f32> {
-    MatRef::from_row_major_slice(&values[..rows * columns], rows, columns)
-}
-
-/// `out = a × b` or `out += a × b`, row by row.
-fn product(out: &mut [f32], accumulate: Accum, a: MatRef<f32>, b: MatRef<f32>) {
-    let (rows, columns) = (a.nrows(), b.ncols());
-    // As transposes, the operands are in the column-major order that faer's kernels are built for.
-    let out = MatMut::from_column_major_slice_mut(&mut out[..rows * columns], columns, rows);
-    matmul(out, accumulate, b.transpose(), a.transpose(), 1.0, Par::Seq);
 }
 
 fn grow(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
@@ -50,7 +40,16 @@ fn with_first_rows<'a>(
 impl Network {
     pub(super) fn new(hidden: Vec<Layer>, head: Layer) -> Self {
         let activations = vec![Vec::new(); hidden.len() + 1];
-        Self { hidden, head, activations, slopes: Default::default(), rows: 0, sparse: false }
+        Self {
+            hidden,
+            head,
+            activations,
+            slopes: Vec::new(),
+            spare: Vec::new(),
+            skipper: Skipper::default(),
+            rows: 0,
+            sparse: false,
+        }
     }
 
     /// Appends every item's output to `outputs`, and keeps what [`Self::backward`] needs.
@@ -71,7 +70,11 @@ impl Network {
             let (below, above) = self.activations.split_at_mut(depth + 1);
             let out = grow(&mut above[0], self.rows * layer.outputs);
             let own = &weights[layer.matrix.clone()];
-            if depth == 0 && self.sparse {
+            if depth > 0 {
+                let rows = Matrix::new(&below[depth], self.rows, layer.inputs);
+                let own = Matrix::new(own, layer.outputs, layer.inputs);
+                self.skipper.product(out, Accum::Replace, rows, own.transpose());
+            } else if self.sparse {
                 for (input, first) in with_first_rows(inputs.clone()) {
                     if let Values::Sparse(rows) = input.values() {
                         kernels::sparse_product(
@@ -83,8 +86,13 @@ impl Network {
                     }
                 }
             } else {
-                let rows = matrix(&below[depth], self.rows, layer.inputs);
-                product(out, Accum::Replace, rows, matrix(own, layer.inputs, layer.outputs));
+                let rows = Matrix::new(&below[0], self.rows, layer.inputs);
+                dense_product(
+                    out,
+                    Accum::Replace,
+                    rows,
+                    Matrix::new(own, layer.inputs, layer.outputs),
+                );
             }
             kernels::bias_relu(out, &weights[layer.bias.clone()]);
         }
@@ -100,18 +108,20 @@ impl Network {
         &mut self,
         weights: &[f32],
         inputs: impl Iterator<Item = &'a Input> + Clone,
-        mut output_slopes: &[f32],
+        output_slopes: &[f32],
         gradient: &mut [f32],
     ) {
-        let [slopes, slopes_below] = &mut self.slopes;
-        let (head, last) = (&self.head, &self.activations[self.hidden.len()]);
+        let mut depth = self.hidden.len();
+        let by_flips = depth > 1 && self.head.outputs == 1 && output_slopes.len() == self.rows;
+        let (head, last) = (&self.head, &self.activations[depth]);
         let (own, bias) = gradient[head.matrix.start..].split_at_mut(head.matrix.len());
+        let mut rest = output_slopes;
         for (input, first) in with_first_rows(inputs.clone()) {
-            let (items, rest) = output_slopes.split_at(input.items());
+            let items = rest.split_off(..input.items()).unwrap_or_default();
             let rows = first * head.inputs..(first + input.rows()) * head.inputs;
             kernels::head_gradient(input, &last[rows.clone()], items, own, bias);
-            if !self.hidden.is_empty() {
-                let out = &mut grow(slopes, self.rows * head.inputs)[rows];
+            if depth > 0 && !by_flips {
+                let out = &mut grow(&mut self.slopes, self.rows * head.inputs)[rows];
                 kernels::head_backward(
                     input,
                     items,
@@ -120,44 +130,82 @@ impl Network {
                     out,
                 );
             }
-            output_slopes = rest;
         }
-
-        let (mut slopes, mut slopes_below) = (slopes, slopes_below);
-        for (depth, layer) in self.hidden.iter().enumerate().rev() {
-            let live = &mut slopes[..self.rows * layer.outputs];
+        if by_flips {
+            depth -= 1;
+            self.last_layer_by_flips(weights, output_slopes, gradient);
+        }
+        for depth in (0..depth).rev() {
+            let layer = &self.hidden[depth];
+            let slopes = &mut self.slopes[..self.rows * layer.outputs];
             kernels::relu_backward(
-                live,
+                slopes,
                 &self.activations[depth + 1],
                 &mut gradient[layer.bias.clone()],
             );
             let own = &mut gradient[layer.matrix.clone()];
-            let above = matrix(live, self.rows, layer.outputs);
-            if depth == 0 && self.sparse {
+            let above = Matrix::new(slopes, self.rows, layer.outputs);
+            let below = || Matrix::new(&self.activations[depth], self.rows, layer.inputs);
+            if depth > 0 {
+                self.skipper.product(own, Accum::Add, above.transpose(), below());
+                let own = Matrix::new(&weights[layer.matrix.clone()], layer.outputs, layer.inputs);
+                self.skipper.product(
+                    grow(&mut self.spare, self.rows * layer.inputs),
+                    Accum::Replace,
+                    above,
+                    own,
+                );
+                std::mem::swap(&mut self.slopes, &mut self.spare);
+            } else if self.sparse {
                 for (input, first) in with_first_rows(inputs.clone()) {
                     if let Values::Sparse(rows) = input.values() {
                         kernels::sparse_gradient(
                             rows,
-                            &live[first * layer.outputs..],
+                            &slopes[first * layer.outputs..],
                             layer.outputs,
                             own,
                         );
                     }
                 }
             } else {
-                let below = matrix(&self.activations[depth], self.rows, layer.inputs);
-                product(own, Accum::Add, below.transpose(), above);
-            }
-            if depth > 0 {
-                let own = matrix(&weights[layer.matrix.clone()], layer.inputs, layer.outputs);
-                product(
-                    grow(slopes_below, self.rows * layer.inputs),
-                    Accum::Replace,
-                    above,
-                    own.transpose(),
-                );
-                std::mem::swap(&mut slopes, &mut slopes_below);
+                dense_product(own, Accum::Add, below().transpose(), above);
             }
         }
+    }
+
+    /// Adds the last hidden layer's gradient and leaves its inputs' slopes in `self.slopes`.
+    fn last_layer_by_flips(
+        &mut self,
+        weights: &[f32],
+        output_slopes: &[f32],
+        gradient: &mut [f32],
+    ) {
+        let (depth, rows) = (self.hidden.len() - 1, self.rows);
+        let layer = &self.hidden[depth];
+        let (head, delta) =
+            (&weights[self.head.matrix.clone()], grow(&mut self.spare, rows * layer.outputs));
+        flips::find(
+            &self.activations[depth + 1],
+            head,
+            output_slopes,
+            delta,
+            &mut gradient[layer.bias.clone()],
+        );
+        let delta = Matrix::new(delta, rows, layer.outputs);
+        let (sums, running) =
+            grow(&mut self.slopes, (rows + 1) * layer.inputs).split_at_mut(rows * layer.inputs);
+
+        flips::sums_from(&self.activations[depth], output_slopes, running, sums);
+        let own = &mut gradient[layer.matrix.clone()];
+        self.skipper.product(
+            own,
+            Accum::Add,
+            delta.transpose(),
+            Matrix::new(sums, rows, layer.inputs),
+        );
+
+        let own = Matrix::new(&weights[layer.matrix.clone()], layer.outputs, layer.inputs);
+        self.skipper.product(sums, Accum::Replace, delta, own);
+        flips::sums_to(sums, output_slopes, running);
     }
 }
