@@ -1,0 +1,7 @@
+//! The `apoc` command, as a user runs it.
+
+mod bad_input;
+mod compare;
+mod problems;
+mod real_data;
+mod search;

@@ -1,0 +1,55 @@
+//! Tests on the real benchmarks, which they prepare from the folder that `APOC_MIRROR` names.
+
+use std::process::Command;
+
+use end_to_end::{Scratch, binary, number, root};
+
+/// A folder with the project's configs and the prepared `source`.
+fn fetched(source: &str) -> Scratch {
+    let scratch = Scratch::default();
+    let mirror =
+        std::env::var_os("APOC_MIRROR").expect("APOC_MIRROR names a folder of the source files");
+    let mut fetch = Command::new(binary("xtask"));
+    let fetch = fetch
+        .args(["fetch-data", source, "--mirror"])
+        .arg(mirror)
+        .arg("--out")
+        .arg(scratch.path("datasets"));
+    assert!(fetch.output().unwrap().status.success());
+    std::fs::create_dir(scratch.path("configs")).unwrap();
+    for entry in std::fs::read_dir(root().join("configs"))
+        .unwrap()
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
+        std::fs::copy(entry.path(), scratch.path("configs").join(entry.file_name())).unwrap();
+    }
+    scratch
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn a_linear_l2_model_reaches_the_exact_least_squares_regrets() {
+    let scratch = fetched("sem-o");
+    let linear =
+        "--set model.kind=linear --set loss.kind=l2 --set train.epochs=200 --set train.patience=0";
+    let exact = [("max", [48.381, 64.525, 41.933]), ("min", [20.706, 31.402, 48.581])];
+    for (sense, regrets) in exact {
+        for (k, exact) in [5, 15, 25].into_iter().zip(regrets) {
+            let result = scratch.json(&format!(
+                "train configs/energy.toml {linear} --set problem.k={k} --set problem.sense={sense}"
+            ));
+            let regret = number(&result, "/test/mean");
+            assert!((regret / exact - 1.0).abs() < 0.05, "{sense} {k}: {regret} against {exact}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_twitter_trips_have_their_published_optima() {
+    let solved = fetched("twitter").json("solve configs/twitter.toml");
+    let total: f64 =
+        solved["instances"].as_array().unwrap().iter().map(|trip| number(trip, "/objective")).sum();
+    assert!((total - (199.3266 + 29.1827 + 39.6030)).abs() < 1e-3, "{total}");
+}
