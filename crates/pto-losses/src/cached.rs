@@ -64,8 +64,7 @@ impl Pool {
             (0..self.len).min_by_key(|&place| self.solutions[place].1).unwrap_or(0)
         };
         let (solution, seen) = &mut self.solutions[place];
-        solution.clear();
-        decision.entries().iter().for_each(|&(item, amount)| solution.push(item, amount));
+        solution.clone_from(decision);
         *seen = self.clock;
     }
 }
@@ -114,7 +113,8 @@ impl Loss for Cached {
             let (mut squares, mut count) = (0.0, 0);
             self.gaps.clear();
             for solution in pool.solutions() {
-                let (mut actual, mut guessed, mut square) = (0.0, 0.0, 0.0);
+                let fixed = solution.fixed_cost();
+                let (mut actual, mut guessed, mut square) = (fixed, fixed, 0.0);
                 for &(item, amount) in solution.entries() {
                     actual += costs.get(item).map_or(0.0, |cost| cost * amount);
                     guessed += predicted.get(item).map_or(0.0, |guess| guess * amount);

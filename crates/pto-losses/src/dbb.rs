@@ -32,6 +32,8 @@ impl Dbb {
         let (costs, lambda) = (truth.costs(), self.lambda);
         self.nudged.clear();
         self.nudged.extend(predicted.iter().zip(costs).map(|(guess, cost)| guess + lambda * cost));
+        // Fixed costs are part of both `ĉ` and `c`, so the sum has them `1 + λ` times over.
+        self.nudged.iter_mut().for_each(|cost| *cost /= 1.0 + lambda);
         let share = weight / truth.tasks().len() as f64;
         let mut regret = 0.0;
         for task in truth.tasks() {

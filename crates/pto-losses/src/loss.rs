@@ -31,7 +31,8 @@ impl<'a> Example<'a> {
 pub enum Output {
     /// Forecasts of the true costs.
     Forecasts,
-    /// Costs that lead the solver to good decisions. Their scale is arbitrary.
+    /// Costs that lead the solver to good decisions. Their scale is arbitrary, unless the
+    /// problem has fixed costs to weigh them against.
     Costs,
     /// Scores whose comparisons are right. Their scale and their offset are both arbitrary, so a
     /// solver that cares about the offset needs them calibrated first.

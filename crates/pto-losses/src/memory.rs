@@ -23,9 +23,8 @@ impl<T: Default> Memory<T> {
         task: &Task,
         limit: usize,
     ) -> (&mut T, bool) {
-        let address = std::ptr::from_ref(task.problem()).addr();
         let has_room = self.slots.len() < limit;
-        match owner.map(|owner| self.slots.entry((owner, address))) {
+        match owner.map(|owner| self.slots.entry((owner, task.identity()))) {
             Some(Entry::Occupied(slot)) => (&mut slot.into_mut().1, true),
             Some(Entry::Vacant(slot)) if has_room => {
                 (&mut slot.insert((task.clone(), T::default())).1, false)

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use divan::Bencher;
-use pto_solvers::{Decision, Graph, Knapsack, Problem, Sense, ShortestPath, TopK};
+use pto_solvers::{
+    Decision, Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Problem, Sense,
+    ShortestPath, TopK,
+};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
@@ -118,4 +121,29 @@ fn arc_costs(rng: &mut Rng, graph: &Graph, kind: Costs) -> Vec<f64> {
     let heights = around(rng, graph.node_names().len(), 0.0, relief);
     let costs = around(rng, graph.arcs().len(), centre, 1.0).into_iter().zip(graph.arcs());
     costs.map(|(cost, &(from, to))| cost + heights[to] - heights[from]).collect()
+}
+
+/// Random rows `a · x ≤ b` over `0 ≤ x ≤ 3`.
+fn packing(rng: &mut Rng, size: usize, rows: usize, integer: bool) -> LinearProgram {
+    let names: Vec<_> = (0..size).map(|item| format!("x{item}")).collect();
+    let mut text = String::from("min\nst\n");
+    for _ in 0..rows {
+        text.extend(names.iter().map(|name| format!(" + {} {name}", rng.random_range(0..10))));
+        text += &format!(" <= {}.5\n", 3 * size);
+    }
+    text += "bounds\n";
+    text.extend(names.iter().map(|name| format!("{name} <= 3\n")));
+    text += &format!("general\n{}\nend", if integer { names.join(" ") } else { String::new() });
+    let model = LinearModel::parse(&text).unwrap();
+    LinearProgram::new(model, &names, &LinearOptions::default()).unwrap()
+}
+
+#[divan::bench(args = [(5, 3), (40, 12), (200, 60)], sample_size = 1, sample_count = 200)]
+fn continuous_program(bencher: Bencher, (size, rows): (usize, usize)) {
+    run(bencher, |rng| (packing(rng, size, rows, false), around(rng, size, -0.5, 1.0)));
+}
+
+#[divan::bench(args = [(5, 3), (20, 8), (40, 12)], sample_size = 1, sample_count = 40)]
+fn integer_program(bencher: Bencher, (size, rows): (usize, usize)) {
+    run(bencher, |rng| (packing(rng, size, rows, true), around(rng, size, -0.5, 1.0)));
 }

@@ -3,19 +3,24 @@
 /// `z` lives in the space of the predicted quantity, so that the objective is `costs · z`.
 /// Entries keep the order in which the solver gave them: a path lists its arcs from source to
 /// destination, and a selection lists its items in ascending order.
+///
+/// Where part of the objective is known beforehand and so is not predicted, a decision also carries
+/// what it pays there: its *fixed cost*.
 #[derive(Debug, Default, PartialEq)]
 pub struct Decision {
     entries: Vec<(usize, f64)>,
+    fixed_cost: f64,
 }
 
 impl Clone for Decision {
     fn clone(&self) -> Self {
-        Self { entries: self.entries.clone() }
+        Self { entries: self.entries.clone(), fixed_cost: self.fixed_cost }
     }
 
     // Unlike the derived one, this keeps the allocation.
     fn clone_from(&mut self, source: &Self) {
         self.entries.clone_from(&source.entries);
+        self.fixed_cost = source.fixed_cost;
     }
 }
 
@@ -28,11 +33,23 @@ impl Decision {
     /// Takes nothing again, keeping the allocation.
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.fixed_cost = 0.0;
     }
 
     /// Takes `amount` of `item`, which must not be in the decision yet.
     pub fn push(&mut self, item: usize, amount: f64) {
         self.entries.push((item, amount));
+    }
+
+    /// The part of the objective that no item accounts for, as a cost: negated for a profit.
+    pub fn fixed_cost(&self) -> f64 {
+        self.fixed_cost
+    }
+
+    /// Sets [`Self::fixed_cost`]. If it differs between a problem's decisions, the problem must
+    /// say so in [`crate::Problem::ignores_scale`].
+    pub fn set_fixed_cost(&mut self, cost: f64) {
+        self.fixed_cost = cost;
     }
 
     /// Becomes the items below `size` for which `choice` gives `(true, amount)`.
@@ -46,6 +63,7 @@ impl Decision {
             count += usize::from(chosen);
         }
         self.entries.truncate(count);
+        self.fixed_cost = 0.0;
     }
 
     /// Reverses the order of the entries.
@@ -58,9 +76,10 @@ impl Decision {
         &self.entries
     }
 
-    /// The objective `costs · z`. Items beyond the end of `costs` cost nothing.
+    /// The objective `costs · z`, plus the fixed cost. Items beyond the end of `costs` cost nothing.
     pub fn dot(&self, costs: &[f64]) -> f64 {
-        self.entries.iter().map(|&(item, amount)| costs.get(item).map_or(0.0, |c| c * amount)).sum()
+        let cost = |&(item, amount): &(usize, f64)| costs.get(item).map_or(0.0, |c| c * amount);
+        self.entries.iter().map(cost).sum::<f64>() + self.fixed_cost
     }
 
     /// `dense += scale × z`. Items beyond the end of `dense` are passed over.

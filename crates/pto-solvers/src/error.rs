@@ -19,6 +19,41 @@ pub enum Error {
         /// Its position, from 0.
         item: usize,
     },
+    /// An LP or MPS file is malformed, or uses something other than linear constraints.
+    #[error("line {line}: {cause}")]
+    Format {
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong, and the remedy.
+        cause: String,
+    },
+    /// An LP or MPS file has a product of variables.
+    #[error(
+        "line {line}: the model is quadratic, and only linear ones can be solved; replace the \
+         products of variables with linear terms, or bring your own solver as a command"
+    )]
+    Quadratic {
+        /// The line, from 1.
+        line: usize,
+    },
+    /// No decision meets the constraints. The text says what is known about why.
+    #[error("the model is infeasible: {0}; loosen its bounds or right-hand sides")]
+    Infeasible(String),
+    /// Every decision is beaten by another.
+    #[error(
+        "the model is unbounded: under these values its objective improves without end; give \
+         its variables bounds, and check whether it should minimise or maximise"
+    )]
+    Unbounded,
+    /// The solver found no decision in time.
+    #[error(
+        "the solver found no feasible decision within its time limit of {0:?}; raise the limit or \
+         simplify the model"
+    )]
+    TimedOut(std::time::Duration),
+    /// The solver broke down, or its answer failed the check. The text gives the cause.
+    #[error("{0}")]
+    Solver(String),
 }
 
 /// The result of stating or solving a problem.

@@ -37,10 +37,20 @@ impl Sense {
 pub struct Solution {
     /// The decision `z`.
     pub decision: Decision,
-    /// `values · z`, in the problem's own sense.
+    /// `values · z` and any fixed part, in the problem's own sense.
     pub objective: f64,
     /// Whether the solver proved that no decision is better.
     pub proven: bool,
+    /// The name and value of each variable that is not an item, where the problem has such.
+    pub others: Vec<(String, f64)>,
+}
+
+impl Solution {
+    pub(crate) fn new(decision: Decision, proven: bool, sense: Sense, costs: &[f64]) -> Self {
+        // Adding zero turns −0 into 0.
+        let objective = sense.sign() * decision.dot(costs) + 0.0;
+        Self { decision, objective, proven, others: Vec::new() }
+    }
 }
 
 /// One instance's constraints, and a solver for any linear objective over them.
@@ -53,7 +63,7 @@ pub trait Problem: Debug + Send + Sync {
     /// Whether the user's values are minimised or maximised.
     fn sense(&self) -> Sense;
 
-    /// Overwrites `decision` with the feasible `z` of least `costs · z`, whatever the problem's
+    /// Overwrites `decision` with the feasible `z` of least [`Decision::dot`], whatever the problem's
     /// sense, and returns whether it is proven optimal.
     ///
     /// Training calls this with arbitrary finite costs. Where no optimum can be found for them,
@@ -62,9 +72,9 @@ pub trait Problem: Debug + Send + Sync {
 
     /// The best decision for `values`, in the problem's own sense.
     fn solve(&self, values: &[f64]) -> Result<Solution> {
-        let mut decision = Decision::new();
-        let proven = self.minimize(&self.sense().costs(values), &mut decision)?;
-        Ok(Solution { objective: decision.dot(values), decision, proven })
+        let (costs, mut decision) = (self.sense().costs(values), Decision::new());
+        let proven = self.minimize(&costs, &mut decision)?;
+        Ok(Solution::new(decision, proven, self.sense(), &costs))
     }
 
     /// Refuses costs that cannot be the true ones, because regret would be undefined under them.
@@ -75,6 +85,13 @@ pub trait Problem: Debug + Send + Sync {
     /// Whether adding one constant to every cost leaves the best decision unchanged.
     fn ignores_offset(&self) -> bool {
         false
+    }
+
+    /// Whether multiplying every cost by one positive number leaves the best decision unchanged.
+    ///
+    /// That holds unless decisions differ in their [`Decision::fixed_cost`].
+    fn ignores_scale(&self) -> bool {
+        true
     }
 
     /// Roughly the nanoseconds that one solve takes.

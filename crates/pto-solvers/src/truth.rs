@@ -1,12 +1,14 @@
 use std::sync::Arc;
 
 use crate::error::check_values;
+use crate::rescaled::Rescaled;
 use crate::{Decision, Error, Problem, Regret, Result, Sense};
 
 /// A problem with its best decision under the true costs.
 #[derive(Debug, Clone)]
 pub struct Task {
     problem: Arc<dyn Problem>,
+    identity: usize,
     optimum: Arc<Decision>,
     cost: f64,
     proven: bool,
@@ -18,12 +20,19 @@ impl Task {
         &*self.problem
     }
 
+    /// Equal for tasks that were posed with the same problem object, for as long as they live.
+    ///
+    /// It is an address, so it differs from run to run. [`Truth::in_units_of`] keeps it.
+    pub fn identity(&self) -> usize {
+        self.identity
+    }
+
     /// The best decision `z*`.
     pub fn optimum(&self) -> &Decision {
         &self.optimum
     }
 
-    /// `costs · z*`.
+    /// `costs · z*`, plus its fixed cost.
     pub fn cost(&self) -> f64 {
         self.cost
     }
@@ -67,6 +76,7 @@ impl Truth {
             let mut optimum = Decision::new();
             let proven = problem.minimize(&costs, &mut optimum)?;
             tasks.push(Task {
+                identity: Arc::as_ptr(&problem).addr(),
                 problem,
                 cost: optimum.dot(&costs),
                 optimum: optimum.into(),
@@ -96,10 +106,18 @@ impl Truth {
         &self.tasks
     }
 
-    /// The same truth with costs counted in multiples of the positive `unit`.
+    /// The same truth with costs, fixed ones included, counted in multiples of the positive `unit`.
     pub fn in_units_of(&self, unit: f64) -> Self {
         let costs: Arc<[f64]> = self.costs.iter().map(|cost| cost / unit).collect();
-        let rescale = |task: &Task| Task { cost: task.optimum.dot(&costs), ..task.clone() };
+        let rescale = |task: &Task| {
+            let mut task = task.clone();
+            let fixed_cost = task.optimum.fixed_cost();
+            if fixed_cost != 0.0 || !task.problem.ignores_scale() {
+                Arc::make_mut(&mut task.optimum).set_fixed_cost(fixed_cost / unit);
+                task.problem = Arc::new(Rescaled { problem: task.problem, unit });
+            }
+            Task { cost: task.optimum.dot(&costs), ..task }
+        };
         Self { sense: self.sense, tasks: self.tasks.iter().map(rescale).collect(), costs }
     }
 

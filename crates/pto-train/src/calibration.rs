@@ -26,16 +26,16 @@ impl Calibration {
 
     /// Whether outputs of this kind lead to wrong decisions until they are calibrated.
     pub(crate) fn is_needed(output: Output, train: &[Sample]) -> bool {
-        output == Output::Scores && !ignore_offset(train)
+        output == Output::Scores && !(ignore_offset(train) && ignore_scale(train))
     }
 
     /// The least-squares line from outputs to training costs, with a positive slope.
     ///
     /// Where the loss trained the offset and the solver depends on it, only the scale changes, so
-    /// that the decisions do not.
+    /// that the decisions do not. Where the solver depends on the scale, the loss trained that too.
     pub(crate) fn fit(backend: &mut dyn Backend, output: Output, train: &[Sample]) -> Result<Self> {
         let none = Self::none(train);
-        if output == Output::Forecasts {
+        if output == Output::Forecasts || (output == Output::Costs && !ignore_scale(train)) {
             return Ok(none);
         }
         let items: usize = train.iter().map(|sample| sample.input.items()).sum();
@@ -69,4 +69,9 @@ impl Calibration {
 fn ignore_offset(samples: &[Sample]) -> bool {
     let mut tasks = samples.iter().flat_map(|sample| sample.truth.tasks());
     tasks.all(|task| task.problem().ignores_offset())
+}
+
+fn ignore_scale(samples: &[Sample]) -> bool {
+    let mut tasks = samples.iter().flat_map(|sample| sample.truth.tasks());
+    tasks.all(|task| task.problem().ignores_scale())
 }

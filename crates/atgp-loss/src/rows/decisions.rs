@@ -97,15 +97,19 @@ impl Decisions {
         }
         a.add_to(&mut self.dense, 1.0);
         b.add_to(&mut self.dense, -1.0);
-        let (mut square, mut truth, mut predicted) = (0.0, 0.0, 0.0);
-        for &(item, _) in a.entries().iter().chain(b.entries()) {
+        // Fixed costs are known, so they weigh on both sides alike.
+        let fixed = a.fixed_cost() - b.fixed_cost();
+        let (mut square, mut size, mut truth, mut predicted) = (0.0, 0.0, fixed, fixed);
+        for &(item, amount) in a.entries().iter().chain(b.entries()) {
             if let Some(entry) = self.dense.get_mut(item).map(std::mem::take) {
                 square += entry * entry;
+                size += amount * amount;
                 truth += entry * sides[0][item];
                 predicted += entry * sides[1][item];
             }
         }
-        if square == 0.0 {
+        // Two answers of a simplex solver that differ only by rounding have no direction.
+        if square <= 1e-18 * size {
             return out.push_zero_row();
         }
         let scale = square.sqrt().recip();
@@ -169,5 +173,26 @@ impl Rows for Decisions {
 
     fn output(&self) -> Output {
         Output::Costs
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pto_losses::Loss;
+    use pto_solvers::{LinearModel, LinearOptions, LinearProgram, Truth};
+
+    use super::*;
+    use crate::Atgp;
+
+    #[test]
+    fn an_item_is_compared_with_the_fixed_cost_of_doing_without() {
+        let model = LinearModel::parse("min\n 30 other\nst\n item + other = 2\nend").unwrap();
+        let problem = LinearProgram::new(model, &["item"], &LinearOptions::default()).unwrap();
+        // In these units the item costs 2, is predicted at 4, and the alternative costs 3.
+        let truth = Truth::single(&[20.0], problem).unwrap().in_units_of(10.0);
+        let mut loss = Atgp::new(Decisions::new(1, 0.0, 0), 1.0);
+        let (value, gradient) = loss.evaluate_values(Example::new(&truth), &[4.0]).unwrap();
+        assert!((value - (1.0_f64.tanh() + 1.0).powi(2)).abs() < 1e-4, "{value}");
+        assert!(gradient[0] > 0.0);
     }
 }

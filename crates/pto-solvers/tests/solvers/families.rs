@@ -6,6 +6,8 @@ use pto_solvers::{Graph, Knapsack, Problem, Sense, ShortestPath, TopK};
 use rand::{RngExt, SeedableRng};
 pub use rand_xoshiro::Xoshiro256PlusPlus as Rng;
 
+use crate::linear::{pose, sum};
+
 /// A decision's entries.
 pub type Entries = Vec<(usize, f64)>;
 
@@ -13,7 +15,11 @@ pub struct Case {
     pub problem: Arc<dyn Problem>,
     /// Found by enumeration, with no help from the solver.
     pub feasible: Vec<Entries>,
+    /// A proven decision is optimal to within this share of the objective.
+    pub tolerance: f64,
 }
+
+const EXACT: f64 = 2e-9;
 
 type Family = (&'static str, fn(&mut Rng) -> Case);
 
@@ -27,6 +33,9 @@ pub const FAMILIES: &[Family] = &[
     ("knapsack, close weights", |rng| knapsack(rng, |rng| rng.random_range(10.0..12.0))),
     ("acyclic path", |rng| path(rng, true)),
     ("cyclic path", |rng| path(rng, false)),
+    ("integer program", integer_program),
+    ("choices within capacities", choices),
+    ("assignment, continuous", assignment),
 ];
 
 pub fn rng(seed: u64) -> Rng {
@@ -59,6 +68,7 @@ fn top_k(rng: &mut Rng) -> Case {
     Case {
         problem: Arc::new(TopK::new(size, k, pick(rng, &[Sense::Min, Sense::Max])).unwrap()),
         feasible: subsets(&vec![1.0; size]).filter(|entries| entries.len() == k).collect(),
+        tolerance: EXACT,
     }
 }
 
@@ -79,7 +89,7 @@ fn knapsack(rng: &mut Rng, weight: fn(&mut Rng) -> f64) -> Case {
     let load = |entries: &Entries| entries.iter().map(|&(item, _)| weights[item]).sum::<f64>();
     let feasible = subsets(&quantities).filter(|e| load(e) <= capacity * (1.0 + 1e-12)).collect();
     let problem = Knapsack::new(weights, capacity).unwrap().with_quantities(quantities).unwrap();
-    Case { problem: Arc::new(problem), feasible }
+    Case { problem: Arc::new(problem), feasible, tolerance: EXACT }
 }
 
 pub fn graph(nodes: usize, arcs: &[(usize, usize)]) -> Arc<Graph> {
@@ -120,7 +130,58 @@ fn path(rng: &mut Rng, acyclic: bool) -> Case {
         let problem = ShortestPath::new(graph(nodes, &arcs), source, destination);
         assert_eq!(problem.is_err(), feasible.is_empty());
         if let Ok(problem) = problem {
-            return Case { problem: Arc::new(problem), feasible };
+            return Case { problem: Arc::new(problem), feasible, tolerance: EXACT };
         }
     }
+}
+
+/// Minimises over `x0, x1, …` subject to `rows`, each `(coefficients, is an equation, rhs)`.
+/// The feasible decisions are the 0/1 ones, and `last_section` declares the variables.
+fn zero_one(size: usize, rows: &[(Vec<f64>, bool, f64)], last_section: &str) -> Case {
+    let line = |(row, equal, rhs): &(Vec<f64>, bool, f64)| {
+        format!("{} {} {rhs}\n", sum(row), if *equal { "=" } else { "<=" })
+    };
+    let constraints: String = rows.iter().map(line).collect();
+    let names: Vec<_> = (0..size).map(|item| format!("x{item}")).collect();
+    let declared = if last_section.is_empty() { String::new() } else { names.join(" ") };
+    let text = format!("min\nst\n{constraints}{last_section}\n{declared}\nend");
+    let holds = |entries: &Entries| {
+        let excess = |row: &(Vec<f64>, bool, f64)| dot(entries, &row.0) - row.2;
+        rows.iter().all(|row| excess(row) == 0.0 || (excess(row) < 0.0 && !row.1))
+    };
+    let feasible = subsets(&vec![1.0; size]).filter(holds).collect();
+    Case { problem: Arc::new(pose(&text, &names)), feasible, tolerance: 1e-7 }
+}
+
+fn integer_program(rng: &mut Rng) -> Case {
+    let size = rng.random_range(1..=6);
+    let point: Vec<f64> = (0..size).map(|_| rng.random_range(0..2).into()).collect();
+    let mut row = |_| {
+        let row: Vec<f64> = (0..size).map(|_| rng.random_range(-3..=5).into()).collect();
+        let rhs: f64 = row.iter().zip(&point).map(|(a, x)| a * x).sum();
+        if rng.random_bool(0.15) { (row, true, rhs) } else { (row, false, rhs + 1.5) }
+    };
+    zero_one(size, &(0..3).map(&mut row).collect::<Vec<_>>(), "binaries")
+}
+
+fn ones(size: usize, member: impl Fn(usize) -> bool) -> (Vec<f64>, bool, f64) {
+    ((0..size).map(|item| f64::from(member(item))).collect(), true, 1.0)
+}
+
+fn choices(rng: &mut Rng) -> Case {
+    let groups = rng.random_range(1..=4);
+    let mut rows: Vec<_> = (0..groups).map(|own| ones(9, |item| item % groups == own)).collect();
+    for _ in 0..3 {
+        let uses: Vec<f64> = (0..9).map(|_| rng.random_range(0..5).into()).collect();
+        let enough = uses[..groups].iter().sum::<f64>() + pick(rng, &[0.0, 1.0, 3.0]);
+        rows.push((uses, false, enough));
+    }
+    zero_one(9, &rows, "binaries")
+}
+
+/// Every vertex is a permutation, so the simplex method finds one.
+fn assignment(rng: &mut Rng) -> Case {
+    let n = rng.random_range(1..=3);
+    let both = |own| [ones(n * n, |item| item / n == own), ones(n * n, |item| item % n == own)];
+    zero_one(n * n, &(0..n).flat_map(both).collect::<Vec<_>>(), "")
 }

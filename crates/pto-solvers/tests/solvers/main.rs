@@ -2,6 +2,8 @@
 
 mod families;
 mod knapsack;
+mod linear;
+mod linear_files;
 mod reference;
 mod shared;
 mod shortest_path;

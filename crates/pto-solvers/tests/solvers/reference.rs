@@ -1,10 +1,13 @@
-//! Optima computed by other solvers: HiGHS for the knapsack and SciPy for paths.
+//! Optima computed by other solvers: HiGHS for knapsacks and linear programs, and SciPy for paths.
 
-use pto_solvers::{Knapsack, Problem, ShortestPath};
+use std::time::Duration;
+
+use pto_solvers::{Knapsack, LinearModel, LinearOptions, LinearProgram, Problem, ShortestPath};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::families::graph;
+use crate::linear::sum;
 
 fn cases<T: DeserializeOwned>(json: &str) -> Vec<T> {
     #[derive(Deserialize)]
@@ -61,5 +64,35 @@ fn paths_match() {
             arcs[arc].1
         });
         assert_eq!(end, case.destination, "{}", case.name);
+    }
+}
+
+#[test]
+fn linear_programs_match_with_either_solver_and_any_share_of_items() {
+    #[derive(Deserialize)]
+    struct Case {
+        name: String,
+        c: Vec<f64>,
+        #[serde(rename = "A")]
+        a: Vec<Vec<f64>>,
+        b: Vec<f64>,
+        integer: bool,
+        optimum: f64,
+    }
+    let limited = LinearOptions::default().with_time_limit(Duration::from_secs(600));
+    for case in cases::<Case>(include_str!("../fixtures/linear-program.json")) {
+        let names: Vec<_> = (0..case.c.len()).map(|item| format!("x{item}")).collect();
+        let rows: String =
+            case.a.iter().zip(&case.b).map(|(a, b)| format!("{} <= {b}\n", sum(a))).collect();
+        let bounds: String = names.iter().map(|name| format!("{name} <= 3\n")).collect();
+        let integers = if case.integer { names.join(" ") } else { String::new() };
+        let text = format!("max\n{}\nst\n{rows}bounds\n{bounds}gen\n{integers}\nend", sum(&case.c));
+        for (options, items) in [(&LinearOptions::default(), names.len()), (&limited, 2)] {
+            let model = LinearModel::parse(&text).unwrap();
+            let problem = LinearProgram::new(model, &names[..items], options).unwrap();
+            let solution = problem.solve(&case.c[..items]).unwrap();
+            assert!(solution.proven, "{}", case.name);
+            assert!((solution.objective - case.optimum).abs() < 1e-6, "{}", case.name);
+        }
     }
 }

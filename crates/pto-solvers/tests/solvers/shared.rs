@@ -39,8 +39,8 @@ fn minimize(case: &Case, costs: &[f64]) -> (Decision, bool) {
     (decision, proven)
 }
 
-fn close(a: f64, b: f64) -> bool {
-    (a - b).abs() <= 2e-9 * b.abs() + 1e-13
+fn close(case: &Case, a: f64, b: f64) -> bool {
+    (a - b).abs() <= case.tolerance * b.abs() + 1e-13
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn decisions_are_feasible_and_optimal_for_all_valid_true_costs() {
     for_all(1, |case, costs, _, label| {
         let (decision, proven) = minimize(case, costs);
         assert!(proven || case.problem.check_true_costs(costs).is_err(), "{label}");
-        assert!(!proven || close(decision.dot(costs), case.least_cost(costs)), "{label}");
+        assert!(!proven || close(case, decision.dot(costs), case.least_cost(costs)), "{label}");
     });
 }
 
@@ -60,7 +60,10 @@ fn units_do_not_matter() {
         let ((plain, plain_proven), (other, proven)) =
             (minimize(case, costs), minimize(case, &scaled));
         assert_eq!(proven, plain_proven, "{label}, unit {unit:e}");
-        assert!(!proven || close(other.dot(costs), plain.dot(costs)), "{label}, unit {unit:e}");
+        assert!(
+            !proven || close(case, other.dot(costs), plain.dot(costs)),
+            "{label}, unit {unit:e}"
+        );
     });
 }
 
@@ -104,7 +107,7 @@ fn regret_is_the_distance_from_the_brute_force_optimum() {
         let paid = sense.sign() * case.problem.solve(&predicted).unwrap().decision.dot(&values);
         let least = case.least_cost(true_costs);
         let regret = truth.regret(&predicted).unwrap().total;
-        assert!((regret - (paid - least)).abs() <= 2e-9 * least.abs() + 1e-12, "{label}");
+        assert!((regret - (paid - least)).abs() <= case.tolerance * least.abs() + 1e-12, "{label}");
     });
 }
 
