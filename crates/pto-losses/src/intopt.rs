@@ -35,6 +35,10 @@ impl Regulariser for Barrier {
         Response { amount: self.mu / price, slope: self.mu / (price * price) }
     }
 
+    fn weights(self) -> (f64, f64) {
+        (0.0, self.mu)
+    }
+
     fn secant(self, _reduced: f64, amount: f64, aim: f64) -> f64 {
         // The aim must stay inside the bounds: go at most nine tenths of the way to either.
         let aim = aim.max(0.1 * amount).min(1.0 - 0.1 * (1.0 - amount));

@@ -28,6 +28,10 @@ impl Regulariser for Quadratic {
         Response { amount: 0.0, slope: 0.0 }
     }
 
+    fn weights(self) -> (f64, f64) {
+        (self.gamma, 0.0)
+    }
+
     fn secant(self, reduced: f64, amount: f64, aim: f64) -> f64 {
         let (curvature, aim) = (2.0 * self.gamma, aim.clamp(0.0, 1.0));
         if amount > 0.0 && amount < 1.0 {

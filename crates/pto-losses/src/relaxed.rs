@@ -7,17 +7,20 @@
 
 mod flow;
 mod free_arcs;
+mod interior;
 mod laplacian;
+mod polytope;
 mod root;
 mod row;
 
 use pto_solvers::{Problem, Relaxation};
 
 use self::flow::Flow;
+use self::polytope::General;
 use self::row::Row;
 use crate::{Error, Example, Loss, Result};
 
-/// The dense system of a graph with this many nodes takes 128 MB.
+/// The dense system of this many nodes or constraints takes 128 MB.
 const MAX_NODES: usize = 4000;
 
 /// The best value of one variable at some price.
@@ -40,6 +43,9 @@ pub(crate) trait Regulariser: Copy + Send {
 
     /// The mean slope on the way from `amount`, the response to `reduced`, towards `aim`.
     fn secant(self, reduced: f64, amount: f64, aim: f64) -> f64;
+
+    /// `(γ, μ)`, where `R(x) = γ x² − μ ln x − μ ln(1 − x)`.
+    fn weights(self) -> (f64, f64);
 }
 
 /// The loss `c · z − c · z*` of the relaxed decision `z`. It is negative where a fractional decision
@@ -48,11 +54,17 @@ pub(crate) struct Relaxed<R> {
     regulariser: R,
     row: Row,
     flow: Flow,
+    general: General,
 }
 
 impl<R: Regulariser> Relaxed<R> {
     pub(crate) fn new(regulariser: R) -> Self {
-        Self { regulariser, row: Row::default(), flow: Flow::default() }
+        Self {
+            regulariser,
+            row: Row::default(),
+            flow: Flow::default(),
+            general: General::default(),
+        }
     }
 
     pub(crate) fn check(problem: &dyn Problem) -> Result<()> {
@@ -72,6 +84,14 @@ impl<R: Regulariser> Relaxed<R> {
                 arcs.len() == size
                     && arcs.iter().fold(true, |fits, &(from, to)| fits & (from.max(to) < nodes))
             }
+            Some(Relaxation::Linear { polytope, .. }) if polytope.rows.len() > MAX_NODES => {
+                return Err(Self::refusal(&format!(
+                    "solves a dense system with a row per constraint, and {} constraints are more \
+                     than its limit of {MAX_NODES}",
+                    polytope.rows.len()
+                )));
+            }
+            Some(Relaxation::Linear { .. }) => true,
             _ => return Err(Self::unrelaxed()),
         };
         if !fits {
@@ -84,9 +104,7 @@ impl<R: Regulariser> Relaxed<R> {
     }
 
     fn unrelaxed() -> Error {
-        Self::refusal(
-            "differentiates a top-k, knapsack or flow relaxation, and this problem has none",
-        )
+        Self::refusal("differentiates a linear relaxation, and this problem has none")
     }
 
     fn refusal(cause: &str) -> Error {
@@ -113,7 +131,7 @@ impl<R: Regulariser> Loss for Relaxed<R> {
         predicted: &[f64],
         gradient: &mut [f64],
     ) -> Result<f64> {
-        let Self { regulariser, row, flow } = self;
+        let Self { regulariser, row, flow, general } = self;
         let (costs, tasks) = (example.truth.costs(), example.truth.tasks());
         let share = 1.0 / tasks.len() as f64;
         let objective = &mut Objective { costs, predicted, share, gradient };
@@ -130,6 +148,9 @@ impl<R: Regulariser> Loss for Relaxed<R> {
                 }
                 Some(Relaxation::Flow { nodes, arcs, .. }) => {
                     flow.regret(*regulariser, nodes, arcs, task, example.id, objective)
+                }
+                Some(Relaxation::Linear { polytope, unit }) => {
+                    general.cost(regulariser.weights(), polytope, unit, objective) - task.cost()
                 }
                 _ => return Err(Self::unrelaxed()),
             };

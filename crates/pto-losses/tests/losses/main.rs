@@ -2,6 +2,7 @@
 
 mod cache;
 mod contract;
+mod fixed_costs;
 mod gradients;
 mod learning;
 mod reference;

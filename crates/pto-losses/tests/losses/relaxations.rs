@@ -1,6 +1,6 @@
 //! QPTL and IntOpt: the relaxed decision itself, and graphs large enough for the iterative solver.
 
-use pto_losses::Example;
+use pto_losses::{Example, Kind};
 use pto_solvers::Truth;
 
 use crate::support::*;
@@ -55,7 +55,7 @@ fn parallel_arcs_between_bridges_are_a_top_one() {
 fn a_faint_regulariser_gives_the_regret() {
     let mut rng = rng(7);
     for name in RELAXED.repeat(5) {
-        for problems in [top_k(20, 6), cyclic(&mut rng, 12, 40)] {
+        for problems in [top_k(20, 6), cyclic(&mut rng, 12, 40), program(4, SUPPLY)] {
             let (predicted, truth) = (truth(&mut rng, &problems), truth(&mut rng, &problems));
             let regret = truth.regret(predicted.costs()).unwrap().mean();
             let (value, _) =
@@ -84,5 +84,39 @@ fn large_flows_agree_warm_and_cold_and_with_finite_differences() {
             assert_close(&[dot(&found.1, &direction)], &[numeric], 1e-2, (name, parameter));
             assert_close(&flat(found), &flat(at(cold, 0.0)), 1e-2, (name, parameter));
         }
+    }
+}
+
+#[test]
+fn a_problem_written_as_a_linear_program_has_the_same_relaxation() {
+    let binary = |row| program(4, &format!("min\nst\n {row}\nbinary\n x0 x1 x2 x3\nend"));
+    let mut rng = rng(9);
+    for (special, general) in [
+        (top_k(4, 2), binary("x0 + x1 + x2 + x3 = 2")),
+        (knapsack(&[3.0, 5.0, 2.0, 4.0], 6.0), binary("3 x0 + 5 x1 + 2 x2 + 4 x3 <= 6")),
+    ] {
+        for (name, parameter) in
+            [("qptl", 0.15), ("qptl", 3.0), ("intopt", 0.003), ("intopt", 1.0)].repeat(10)
+        {
+            let (special, predicted) = (truth(&mut rng, &special), normals(&mut rng, 4));
+            let general = Truth::new(special.costs(), general.clone()).unwrap();
+            let [expected, found] = [special, general].map(|truth| {
+                flat(evaluate(&mut *named(name, parameter), Example::new(&truth), &predicted))
+            });
+            assert_close(&found, &expected, 1e-4, (name, parameter));
+        }
+    }
+}
+
+#[test]
+fn an_unbounded_prediction_is_pushed_back() {
+    let truth = Truth::new(&[1.0, 1.0], program(2, "min\nst\n x0 + x1 >= 1\nend")).unwrap();
+    for name in ["qptl", "intopt", "spo-plus", "pfy"] {
+        let (value, gradient) = evaluate(
+            &mut *build(Kind::named(name).unwrap(), None),
+            Example::new(&truth),
+            &[-0.5, 2.0],
+        );
+        assert!(value > 1.0 && value < 100.0 && gradient[0] < 0.0, "{name}: {value} {gradient:?}");
     }
 }

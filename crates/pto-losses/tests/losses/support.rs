@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use pto_losses::{Example, Kind, Loss, Setup};
 use pto_solvers::{
-    Decision, Graph, Knapsack, Problem, Relaxation, Sense, ShortestPath, TopK, Truth,
+    Decision, Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Problem, Relaxation,
+    Sense, ShortestPath, TopK, Truth,
 };
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
@@ -61,6 +62,17 @@ pub fn paths(nodes: usize, arcs: &[(usize, usize)], trips: &[(usize, usize)]) ->
     trips.iter().map(trip).collect()
 }
 
+/// An LP file whose items are `x0`, `x1`, ….
+pub fn program(size: usize, text: &str) -> Problems {
+    let items: Vec<_> = (0..size).map(|item| format!("x{item}")).collect();
+    let model = LinearModel::parse(text).unwrap();
+    vec![Arc::new(LinearProgram::new(model, &items, &LinearOptions::default()).unwrap())]
+}
+
+/// Demand is met from four sources at unknown prices, or from a `reserve` at a known one.
+pub const SUPPLY: &str = "min\n 0.3 reserve + 5\nst\n x0 + x1 + x2 + x3 + reserve = 3\n \
+                          2 x0 + x1 <= 2.5\n -1 <= x2 - x3 <= 1\nbounds\n x3 <= 1.5\nend";
+
 /// Two trips on a ring with random further arcs, which may be self-loops or parallel.
 pub fn cyclic(rng: &mut Rng, nodes: usize, further: usize) -> Problems {
     let mut arcs: Vec<_> = (0..nodes).map(|node| (node, (node + 1) % nodes)).collect();
@@ -78,6 +90,7 @@ pub fn families() -> Vec<(&'static str, Problems)> {
         ("portfolio", portfolio(&[5.0, 40.0, 1000.0, 310.0, 75.0, 620.0, 450.0, 220.0], 1200.0)),
         ("grid", paths(6, &grid, &[(0, 5)])),
         ("graph", paths(6, &two_way, &[(0, 5), (2, 3)])),
+        ("program", program(4, SUPPLY)),
     ]
 }
 
@@ -98,6 +111,14 @@ pub fn degenerate() -> Vec<(&'static str, Problems)> {
         ("nothing fits", knapsack(&[5.0, 9.0, 7.0], 2.0)),
         ("one path", paths(3, &[(0, 1), (1, 2)], &[(0, 2)])),
         ("odd graph", paths(10, &odd, &[(0, 2), (5, 2), (1, 1)])),
+        ("no rows", program(2, "min\nbounds\n -1 <= x0 <= 2\n x1 = 3\nend")),
+        ("one point", program(1, "min\nst\n x0 = 1\nend")),
+        ("repeated rows", program(3, "min\nst\n x0 + x1 + x2 = 2\n 2 x0 + 2 x1 + 2 x2 = 4\nend")),
+        ("hidden equation", program(3, "min\nst\n x0 + x1 + x2 <= 2\n x0 + x1 + x2 >= 2\nend")),
+        (
+            "integers",
+            program(2, "min\n y\nst\n x0 + x1 - 5 y <= 0\n 3 a + b - x1 = 0\nbin\n y a b\nend"),
+        ),
     ]
 }
 
@@ -142,6 +163,10 @@ impl Problem for Flipped {
 
     fn minimize(&self, costs: &[f64], decision: &mut Decision) -> pto_solvers::Result<bool> {
         self.0.minimize(costs, decision)
+    }
+
+    fn ignores_scale(&self) -> bool {
+        self.0.ignores_scale()
     }
 
     fn relaxation(&self) -> Option<Relaxation<'_>> {
