@@ -4,4 +4,5 @@ mod bad_input;
 mod compare;
 mod problems;
 mod real_data;
+mod report;
 mod search;

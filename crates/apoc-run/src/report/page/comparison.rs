@@ -5,8 +5,8 @@ use maud::{Markup, html};
 
 use super::chart::{Axis, percent};
 use super::verdict::{Verdict, tone};
-use super::words::{count, interval, number, of_optimum, tick};
-use super::{frame, loss, regrets, tile};
+use super::words::{count, interval, message, number, of_optimum, tick};
+use super::{frame, head, loss, regrets, tile};
 use crate::report::record::{ComparisonFile, L2};
 use crate::{CompareSummary, MethodSummary};
 
@@ -27,27 +27,29 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
     let leader = summary.challenger();
     let verdict = verdict(leader, leader.and_then(|own| saving(&own.name, L2)), decisions);
     let l2 = summary.methods.iter().find(|method| method.name == L2);
+    let headline = leader.filter(|own| own.name != L2).into_iter().chain(l2);
 
     let sections = html! {
-        div.tiles {
-            @for method in leader.filter(|own| own.name != L2).into_iter().chain(l2).chain([&summary.random]) {
-                (tile(&format!("Test regret, {}", method.name), &number(method.test.mean), &of_optimum(&method.test)))
-            }
-        }
+        div.tiles { @for MethodSummary { name, test, .. } in headline.chain([&summary.random]) {
+            (tile(&format!("Test regret, {name}"), &number(test.mean), &of_optimum(test)))
+        } }
         @for method in &summary.skipped {
-            p.notice { "No result for " (method.name) ": " bdi { (method.reason) } }
+            p.notice { "No result for " (method.name) ": " (message(&method.reason)) }
         }
         @if !ranked.is_empty() { (methods(&ranked, summary)) }
         @if ranked.len() > 1 { section #differences {
             h2 { "Paired differences" }
             p {
-                "Every method faced the same decisions with the same seeds, so a difference is known "
-                "better than the intervals above suggest. It is clear where its interval misses 0. "
-                @if over_l2.len() > 1 { "The leader was picked on this same data, which flatters it a little." }
+                "Every method faced the same decisions with the same seeds, so their differences "
+                "are often known better than the intervals above suggest. A difference is clear "
+                "where its interval misses 0. "
+                @if ranked.len() > 2 {
+                    "The leader was picked on this same data, which flatters it a little."
+                }
             }
             @if !over_l2.is_empty() { (forest("Saving per decision against l2", &over_l2)) }
             @if summary.best != L2 && (over_l2.is_empty() || over_best.len() > 1) {
-                (forest(&format!("Saving per decision against the leader, {}", summary.best), &over_best))
+                (forest(&format!("Saving against the leader, {}", summary.best), &over_best))
             }
         } }
         @if let Some(own) = &file.regrets { (regrets::section(&header.subject, own, &own.method)) }
@@ -56,8 +58,7 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
             p { "The loss that its tuning or search chose, with the first seed." }
             @for method in &ranked {
                 @if let Some(chosen) = detail(&method.name).and_then(|own| own.loss.as_ref()) {
-                    h3 { (method.name) }
-                    (loss::terms(chosen))
+                    div.chosen { h3 { (method.name) } (loss::terms(chosen)) }
                 }
             }
         } }
@@ -93,14 +94,14 @@ fn methods(ranked: &[&MethodSummary], summary: &CompareSummary) -> Markup {
             p {
                 "All had the same data and kind of model, and " (count(summary.seeds, "seed")) ". "
                 "The 95% intervals allow for the luck of the test data"
-                @if summary.seeds > 1 { " and of the seeds." } @else { ", but not of the one seed." }
+                @if summary.seeds > 1 { " and of the seeds. " } @else { ", but not of the seed. " }
+                "For scale, " strong { "random" } " decides without any model."
             }
             (forest("Mean test regret", &ranked.iter().map(row).collect::<Vec<_>>()))
             table {
-                thead { tr { th { "Method" } th { "Test" } th { "Of optimum" } th { "Validation" } th { "Seconds" } } }
+                (head(&["Method", "Of optimum", "Validation", "Seconds"]))
                 tbody { @for method in ranked.iter().copied().chain([&summary.random]) { tr {
                     th scope="row" { (method.name) }
-                    td { (number(method.test.mean)) }
                     td { @if let Some(share) = method.test.normalized { (percent(share)) } }
                     td { (number(method.validation.mean)) }
                     td { (format!("{:.1}", method.seconds)) }
@@ -146,7 +147,9 @@ fn forest(title: &str, rows: &[Row]) -> Markup {
                 span.value { strong { (number(row.mean)) } " " span.quiet { (interval(row.interval)) } }
             } }
             div.row { svg aria-hidden="true" {
-                @for value in axis.ticks() { text x=(x(value)) y="16" text-anchor="middle" { (tick(value)) } }
+                @for value in axis.ticks() {
+                    text x=(x(value)) y="16" text-anchor="middle" { (tick(value)) }
+                }
             } }
         }
     }

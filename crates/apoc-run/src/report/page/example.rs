@@ -5,12 +5,16 @@ use maud::{Markup, html};
 use pto_solvers::Sense;
 
 use super::chart::{Axis, bar, plot};
+use super::head;
 use super::words::{brief, count, decision, name, number, whole};
-use crate::report::record::{Bar, Example, Side, Subject};
+use crate::report::record::{Bar, Example, Pick, Side, Subject};
 
 pub(super) fn section(subject: &Subject, example: &Example, part: Fold) -> Markup {
     let Example { model, best, .. } = example;
     let best_title = if example.proven { "The best possible" } else { "The best known" };
+    // A path is listed whole, and a selection only by its differences.
+    let shared: Vec<&Pick> = model.picks.iter().filter(|pick| !pick.differs).collect();
+    let in_both = model.taken.saturating_sub(model.differing);
     html! {
         section #example {
             h2 { "One decision beside the best possible" }
@@ -18,9 +22,9 @@ pub(super) fn section(subject: &Subject, example: &Example, part: Fold) -> Marku
                 "This is " (decision(subject, &example.name))
                 @if let Some([from, to]) = &example.ends { " from " (name(from)) " to " (name(to)) }
                 ", with " (count(example.items, if example.route { "arc" } else { "item" })) ". "
-                @if part == Fold::Test { "Of the test decisions, its regret is nearest the mean: " }
-                @else { "It is validation data, which the saved model may have learned from. Its regret is " }
-                strong { (number(example.regret)) } ". "
+                "Its regret is " strong { (number(example.regret)) }
+                @if part == Fold::Test { ", the nearest to the mean of all the test decisions. " }
+                @else { ", though the saved model may have learned from it. " }
                 @if model.differing + best.differing == 0 { "The model made the best decision." }
                 @else { "The shaded rows are where the two differ." }
                 @if !example.proven { " The solver could not prove that no decision is better." }
@@ -30,8 +34,17 @@ pub(super) fn section(subject: &Subject, example: &Example, part: Fold) -> Marku
                 (side(subject, example, model, "ours", "The model’s decision"))
                 (side(subject, example, best, "best", best_title))
             }
+            @if !example.route && !shared.is_empty() {
+                details open[model.differing + best.differing == 0] {
+                    summary { (count(in_both, "item")) " in both decisions" }
+                    (picks(subject, example, &shared, in_both))
+                }
+            }
             @if !example.forecasts {
-                p.quiet { "The model’s scores lead to decisions; they are not forecasts of " (name(&subject.target)) "." }
+                p.quiet {
+                    "The model’s scores lead to decisions; they are not forecasts of "
+                    (name(&subject.target)) "."
+                }
             }
         }
     }
@@ -71,42 +84,45 @@ fn bars(subject: &Subject, example: &Example) -> Markup {
 }
 
 fn side(subject: &Subject, example: &Example, side: &Side, class: &str, title: &str) -> Markup {
-    let mut all = example.model.picks.iter().chain(&example.best.picks);
-    let amounts = all.any(|pick| pick.amount != 1.0);
-    let noun = if example.route { "step" } else { "item" };
-    let unlisted = side.taken.saturating_sub(side.picks.len());
-    let listed_differences = side.picks.iter().filter(|pick| pick.differs).count();
+    let listed: Vec<&Pick> =
+        side.picks.iter().filter(|pick| example.route || pick.differs).collect();
     html! {
         div class={ "side for-" (class) } {
             h3 { (title) }
             p.quiet {
                 @match subject.sense { Sense::Min => "Cost ", Sense::Max => "Value " }
-                strong { (number(side.objective)) } ", in " (count(side.taken, noun))
+                strong { (number(side.objective)) } ", from "
+                (count(side.taken, if example.route { "step" } else { "item" }))
+                @if side.differing > 0 { ", differing in " (whole(side.differing)) }
             }
-            @if !side.picks.is_empty() { table {
-                thead { tr {
-                    th { bdi { (subject.item.as_deref().unwrap_or("item")) } }
-                    @if amounts { th { "amount" } }
-                    th { @if example.forecasts { "forecast" } @else { "score" } }
-                    th { "actual" }
-                } }
-                tbody { @for pick in &side.picks { tr.differs[pick.differs] {
-                    th scope="row" {
-                        @if example.route { span.step { (pick.step) "." } }
-                        bdi { (pick.item) }
-                        @if pick.differs { span.unseen { " (differs)" } }
-                    }
-                    @if amounts { td { (brief(pick.amount)) } }
-                    td { (number(pick.predicted)) }
-                    td { (number(pick.actual)) }
-                } } }
-            } }
-            @if unlisted > 0 {
-                p.quiet {
-                    "Not listed: " (count(unlisted, noun)) ", with "
-                    (whole(side.differing.saturating_sub(listed_differences))) " more of the differences."
+            (picks(subject, example, &listed, if example.route { side.taken } else { side.differing }))
+        }
+    }
+}
+
+/// A table of the `listed` picks, out of `all`.
+fn picks(subject: &Subject, example: &Example, listed: &[&Pick], all: usize) -> Markup {
+    let mut both = example.model.picks.iter().chain(&example.best.picks);
+    let amounts = both.any(|pick| pick.amount != 1.0);
+    let mut columns = vec![subject.item.as_deref().unwrap_or("item")];
+    columns.extend(amounts.then_some("amount"));
+    columns.extend([if example.forecasts { "forecast" } else { "score" }, "actual"]);
+    html! {
+        @if !listed.is_empty() { table {
+            (head(&columns))
+            tbody { @for pick in listed { tr.differs[pick.differs] {
+                th scope="row" {
+                    @if example.route { span.step { (pick.step) "." } }
+                    bdi { (pick.item) }
+                    @if example.route && pick.differs { span.unseen { " (differs)" } }
                 }
-            }
+                @if amounts { td { (brief(pick.amount)) } }
+                td { (number(pick.predicted)) }
+                td { (number(pick.actual)) }
+            } } }
+        } }
+        @if all > listed.len() {
+            p.quiet { "And " (whole(all - listed.len())) " more, which matter less here." }
         }
     }
 }

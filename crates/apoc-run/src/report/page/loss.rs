@@ -14,14 +14,18 @@ pub(super) fn section(losses: &[LossWords], summary: &Summary) -> Markup {
             h2 { @if summary.trials > 0 { "The loss found" } @else { "The loss" } }
             p {
                 "A loss tells a model which mistakes matter while it learns. "
-                @if best.terms.len() > 1 { "This one is a blend of " (best.terms.len()) " terms. " }
-                @if summary.models > 1 { "The saved model averages " (count(summary.models, "predictor")) ". " }
+                @if summary.models > 1 {
+                    "The saved model averages " (count(summary.models, "predictor")) ". "
+                }
+                @if best.terms.len() > 1 { "The loss blends " (best.terms.len()) " terms:" }
+                @else { "The loss is:" }
             }
             (terms(best))
             @if !others.is_empty() {
                 details {
                     summary {
-                        @if others.len() == 1 { "Another loss" } @else { (others.len()) " other losses" }
+                        @if others.len() == 1 { "Another loss" }
+                        @else { (others.len()) " other losses" }
                         " did about as well, and trained some of the predictors"
                     }
                     @for loss in others { (terms(loss)) }
@@ -35,21 +39,31 @@ pub(super) fn section(losses: &[LossWords], summary: &Summary) -> Markup {
 pub(super) fn terms(loss: &LossWords) -> Markup {
     html! {
         div.terms {
-            @for term in &loss.terms {
-                div.share {
+            @for term in &loss.terms { div.term {
+                @if loss.terms.len() > 1 { div.share {
                     (format!("{:.0}%", 100.0 * term.share))
                     span.meter { i.ours style={ "width:" (percent(term.share)) } {} }
-                }
+                } }
                 div {
                     (term.words)
+                    @if let Some(meaning) = meaning(&term.words) { span.quiet { ": " (meaning) } }
                     @if !term.filters.is_empty() {
                         div.filters { @for taps in &term.filters { (filter(taps)) } }
                     }
                 }
-            }
-            div {}
-            div.quiet { "learning rate " (brief(loss.learning_rate)) }
+            } }
+            span.quiet { "learning rate " (brief(loss.learning_rate)) }
         }
+    }
+}
+
+/// The common losses in plain words. ATGP's terms already describe themselves.
+fn meaning(words: &str) -> Option<&'static str> {
+    match words.split(',').next()? {
+        "l2" => Some("the squared error of the forecast"),
+        "spo-plus" => Some("an upper bound on the regret that the predictions lead to"),
+        "pfy" => Some("how far the predictions, with noise added, favour a wrong decision"),
+        _ => None,
     }
 }
 
@@ -59,7 +73,9 @@ fn filter(taps: &[f64]) -> Markup {
         svg role="img" {
             title { "One filter’s weights on neighbouring items" }
             line.grid x1="0" x2="100%" y1="50%" y2="50%" {}
-            @for (slot, &tap) in taps.iter().enumerate() { (bar("ours", &axis, (slot, taps.len()), tap, None)) }
+            @for (slot, &tap) in taps.iter().enumerate() {
+                (bar("ours", &axis, (slot, taps.len()), tap, None))
+            }
         }
     }
 }

@@ -44,7 +44,7 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
                 header class=(verdict.tone) {
                     h1 { (verdict.sentence) }
                     p.quiet {
-                        "This is the apoc " (job) " " (name(&subject.name)) ". "
+                        "Report on the " (job) " for " (name(&subject.name)) ". "
                         strong { "Regret" } " is how much "
                         @match subject.sense {
                             Sense::Min => "more a decision cost",
@@ -59,7 +59,8 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
                 footer {
                     p.quiet {
                         "Decisions: " (train) " for training, " (validation) " for validation and "
-                        (test) " for testing. Made by apoc " (header.apoc) " with seed " (header.seed) "."
+                        (test) " for testing. Made by apoc " (header.apoc)
+                        " with seed " (header.seed) "."
                     }
                     details {
                         summary { "Settings" }
@@ -83,8 +84,17 @@ fn flatten(key: &str, value: &Value, out: &mut Vec<(String, String)>) {
             }
         }
         Value::String(text) => out.push((key.into(), text.clone())),
+        // With spaces, so that a list wraps between its entries.
+        Value::Array(entries) => {
+            let entries: Vec<String> = entries.iter().map(Value::to_string).collect();
+            out.push((key.into(), format!("[{}]", entries.join(", "))));
+        }
         other => out.push((key.into(), other.to_string())),
     }
+}
+
+fn head(columns: &[&str]) -> Markup {
+    html! { thead { tr { @for column in columns { th scope="col" { bdi { (column) } } } } } }
 }
 
 /// One headline figure.

@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 
 use super::chart::{Axis, line, percent, plot};
-use super::words::{count, number, whole};
+use super::head;
+use super::words::{count, message, number, whole};
 use crate::report::record::TrialLine;
 
 /// Beyond these, heats and their trials are sampled evenly.
@@ -13,6 +14,12 @@ const MOST_DOTS: usize = 40;
 const ON_SCALE: f64 = 0.85;
 /// The stage that trains the saved predictors, which compete for nothing.
 const FINAL: &str = "final";
+const PHASES: [(&str, &str); 4] = [
+    ("starts", "The starts are ready-made losses, and the best of them run again."),
+    ("tuning", "Tuning settles the learning rate and the other settings."),
+    ("round", "Each round tries variations, and moves towards those that did well."),
+    ("finalists", "The finalists are the most promising losses, trained in full."),
+];
 
 /// Trials that shared a stage and a fold, with their regrets, best first. Never empty.
 struct Heat<'a>(Vec<(f64, &'a TrialLine)>);
@@ -65,17 +72,25 @@ pub(super) fn section(trials: &[TrialLine]) -> Markup {
                 "stage and fold, which is one column here."
             }
             (gaps(&shown))
+            p.quiet { @for (phase, meaning) in PHASES {
+                @if heats.iter().any(|heat| heat.phase() == phase) { (meaning) " " }
+            } }
             @for rounds in comparable.filter(|rounds| rounds.len() > 2) { (trend(rounds)) }
             @if let Some(first) = failures.first() {
-                p.notice { (count(failures.len(), "trial")) " gave no model. The first said: " bdi { (first) } }
+                p.notice {
+                    (count(failures.len(), "trial")) " gave no model. The first said: "
+                    (message(first))
+                }
             }
             details {
                 summary {
                     "Each column in figures"
-                    @if shown.len() < heats.len() { " (" (shown.len()) " of " (whole(heats.len())) ")" }
+                    @if shown.len() < heats.len() {
+                        " (a sample of " (shown.len()) " from " (whole(heats.len())) ")"
+                    }
                 }
                 table {
-                    thead { tr { th { "Stage" } th { "Fold" } th { "Trials" } th { "Best" } th { "Median" } } }
+                    (head(&["Stage, and its best loss", "Fold", "Trials", "Best", "Median"]))
                     @for heat in &shown { tbody {
                         tr.joined {
                             th scope="row" { (heat.winner().stage) }

@@ -4,6 +4,7 @@ use datasets::Fold;
 use maud::{Markup, html};
 
 use super::chart::{Axis, bar, line, plot};
+use super::head;
 use super::words::{count, decision, number, whole};
 use crate::report::record::{L2, Regrets, Subject};
 
@@ -11,6 +12,7 @@ use crate::report::record::{L2, Regrets, Subject};
 pub(super) fn section(subject: &Subject, regrets: &Regrets, who: &str) -> Markup {
     let Regrets { decisions, l2, .. } = regrets;
     let tested = regrets.part == Fold::Test;
+    let noun = if tested { "test decision" } else { "validation decision" };
     let foot = || {
         html! {
             span { (decision(subject, &regrets.first)) }
@@ -22,19 +24,20 @@ pub(super) fn section(subject: &Subject, regrets: &Regrets, who: &str) -> Markup
         section #regret {
             h2 { "Regret per " @if regrets.first.trip.is_some() { "trip" } @else { "instance" } }
             p {
-                "Of " (count(*decisions, if tested { "test decision" } else { "validation decision" }))
-                ", " (who) " made " (whole(regrets.perfect)) " without regret. "
+                "Of " (count(*decisions, noun)) ", " (who) " made " (whole(regrets.perfect))
+                " without regret. "
                 @if let Some(l2) = l2 {
+                    @let same = decisions.saturating_sub(l2.better).saturating_sub(l2.worse);
                     "It did better than l2 in " (whole(l2.better)) ", worse in " (whole(l2.worse))
-                    " and the same in " (whole(decisions.saturating_sub(l2.better).saturating_sub(l2.worse))) ". "
+                    " and the same in " (whole(same)) ". "
                 }
-                @if !tested { "This data helped to choose the model, so expect more regret on new data." }
+                @if !tested { "This data helped to choose the model, so expect more on new data." }
             }
             (each(regrets, legend, foot()))
-            @if l2.is_some() && *decisions > 1 { (running(regrets, legend, foot())) }
+            @if let Some(l2) = l2 { (running(regrets, &l2.points, foot())) }
             @if !regrets.worst.is_empty() {
                 table {
-                    thead { tr { th { "Largest regrets" } th { (who) } @if l2.is_some() { th { (L2) } } } }
+                    (head(&["Largest regrets", who, L2][..=legend.len()]))
                     tbody { @for worst in &regrets.worst { tr {
                         th scope="row" { (decision(subject, &worst.name)) }
                         td { (number(worst.regret)) }
@@ -68,17 +71,16 @@ fn each(regrets: &Regrets, legend: &[(&str, &str)], foot: Markup) -> Markup {
     plot(title, legend, &axis, marks, foot)
 }
 
-fn running(regrets: &Regrets, legend: &[(&str, &str)], foot: Markup) -> Markup {
-    let totals: Vec<_> = series(regrets)
-        .map(|(class, points)| (class, totals(points, regrets.span, regrets.decisions)))
-        .collect();
-    let axis = Axis::over(totals.iter().flat_map(|(_, points)| points).map(|point| point.1));
-    let marks =
-        html! { @for (class, points) in totals { (line(class, &axis, points.into_iter())) } };
-    plot(html! { "Running total of regret" }, legend, &axis, marks, foot)
+/// Shows whether a saving built up steadily or came from a few decisions.
+fn running(regrets: &Regrets, l2: &[f64], foot: Markup) -> Markup {
+    let savings: Vec<f64> = l2.iter().zip(&regrets.points).map(|(l2, own)| l2 - own).collect();
+    let totals = totals(&savings, regrets.span, regrets.decisions);
+    let axis = Axis::over(totals.iter().map(|point| point.1));
+    let marks = line("ours", &axis, totals.into_iter());
+    plot(html! { "Running total saved against l2" }, &[], &axis, marks, foot)
 }
 
-/// The share of the `decisions` made so far and their total regret, from means of `span` each.
+/// The share of the `decisions` made so far and their total, from means of `span` each.
 fn totals(means: &[f64], span: usize, decisions: usize) -> Vec<(f64, f64)> {
     let (mut made, mut total) = (0, 0.0);
     let add = |mean: &f64| {

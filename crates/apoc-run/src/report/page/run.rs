@@ -22,7 +22,7 @@ pub(crate) fn run(file: &RunFile) -> Markup {
     let sections = html! {
         div.tiles {
             @if let Some(test) = &summary.test {
-                (tile("Test regret, this model", &number(test.mean), &of_optimum(test)))
+                (tile("Test regret", &number(test.mean), &of_optimum(test)))
             }
             @if let Some(test) = baseline.and_then(|l2| l2.test.as_ref()) {
                 (tile("Test regret, l2", &number(test.mean), &of_optimum(test)))
@@ -41,7 +41,9 @@ pub(crate) fn run(file: &RunFile) -> Markup {
         (progress::section(&file.trials))
         (loss::section(&file.losses, summary))
         (regrets::section(subject, &file.regrets, "this model"))
-        @if let Some(shown) = &file.example { (example::section(subject, shown, file.regrets.part)) }
+        @if let Some(shown) = &file.example {
+            (example::section(subject, shown, file.regrets.part))
+        }
     };
     frame(header, if summary.trials > 0 { "search" } else { "training" }, &verdict, sections)
 }

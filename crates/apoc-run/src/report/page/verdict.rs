@@ -41,8 +41,8 @@ impl Verdict {
                 em { "No gain was shown" } ": one test decision is too few to tell " (who) " from "
                 (L2) "."
             } @else {
-                em { "No gain was shown" } ": on " (tests) ", " (who) " could not be told from " (L2)
-                ", with a saving of " (number(saving.mean)) " per decision and a 95% interval of "
+                em { "No gain was shown" } ": on " (tests) ", " (who) " was not clearly better than "
+                (L2) "; the saving per decision was " (number(saving.mean)) ", with a 95% interval of "
                 (interval([low, high])) "."
             }
         };

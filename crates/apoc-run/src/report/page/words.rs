@@ -10,6 +10,12 @@ pub(super) fn name(text: &str) -> Markup {
     html! { bdi.name { (text) } }
 }
 
+/// An error's message, with what it quotes between backticks set as names.
+pub(super) fn message(text: &str) -> Markup {
+    let parts = text.split('`').zip([false, true].into_iter().cycle());
+    html! { @for (part, quoted) in parts { @if quoted { (name(part)) } @else { (part) } } }
+}
+
 /// `day 2024-05-01`, with its trip if it has one.
 pub(super) fn decision(subject: &Subject, which: &Name) -> Markup {
     html! {
@@ -67,9 +73,9 @@ pub(super) fn interval([low, high]: [f64; 2]) -> String {
     format!("{} to {}", number(low), number(high))
 }
 
-/// `3.20% of the optimum`
+/// `3.20% of optimum`
 pub(super) fn of_optimum(regret: &RegretSummary) -> String {
-    regret.normalized.map_or(String::new(), |share| format!("{:.2}% of the optimum", 100.0 * share))
+    regret.normalized.map_or(String::new(), |share| format!("{:.2}% of optimum", 100.0 * share))
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub(crate) use example::{Bar, Example, Side};
+pub(crate) use example::{Bar, Example, Pick, Side};
 pub(crate) use loss::{LossWords, TrialLine};
 pub(crate) use regrets::{HeldOut, Name, Regrets};
 

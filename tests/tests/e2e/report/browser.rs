@@ -1,0 +1,83 @@
+//! The report in a real browser: `cargo test -p end-to-end report::browser -- --ignored`.
+
+use std::process::Command;
+
+use end_to_end::Scratch;
+use serde_json::Value;
+
+use super::{SCRIPT, odd_names, roads, small_shop};
+
+/// Loads a report in frames of exact widths, which a window cannot have, and prints what it finds.
+const INSPECTOR: &str = include_str!("inspector.html");
+const QUIET: [&str; 7] = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+];
+
+/// Chromium does not start as root with its sandbox on.
+fn is_root() -> bool {
+    Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout.trim_ascii() == b"0")
+}
+
+/// What the inspector finds in `run/report.html`, at each width.
+fn inspect(scratch: &Scratch) -> Vec<Value> {
+    scratch.write("inspector.html", INSPECTOR);
+    let profile = tempfile::tempdir().unwrap();
+    let output = Command::new("chromium")
+        .args(QUIET)
+        .args(is_root().then_some("--no-sandbox"))
+        .arg(format!("--user-data-dir={}", profile.path().display()))
+        .args(["--allow-file-access-from-files", "--timeout=60000", "--dump-dom"])
+        .arg(scratch.path("inspector.html"))
+        .output()
+        .expect("this test needs chromium on PATH");
+    let dom = String::from_utf8_lossy(&output.stdout);
+    let found = dom.split_once("<output>").and_then(|(_, rest)| rest.split_once("</output>"));
+    let (found, _) = found.unwrap_or_else(|| panic!("{}", String::from_utf8_lossy(&output.stderr)));
+    serde_json::from_str(found).unwrap()
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
+fn nothing_overflows_a_phone_and_names_stay_text() {
+    let methods = r#"--set compare.methods=["l2","spo-plus","ltr-pairwise"] --set compare.seeds=2"#;
+    let paper = "--set search.space=dog --set search.rounds=4 --set data.ordered=true";
+    for (scratch, command) in [
+        (odd_names(), "search odd.toml".into()),
+        (odd_names(), format!("compare odd.toml {methods}")),
+        (small_shop(), format!("search shop.toml {paper}")),
+        (roads(), "train roads.toml".into()),
+    ] {
+        scratch.ok(&format!("{command} --out run"));
+        let views = inspect(&scratch);
+        assert_eq!(views.len(), 3);
+        for view in views {
+            let at = format!("`{command}` at {} pixels", view["width"]);
+            let text = view["text"].as_str().unwrap();
+            assert!(text.contains("Regret per"), "{at}: {text}");
+            assert_eq!(view["overflowing"], Value::Array(Vec::new()), "{at}");
+            assert_eq!(view["active"], 0, "{at}");
+            assert_eq!(text.contains("<script>price"), command.contains("odd"), "{at}");
+            if command == "search odd.toml" {
+                assert!(text.contains(SCRIPT), "{at}: {text}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
+fn the_inspector_sees_a_page_that_breaks_the_rules() {
+    let scratch = Scratch::default();
+    std::fs::create_dir(scratch.path("run")).unwrap();
+    scratch.write("run/report.html", "<main><p style='width: 500px'>wide<script></script></main>");
+    let views = inspect(&scratch);
+    let overflows = views.iter().map(|view| !view["overflowing"].as_array().unwrap().is_empty());
+    assert_eq!(overflows.collect::<Vec<_>>(), [true, true, false]);
+    assert_eq!(views[0]["active"], 1);
+}
