@@ -1,10 +1,16 @@
 //! Project tasks: fetch the benchmark data, reproduce the paper.
 
+mod experiment;
 mod fetch;
+mod reproduce;
+mod results;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+/// A task's errors are only ever shown.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// Project tasks.
 #[derive(Parser)]
@@ -14,12 +20,18 @@ enum Task {
     FetchData(fetch::FetchData),
     /// Write the synthetic benchmarks' tables
     Generate(fetch::Generate),
+    /// Reproduce the paper: Table 1, Figures 2 to 4 and Theorem 1
+    Reproduce(reproduce::Reproduce),
+    /// Measure every method on every task, with the ablation and the study of policies
+    Results(results::Results),
 }
 
 fn main() -> ExitCode {
-    let outcome: Result<(), Box<dyn std::error::Error>> = match Task::parse() {
+    let outcome: Outcome = match Task::parse() {
         Task::FetchData(task) => task.run().map_err(Into::into),
         Task::Generate(task) => task.run().map_err(Into::into),
+        Task::Reproduce(task) => task.run(),
+        Task::Results(task) => task.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

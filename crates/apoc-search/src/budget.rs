@@ -17,7 +17,11 @@ const CHECK_EVERY: (usize, usize) = (20, 300);
 /// Training stops after two fifths of its steps, and at least this many checks, without a new best.
 const PATIENCE: usize = 10;
 /// A loss with slow solves takes fewer steps, to stay within this much work per training.
-const TRAINING_WORK: f64 = 15e9;
+const TRAINING_WORK: f64 = 8e9;
+/// Where the network alone takes more work than this per training, fewer are trained.
+const HEAVY_WORK: f64 = 1.5e9;
+/// Predictors in an average, and in a heavy one.
+const MODELS: (usize, usize) = (4, 2);
 const FEWEST_STEPS: usize = 50;
 /// A step costs three passes of about 0.025 units per multiplication, and some work per item.
 const WORK_PER_MULTIPLICATION: f64 = 0.075;
@@ -28,6 +32,10 @@ const WORK_PER_ITEM: f64 = 40.0;
 pub(crate) struct Budget {
     /// The settings of a full training, less its learning rate and seed.
     pub(crate) settings: Settings,
+    /// How many predictors the final model averages.
+    pub(crate) models: usize,
+    /// See [`HEAVY_WORK`].
+    pub(crate) heavy: bool,
     /// Whether the user set the length, which then holds whatever it costs.
     fixed: bool,
     /// The means over the training samples.
@@ -61,10 +69,15 @@ impl Budget {
         settings.patience =
             options.patience.unwrap_or(PATIENCE.max(steps * 2 / 5 / settings.check_every));
         settings.smoothing = options.smoothing.unwrap_or(true);
+        let network_work = WORK_PER_MULTIPLICATION * multiplications + WORK_PER_ITEM * items;
+        let heavy = (steps * batch_size) as f64 * network_work > HEAVY_WORK;
+        let averaged = if heavy { MODELS.1 } else { MODELS.0 };
         Self {
             settings,
+            models: options.models.unwrap_or(if options.averaged { averaged } else { 1 }),
+            heavy,
             fixed: options.epochs.is_some(),
-            network_work: WORK_PER_MULTIPLICATION * multiplications + WORK_PER_ITEM * items,
+            network_work,
             solve_work: mean(&|sample| {
                 sample.truth.tasks().iter().map(|task| task.problem().effort()).sum()
             }),

@@ -42,15 +42,10 @@ pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Re
     let trial = |(member, loss): (usize, &Candidate)| {
         Trial::new(loss.clone(), Stream::Final.seed(seed, member), study.steps(&loss.recipe))
     };
-    let members: Vec<Trial> = losses
-        .iter()
-        .cycle()
-        .take(study.options.models.unwrap_or(1))
-        .enumerate()
-        .map(trial)
-        .collect();
+    let members: Vec<Trial> =
+        losses.iter().cycle().take(study.budget.models).enumerate().map(trial).collect();
     let losses = &losses[..losses.len().min(members.len())];
-    let (model, validation) = if study.options.refit.unwrap_or(false) {
+    let (model, validation) = if study.options.refit.unwrap_or(study.options.averaged) {
         refit(runner, members, losses.len())?
     } else {
         runner.observer.begin("training", total_steps(&members));

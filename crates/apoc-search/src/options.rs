@@ -64,14 +64,14 @@ pub struct TrainOptions {
     pub models: Option<usize>,
     /// Whether the final predictors also learn from the validation data.
     pub refit: Option<bool>,
+    #[serde(skip)]
+    pub(crate) averaged: bool,
 }
 
 impl TrainOptions {
     /// The same options, averaging and refitting as a default search does unless they say otherwise.
-    pub fn averaged(mut self) -> Self {
-        self.models.get_or_insert(6);
-        self.refit.get_or_insert(true);
-        self
+    pub fn averaged(self) -> Self {
+        Self { averaged: true, ..self }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -95,7 +95,8 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
     let points = space.starts();
     let starts: Vec<Candidate> = points.iter().map(|point| space.candidate(point)).collect();
     let plan = Plan::new(runner.study, options, &starts[0], "reinforce");
-    let raced = trainings(&START_HEATS, starts.len()) + trainings(&FINAL_HEATS, usize::MAX);
+    let final_heats = if runner.study.budget.heavy { &FINAL_HEATS[1..2] } else { &FINAL_HEATS };
+    let raced = trainings(&START_HEATS, starts.len()) + trainings(final_heats, usize::MAX);
     runner.observer.begin("searching", plan.steps(raced));
 
     let leaders = race(runner, "starts", starts.clone(), &START_HEATS, seed, 0)?;
@@ -116,7 +117,7 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
         }
     }
     let first = START_HEATS.len() + plan.rounds;
-    Ok(contenders(race(runner, "finalists", finalists, &FINAL_HEATS, seed, first)?))
+    Ok(contenders(race(runner, "finalists", finalists, final_heats, seed, first)?))
 }
 
 /// The best of `ranked`, and those whose paired difference from it is within its standard error.

@@ -22,6 +22,8 @@ pub struct Study {
     pub(crate) validation: Vec<Scenario>,
     /// The training samples, then the validation samples.
     pool: Vec<Sample>,
+    /// Whether both parts have the same instances, with different trips.
+    by_trip: bool,
     /// How many different blocks can be held out.
     pub(crate) folds: usize,
 }
@@ -48,12 +50,22 @@ impl Study {
         let mut pool = Sample::encode(&encoding, train)?;
         let budget = Budget::new(&pool, &architecture, options);
         pool.extend(Sample::encode(&encoding, validation)?);
-        // After a split by trip, both parts have the same instances, and blocks of them hold nothing out.
+        // After a split by trip, holding out a block of samples would not hold out its trips.
         let by_trip =
             train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &validation[0].instance));
         let folds = if by_trip { 1 } else { (pool.len() / validation.len()).max(1) };
         let (options, validation) = (options.clone(), validation.to_vec());
-        Ok(Self { encoding, architecture, budget, options, ordered, validation, pool, folds })
+        Ok(Self {
+            encoding,
+            architecture,
+            budget,
+            options,
+            ordered,
+            validation,
+            pool,
+            by_trip,
+            folds,
+        })
     }
 
     /// Fails, with the reason, if `recipe` cannot train for these problems.
@@ -124,6 +136,9 @@ impl Study {
 
     /// How much longer an epoch is once the validation data joins the training data.
     pub(crate) fn refit_growth(&self) -> f64 {
+        if self.by_trip {
+            return 1.0;
+        }
         self.pool.len() as f64 / (self.pool.len() - self.validation.len()) as f64
     }
 }

@@ -9,8 +9,8 @@ use crate::{Candidate, Error, Observer, Result, Study};
 
 /// The learning rates tried, as multiples of the study's own.
 const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
-/// Every grid point trains once, and the best few again on another fold.
-const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 1.0), Heat::new(4, 1.0)];
+/// Every grid point trains for half the steps, and the best few in full on another fold.
+const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 0.5), Heat::new(4, 1.0)];
 
 /// The best of `recipes` × learning rates. A study with `fixed_rate` keeps its rate.
 pub fn tune(

@@ -5,7 +5,7 @@ use pto_losses::Kind;
 
 use crate::ensemble::train;
 use crate::search::search_from;
-use crate::space::{Paper, filter_recipes};
+use crate::space::{Mixed, Paper, Space, filter_recipes};
 use crate::{
     Candidate, Error, Observer, Result, SearchOptions, SpaceKind, Study, Trained, policy, tune,
 };
@@ -22,6 +22,8 @@ enum Way {
     Baseline(&'static Kind),
     /// ATGP over the starting filters, unsearched.
     Filters,
+    /// The mixed space's first guess, unsearched.
+    Mixed,
     /// The search as `[search]` has it, or the paper's in this space with this policy.
     Search(Option<(SpaceKind, &'static str)>),
 }
@@ -35,7 +37,10 @@ impl Method {
             |policy| new(&format!("apoc-{policy}"), Way::Search(Some((SpaceKind::Dog, policy))));
         let dense = new("apoc-dense", Way::Search(Some((SpaceKind::Dense, "reinforce"))));
         let searches = policy::names().map(paper).chain([dense, new("apoc", Way::Search(None))]);
-        baselines.chain([new("atgp", Way::Filters)]).chain(searches).collect()
+        baselines
+            .chain([new("atgp", Way::Filters), new("atgp-mixed", Way::Mixed)])
+            .chain(searches)
+            .collect()
     }
 
     /// Its name in configs.
@@ -59,6 +64,10 @@ impl Method {
                     .collect()
             }
             Way::Filters => filter_recipes(study, options),
+            Way::Mixed => {
+                let space = Mixed::new(study, options);
+                vec![space.candidate(&space.starts()[0]).recipe]
+            }
             Way::Search(_) => Vec::new(),
         }
     }
@@ -102,7 +111,7 @@ impl Method {
 
     fn search_options(&self, options: &SearchOptions) -> Option<SearchOptions> {
         match self.way {
-            Way::Baseline(_) | Way::Filters => None,
+            Way::Baseline(_) | Way::Filters | Way::Mixed => None,
             Way::Search(None) => Some(options.clone()),
             Way::Search(Some((space, policy))) => {
                 Some(SearchOptions { space, policy: Some(policy.into()), ..options.clone() })

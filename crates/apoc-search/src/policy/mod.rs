@@ -40,7 +40,7 @@ pub struct Tuning {
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { step_size: 2.0, clip: 0.2 }
+        Self { step_size: 1.5, clip: 0.2 }
     }
 }
 

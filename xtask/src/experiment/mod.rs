@@ -1,0 +1,125 @@
+//! Long experiments as cells: each is one `apoc compare`, and a finished one is never run again.
+
+mod table;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use apoc_search::Comparison;
+use serde::Deserialize;
+
+pub use table::{Scale, markdown, versus};
+
+use crate::Outcome;
+
+/// A config and the settings laid over it.
+#[derive(Debug, Clone)]
+pub struct Setup {
+    pub name: String,
+    config: &'static str,
+    settings: Vec<String>,
+}
+
+impl Setup {
+    /// `config` is a file under `configs/`, without its ending.
+    pub fn new(name: impl Into<String>, config: &'static str) -> Self {
+        Self { name: name.into(), config, settings: Vec::new() }
+    }
+
+    /// The same setup with more `section.key=value` settings.
+    pub fn with(mut self, settings: &[impl AsRef<str>]) -> Self {
+        self.settings.extend(settings.iter().map(|setting| setting.as_ref().to_owned()));
+        self
+    }
+
+    /// A variation, whose cells are kept apart under a longer name.
+    pub fn variant(&self, name: &str, settings: &[impl AsRef<str>]) -> Self {
+        Self { name: format!("{} {name}", self.name), ..self.clone() }.with(settings)
+    }
+}
+
+/// Runs cells with the `apoc` binary and keeps them in a folder.
+pub struct Lab {
+    apoc: PathBuf,
+    pub folder: PathBuf,
+}
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap_or(Path::new("."))
+}
+
+impl Lab {
+    /// Builds `apoc`, unless the path of one is given.
+    pub fn open(folder: &Path, apoc: Option<&Path>) -> Outcome<Self> {
+        fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+        Ok(Self {
+            apoc: apoc.map_or_else(build, |path| Ok(path.into()))?,
+            folder: folder.canonicalize()?,
+        })
+    }
+
+    /// `methods` on `setup`, each a cell of its own, as one comparison.
+    pub fn compare(&self, setup: &Setup, methods: &[&str], seeds: usize) -> Outcome<Comparison> {
+        let mut cells = methods.iter().map(|method| self.cell(setup, method, seeds));
+        let mut all = cells.next().ok_or("there are no methods to compare")??;
+        for cell in cells {
+            let cell = cell?;
+            all.methods.extend(cell.methods);
+            all.skipped.extend(cell.skipped);
+        }
+        Ok(all)
+    }
+
+    fn cell(&self, setup: &Setup, method: &str, seeds: usize) -> Outcome<Comparison> {
+        #[derive(Deserialize)]
+        struct Saved {
+            comparison: Comparison,
+        }
+        let folder = self
+            .folder
+            .join("cells")
+            .join(format!("{} {method}", setup.name).replace([' ', ','], "_"));
+        let config = root().join("configs").join(setup.config).with_extension("toml");
+        let own = [format!("compare.methods=[{method}]"), format!("compare.seeds={seeds}")];
+        let settings = [&setup.settings[..], &own].concat();
+        // The stamp is written last, and holds what the cell was asked, so a changed cell runs again.
+        let (stamp, asked) =
+            (folder.join("done.txt"), fs::read_to_string(&config)? + &settings.join("\n"));
+        if fs::read_to_string(&stamp).ok().as_ref() != Some(&asked) {
+            eprintln!("{}: {method}", setup.name);
+            let mut apoc = Command::new(&self.apoc);
+            apoc.arg("compare").arg(&config).arg("--force").arg("--out").arg(&folder);
+            apoc.args(settings.iter().flat_map(|setting| ["--set", setting]));
+            if !apoc.stdout(Stdio::null()).status()?.success() {
+                let remedy = "if a table is missing, run `cargo xtask fetch-data` and `cargo xtask generate`";
+                return Err(format!("{} failed for {method}; {remedy}", setup.name).into());
+            }
+            fs::write(&stamp, asked)?;
+        }
+        Ok(serde_json::from_slice::<Saved>(&fs::read(folder.join("comparison.json"))?)?.comparison)
+    }
+
+    /// Saves `text` in the folder, and prints it.
+    pub fn publish(&self, name: &str, text: &str) -> Outcome {
+        println!("{text}");
+        Ok(fs::write(self.folder.join(name), text)?)
+    }
+}
+
+fn build() -> Outcome<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(root()).args([
+        "build",
+        "--package",
+        "apoc-cli",
+        "--message-format=json-render-diagnostics",
+    ]);
+    let built = cargo.stderr(Stdio::inherit()).output()?;
+    let mut messages = serde_json::Deserializer::from_slice(&built.stdout)
+        .into_iter::<serde_json::Value>()
+        .flatten();
+    Ok(messages
+        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+        .ok_or("apoc did not build")?)
+}
