@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "command")]
+mod command;
 mod decision;
 mod error;
 mod knapsack;
@@ -12,6 +14,8 @@ mod shortest_path;
 mod top_k;
 mod truth;
 
+#[cfg(feature = "command")]
+pub use command::{CommandProblem, SolverCommand};
 pub use decision::Decision;
 pub use error::{Error, Result};
 pub use knapsack::Knapsack;

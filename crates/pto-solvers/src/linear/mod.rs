@@ -264,8 +264,13 @@ impl Problem for LinearProgram {
         let size = (program.nonzeros() + program.variables.len()) as f64;
         let rows = program.rows.len() as f64;
         let integers = program.variables.iter().filter(|variable| variable.integer).count() as f64;
-        let simplex = 3000.0 + size * (100.0 + 3.0 * rows);
-        if self.choices.is_some() { 1000.0 + 10.0 * size } else { simplex * (1.0 + integers) }
+        if self.choices.is_some() {
+            return 1000.0 + 10.0 * size;
+        }
+        // Fitted to random packing models. Size says little about how long branching really takes.
+        let nodes =
+            if integers > 0.0 { (10.0 + integers * integers / 4.0).min(500.0) } else { 1.0 };
+        nodes * (5000.0 + size * (200.0 + 4.0 * rows))
     }
 
     fn relaxation(&self) -> Option<Relaxation<'_>> {

@@ -1,5 +1,7 @@
 //! The solvers against reference optima and brute force, and regret on top of them.
 
+#[cfg(all(unix, feature = "command"))]
+mod command;
 mod families;
 mod knapsack;
 mod linear;
