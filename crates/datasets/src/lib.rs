@@ -17,7 +17,10 @@ pub mod table;
 pub use encoding::{Encoding, EncodingOptions, Input, Values};
 pub use error::{Error, Result};
 pub use load::Labelled;
-pub use problem::{KnapsackSpec, NodeName, ProblemSpec, Setting, ShortestPathSpec, TopKSpec, Trip};
+pub use problem::{
+    CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, ProblemSpec, Setting, ShortestPathSpec,
+    TopKSpec, Trip,
+};
 pub use scenario::{Instance, Scenario};
 pub use schema::{Columns, Schema};
 pub use split::{Fold, Split, Splits};

@@ -73,7 +73,7 @@ impl Schema {
             );
         }
         let groups = groups(table, &self.columns)?;
-        let mut pose = self.problem.poser(table, &self.trips, &groups)?;
+        let mut pose = self.problem.poser(table, self, &groups)?;
         for group in &groups {
             let mut features = Vec::with_capacity(width * group.rows.len());
             for &row in &group.rows {

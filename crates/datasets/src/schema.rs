@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::invalid;
 use crate::feature::Feature;
+use crate::problem::Allowed;
 use crate::table::{Kind, Table};
 use crate::{ProblemSpec, Result, Trip};
 
@@ -42,10 +43,17 @@ pub struct Schema {
     /// The trips to route, where the problem has a trips table.
     pub trips: Vec<Trip>,
     pub(crate) features: Vec<Feature>,
+    /// The text of a linear program's file, so that a model needs no other file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<String>,
+    #[serde(skip)]
+    pub(crate) command: Option<Allowed>,
 }
 
 impl Schema {
-    /// Settles the features of `table` and reads the problem's trips table, if it has one.
+    /// Settles the features of `table` and reads the files that the problem names.
+    ///
+    /// The caller vouches for `problem`: if it is a command, this schema may run it.
     pub fn infer(table: &Table, columns: Columns, problem: ProblemSpec) -> Result<Self> {
         let target = table.column(&columns.target)?.name();
         let chosen = match &columns.features {
@@ -78,7 +86,8 @@ impl Schema {
             Some(path) => Trip::read(path)?,
             None => Vec::new(),
         };
-        Ok(Self { columns, problem, trips, features })
+        let (program, command) = (problem.read_program()?, problem.allowed_command());
+        Ok(Self { columns, problem, trips, features, program, command })
     }
 
     /// The names of the columns that the predictor reads.

@@ -1,6 +1,8 @@
 //! The `[problem]` of a config, and how each kind reads its constraints from a table.
 
+mod command;
 mod knapsack;
+mod linear_program;
 mod setting;
 mod shortest_path;
 mod top_k;
@@ -12,15 +14,18 @@ use std::sync::Arc;
 use pto_solvers::Problem;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use command::Allowed;
+pub use command::CommandSpec;
 pub use knapsack::KnapsackSpec;
+pub use linear_program::LinearProgramSpec;
 pub use setting::{NodeName, Setting};
 pub use shortest_path::ShortestPathSpec;
 pub use top_k::TopKSpec;
 pub use trip::Trip;
 
-use crate::Result;
 use crate::group::Group;
 use crate::table::Table;
+use crate::{Result, Schema};
 
 /// The decision to make in each instance.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,6 +38,10 @@ pub enum ProblemSpec {
     Knapsack(KnapsackSpec),
     /// Choose the cheapest route; the items are arcs.
     ShortestPath(ShortestPathSpec),
+    /// Solve the user's own LP or MPS file; the items are some of its variables.
+    LinearProgram(LinearProgramSpec),
+    /// Ask the user's own solver.
+    Command(CommandSpec),
 }
 
 /// One instance's problems, and the trip that each stands for.
@@ -55,13 +64,15 @@ impl ProblemSpec {
     pub(crate) fn poser<'a>(
         &'a self,
         table: &'a Table,
-        trips: &'a [Trip],
+        schema: &'a Schema,
         groups: &[Group],
     ) -> Result<Poser<'a>> {
         match self {
             Self::TopK(spec) => spec.poser(table),
             Self::Knapsack(spec) => spec.poser(table),
-            Self::ShortestPath(spec) => spec.poser(table, trips, groups),
+            Self::ShortestPath(spec) => spec.poser(table, &schema.trips, groups),
+            Self::LinearProgram(spec) => spec.poser(table, schema),
+            Self::Command(spec) => spec.poser(table, schema),
         }
     }
 
@@ -76,6 +87,8 @@ impl ProblemSpec {
                 let ends = [&spec.source, &spec.destination].map(|end| end.as_ref()?.column());
                 [Some(spec.from.as_str()), Some(spec.to.as_str())].into_iter().chain(ends).collect()
             }
+            Self::LinearProgram(spec) => spec.rhs.values().map(Setting::column).collect(),
+            Self::Command(spec) => spec.columns.iter().map(|name| Some(name.as_str())).collect(),
         };
         columns.into_iter().flatten().collect()
     }
@@ -84,6 +97,8 @@ impl ProblemSpec {
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         match self {
             Self::ShortestPath(spec) => spec.trips.as_mut(),
+            Self::LinearProgram(spec) => Some(&mut spec.file),
+            Self::Command(spec) => Some(&mut spec.directory),
             Self::TopK(_) | Self::Knapsack(_) => None,
         }
         .into_iter()
@@ -94,14 +109,28 @@ impl ProblemSpec {
         match self {
             // With quantities, the entry is the quantity.
             Self::Knapsack(_) => 1.0,
-            Self::TopK(_) | Self::ShortestPath(_) => amount,
+            _ => amount,
         }
     }
 
     pub(crate) fn trips_path(&self) -> Option<&Path> {
         match self {
             Self::ShortestPath(spec) => spec.trips.as_deref(),
-            Self::TopK(_) | Self::Knapsack(_) => None,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn read_program(&self) -> Result<Option<String>> {
+        match self {
+            Self::LinearProgram(spec) => spec.read().map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub(crate) fn allowed_command(&self) -> Option<Allowed> {
+        match self {
+            Self::Command(spec) => Some(spec.allowed()),
+            _ => None,
         }
     }
 }

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -83,6 +84,14 @@ impl Setting<NodeName> {
             }
         })
     }
+}
+
+/// The duration that `problem.KEY` gives in seconds.
+pub(super) fn seconds(key: &str, seconds: f64) -> Result<Duration> {
+    if seconds > 0.0 && seconds.is_finite() {
+        return Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    }
+    invalid!("problem.{key} is {seconds}; give a positive number of seconds")
 }
 
 /// A column of constraints, which unlike a feature cannot be guessed where it is missing.
