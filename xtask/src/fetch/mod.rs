@@ -13,7 +13,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use datasets::benchmarks::{SemO, Twitter};
+use datasets::benchmarks::{Scheduling, SemO, Twitter};
 
 use error::Error;
 use files::write_table;
@@ -86,9 +86,16 @@ impl FetchData {
         let table = |name| self.out.join(name);
         match source {
             Source::SemO => {
-                let prices = SemO::read(&store.file(&manifest.sem_o)?)?;
+                let archive = store.file(&manifest.sem_o)?;
+                let prices = SemO::read(&archive)?;
                 write_table(&table("sem-o.csv"), |out| prices.write(out))?;
-                write_table(&table("sem-o-knapsack.csv"), |out| prices.write_knapsack(out))
+                write_table(&table("sem-o-knapsack.csv"), |out| prices.write_knapsack(out))?;
+                write_table(&table("sem-o-scheduling.csv"), |out| prices.write_scheduling(out))?;
+                (1..=3).try_for_each(|load| {
+                    let tasks = Scheduling::read(&archive, load)?;
+                    let path = self.out.join(format!("scheduling-{load}.lp"));
+                    write_table(&path, |out| tasks.write_lp(out))
+                })
             }
             Source::Twitter => {
                 let network = Twitter::read(&store.file(&manifest.twitter)?)?;

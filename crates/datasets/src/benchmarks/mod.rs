@@ -5,6 +5,7 @@
 
 mod archive;
 mod error;
+mod scheduling;
 mod sem_o;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod twitter;
 mod wiki;
 
 pub use error::Error;
+pub use scheduling::Scheduling;
 pub use sem_o::SemO;
 pub use twitter::Twitter;
 pub use wiki::Wiki;

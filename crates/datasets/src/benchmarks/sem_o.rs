@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jiff::civil::Date;
 
+use super::scheduling::ENERGY;
 use super::{Error, archive};
 use crate::generate::draws::Draws;
 
@@ -61,21 +62,32 @@ impl SemO {
     /// Writes `day,slot,holiday,day_of_week,week_of_year,month,wind_forecast,load_forecast,`
     /// `price_forecast,co2_intensity,price`, oldest first.
     pub fn write(&self, out: impl Write) -> io::Result<()> {
-        self.write_table(out, None)
+        self.write_table(out, "", None)
     }
 
     /// Writes the same table with a last column, `weight`: one fixed draw from {3, 5, 7} per slot,
     /// summing to 240 over a day.
     pub fn write_knapsack(&self, out: impl Write) -> io::Result<()> {
-        self.write_table(out, Some(slot_weights()))
+        self.write_table(out, "", Some(slot_weights()))
     }
 
-    fn write_table(&self, out: impl Write, weights: Option<[u32; SLOTS]>) -> io::Result<()> {
+    /// Writes the same table with each slot named after its energy variable in a
+    /// [`Scheduling`](super::Scheduling) model.
+    pub fn write_scheduling(&self, out: impl Write) -> io::Result<()> {
+        self.write_table(out, ENERGY, None)
+    }
+
+    fn write_table(
+        &self,
+        out: impl Write,
+        slot_prefix: &str,
+        weights: Option<[u32; SLOTS]>,
+    ) -> io::Result<()> {
         let mut out = BufWriter::new(out);
         let names = COLUMNS.map(|(_, ours)| ours).join(",");
         writeln!(out, "day,slot,{names}{}", weights.map_or("", |_| ",weight"))?;
         for row in &self.rows {
-            write!(out, "{},{}", row.day, row.slot)?;
+            write!(out, "{},{slot_prefix}{}", row.day, row.slot)?;
             for value in row.values {
                 write!(out, ",{value}")?;
             }

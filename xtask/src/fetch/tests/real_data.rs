@@ -5,6 +5,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use datasets::benchmarks::Wiki;
+use datasets::table::{Format, Table};
+use datasets::{Columns, LinearProgramSpec, ProblemSpec, Schema};
 use tempfile::{TempDir, tempdir};
 
 use crate::fetch::manifest::{Manifest, Quandl};
@@ -55,6 +57,32 @@ fn sem_o() {
         assert!((prices.iter().sum::<f64>() - 2_428_114.41).abs() < 0.005);
         assert!(prices.iter().any(|&price| price < 0.0));
         assert!(rows(&out, name).all(|row| number(&row[9]) > 0.0));
+    }
+}
+
+/// The optima are from HiGHS, under the first three days' prices.
+#[test]
+#[ignore = "needs APOC_MIRROR"]
+fn scheduling() {
+    let out = prepare(Source::SemO);
+    let text = fs::read_to_string(out.path().join("sem-o-scheduling.csv")).unwrap();
+    let days = text.lines().take(1 + 3 * 48).collect::<Vec<_>>().join("\n");
+    let table = Table::from_bytes("prices", days.as_bytes(), &Format::default()).unwrap();
+    let mut columns = Columns::new("day", "price");
+    (columns.item, columns.ordered) = (Some("slot".into()), true);
+    for (load, optima) in [
+        (1, [1818019.901, 1678245.136, 2076008.305]),
+        (2, [1132665.114, 1056724.163, 1139222.692]),
+        (3, [2789780.232, 2458134.039, 3069149.480]),
+    ] {
+        let spec = LinearProgramSpec::new(out.path().join(format!("scheduling-{load}.lp")));
+        let schema = Schema::infer(&table, columns.clone(), ProblemSpec::LinearProgram(spec));
+        let scenarios = schema.unwrap().scenarios(&table).unwrap().scenarios;
+        assert_eq!((scenarios.len(), &*scenarios[0].instance.items()[10]), (3, "energy_10"));
+        for (scenario, optimum) in scenarios.iter().zip(optima) {
+            let task = &scenario.truth.tasks()[0];
+            assert!(task.proven() && (task.cost() - optimum).abs() < 1e-3, "load {load}");
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tests on made-up files in the published layouts.
 
+mod scheduling;
 mod sem_o;
 mod twitter;
 mod wiki;
