@@ -12,11 +12,12 @@ pub(crate) const MODEL: &str = "model.safetensors";
 pub(crate) const RUN: &str = "run.json";
 pub(crate) const COMPARISON: &str = "comparison.json";
 pub(crate) const COMPARISON_TABLE: &str = "comparison.csv";
+pub(crate) const SEEDS: &str = "seeds.json";
 pub(crate) const REGRETS: &str = "regret.csv";
 pub(crate) const REPORT: &str = "report.html";
 /// What a job trained, and the files that describe a job.
 const TRAINED: [&str; 2] = [MODEL, crate::loss_file::NAME];
-const DESCRIPTIONS: [&str; 5] = [RUN, COMPARISON, COMPARISON_TABLE, REGRETS, REPORT];
+const DESCRIPTIONS: [&str; 6] = [RUN, COMPARISON, COMPARISON_TABLE, SEEDS, REGRETS, REPORT];
 
 /// Where a job saves its results.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -97,7 +97,7 @@ impl Lab {
             }
             fs::write(&stamp, asked)?;
         }
-        Ok(serde_json::from_slice::<Saved>(&fs::read(folder.join("comparison.json"))?)?.comparison)
+        Ok(serde_json::from_slice::<Saved>(&fs::read(folder.join("seeds.json"))?)?.comparison)
     }
 
     /// Saves `text` in the folder, and prints it.

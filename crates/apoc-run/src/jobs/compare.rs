@@ -123,6 +123,7 @@ fn save(
     };
     folder.forget_earlier_run();
     folder.write_json(folder::COMPARISON, &file)?;
+    folder.write_json(folder::SEEDS, &serde_json::json!({ "version": 1, "comparison": comparison }))?;
     folder.write_with(folder::COMPARISON_TABLE, |out| summary.write_csv(out))?;
     folder.write_with(folder::REGRETS, |out| test.write_csv(out, &columns))
 }

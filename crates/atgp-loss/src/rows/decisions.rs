@@ -14,18 +14,16 @@ const CACHE_SIZE: usize = 16;
 /// Rows along the difference of two decisions: the very comparison that the solver makes.
 ///
 /// Each draw solves the prediction plus Gaussian noise. Its row is the unit vector along
-/// `z′ − z`, where `z′` is that solution and `z` is the true optimum, or, with
-/// [`Self::between_draws`], another draw's solution.
+/// `z′ − z*`, where `z′` is that solution and `z*` is the true optimum.
 #[derive(Debug, Clone)]
 pub struct Decisions {
     draws: usize,
     sigma: f64,
-    between_draws: bool,
     solve_share: f64,
     random: Xoshiro256PlusPlus,
     cache: HashMap<(usize, usize), Vec<Decision>>,
     noisy: Vec<f64>,
-    /// This call's solutions, draw by draw and then task by task.
+    /// This call's solutions, draw by draw and then task by task, with the optima last.
     solutions: Vec<Decision>,
     /// All zeros between uses.
     dense: Vec<f64>,
@@ -39,7 +37,6 @@ impl Decisions {
         Self {
             draws,
             sigma,
-            between_draws: false,
             solve_share: 1.0,
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             cache: HashMap::new(),
@@ -48,15 +45,6 @@ impl Decisions {
             dense: Vec::new(),
             rows: Vec::new(),
         }
-    }
-
-    /// Compares the draws with each other in place of the true optimum.
-    ///
-    /// The optimum of noisy costs is partly luck, which no predictor can learn. These rows are
-    /// chosen without looking at the true costs, and only the choices within the predictor's reach
-    /// are compared.
-    pub fn between_draws(self) -> Self {
-        Self { between_draws: true, ..self }
     }
 
     /// Calls the solver for this share of the draws. The rest take the best of the solutions
@@ -126,8 +114,7 @@ impl Rows for Decisions {
         out: &mut Comparisons,
     ) -> Result<()> {
         let tasks = example.truth.tasks();
-        let fewest = if self.between_draws { 2 } else { 1 };
-        let draws = self.draws.div_ceil(tasks.len()).max(fewest);
+        let draws = self.draws.div_ceil(tasks.len()).max(1);
         let slot = |draw: usize, task: usize| draw * tasks.len() + task;
         if self.solutions.len() < slot(draws + 1, 0) {
             self.solutions.resize_with(slot(draws + 1, 0), Decision::new);
@@ -157,8 +144,7 @@ impl Rows for Decisions {
         for (position, task) in tasks.iter().enumerate() {
             self.solutions[slot(draws, position)].clone_from(task.optimum());
             for draw in 0..draws {
-                let other = if self.between_draws { (draw + 1) % draws } else { draws };
-                self.add_row(slot(draw, position), slot(other, position), sides, out);
+                self.add_row(slot(draw, position), slot(draws, position), sides, out);
             }
         }
         Ok(())
