@@ -1,11 +1,15 @@
 //! The command line.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+const COLUMNS: &str = "Columns (guessed if not given)";
+const DECISION: &str = "The decision";
+
 /// Learn to make a recurring decision from a table of history.
-/// Start with `apoc demo`.
+/// Start with `apoc demo`. For your own table: init, search, decide.
 #[derive(Debug, Parser)]
 #[command(name = "apoc", version, verbatim_doc_comment)]
 pub struct Args {
@@ -40,6 +44,8 @@ pub enum Command {
         #[command(flatten)]
         run: Run,
     },
+    /// Write a commented config for a table, asking for what it cannot guess
+    Init(Box<InitArgs>),
     /// Find a training loss, train with it and save the model
     Search {
         #[command(flatten)]
@@ -70,11 +76,20 @@ pub enum Command {
         rows: ModelAndRows,
         #[command(flatten)]
         csv: Csv,
+        /// Add a line for each other variable of a linear program that is not 0
+        #[arg(long)]
+        all_variables: bool,
     },
     /// Measure a saved model's regret on rows whose target is known
     Evaluate {
         #[command(flatten)]
         rows: ModelAndRows,
+        /// Also score a column of forecasts that you already have
+        #[arg(long, value_name = "COLUMN")]
+        forecast: Option<String>,
+        /// Score only the newest N instances, such as those that training did not see
+        #[arg(long, value_name = "N")]
+        last: Option<NonZeroUsize>,
     },
     /// Print each instance's best decision, with the target column as its costs
     Solve {
@@ -88,6 +103,68 @@ pub enum Command {
         /// The folder that search, train or compare wrote
         run: PathBuf,
     },
+    /// Print a script that completes apoc's commands and flags in a shell
+    Completions {
+        /// The shell that will read it
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Debug, clap::Args)]
+pub struct InitArgs {
+    /// The table of history
+    pub data: PathBuf,
+    /// The config to write, or - to print it [default: named after the table]
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long)]
+    pub force: bool,
+    /// Ask nothing, and confirm that the guessed features are known when deciding
+    #[arg(short, long)]
+    pub yes: bool,
+    #[command(flatten)]
+    pub overrides: Overrides,
+    /// The column whose value is the same in all rows of one decision
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
+    pub instance: Option<String>,
+    /// Cut the instance column's timestamps into these
+    #[arg(long, value_parser = ["day", "week", "month"], help_heading = COLUMNS)]
+    pub period: Option<String>,
+    /// The column that names the things to choose among
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
+    pub item: Option<String>,
+    /// The column of the cost or value; with one row per instance, a pattern like 'cost_*'
+    #[arg(long, value_name = "COLUMN", help_heading = COLUMNS)]
+    pub target: Option<String>,
+    /// The columns that are known when the decision is made
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
+    pub features: Option<Vec<String>>,
+    /// The columns that are known only afterwards
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
+    #[arg(conflicts_with = "features")]
+    pub exclude: Vec<String>,
+    /// Choose this many items: a number or a column
+    #[arg(long, value_name = "N", help_heading = DECISION)]
+    pub k: Option<String>,
+    /// Whether those with the smallest or the largest targets are best
+    #[arg(long, value_parser = ["min", "max"], help_heading = DECISION)]
+    pub sense: Option<String>,
+    /// Choose the most valuable items within this budget: a number or a column
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub capacity: Option<String>,
+    /// The column of what each item takes of the budget
+    #[arg(long, value_name = "COLUMN", help_heading = DECISION)]
+    pub weight: Option<String>,
+    /// Choose the cheapest route from this node
+    #[arg(long, value_name = "NODE", help_heading = DECISION)]
+    pub source: Option<String>,
+    /// The node where that route ends
+    #[arg(long, value_name = "NODE", help_heading = DECISION)]
+    pub destination: Option<String>,
+    /// Solve this LP or MPS file, whose variables are the items
+    #[arg(long, value_name = "FILE", help_heading = DECISION)]
+    pub lp: Option<String>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -127,6 +204,23 @@ pub struct ModelAndRows {
     /// A table of trips to route, with source and destination columns
     #[arg(long, value_name = "FILE")]
     pub trips: Option<PathBuf>,
+    /// Change how the table is read, like data.format.decimal=comma; may be repeated
+    #[arg(long, value_name = "data.format.KEY=VALUE")]
+    pub set: Vec<String>,
+    /// The solver to run, if the model was trained with a command, like "python3 solver.py"
+    #[arg(long, value_name = "PROGRAM ARGS", value_parser = words)]
+    pub command: Option<Words>,
+}
+
+/// A command line, split as a shell would. No shell runs it.
+#[derive(Debug, Clone)]
+pub struct Words(pub Vec<String>);
+
+fn words(line: &str) -> Result<Words, &'static str> {
+    // On Windows a backslash is a part of a path, and escapes nothing.
+    let line = if cfg!(windows) { line.replace('\\', "/") } else { line.into() };
+    let words = shlex::split(&line).filter(|words| !words.is_empty());
+    words.map(Words).ok_or("give a program and its arguments, and close every quote")
 }
 
 #[derive(Debug, clap::Args)]

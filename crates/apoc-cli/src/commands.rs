@@ -2,12 +2,13 @@
 
 use std::io::{self, BufWriter, Write};
 
-use apoc_run::{Cells, Config, Job, Output};
+use apoc_run::{Cells, Config, Job, Output, Request, Scoring, open_model};
+use clap::CommandFactory;
 use serde::Serialize;
 
-use crate::args::{Command, Common, ConfigFile, Csv, Run};
+use crate::args::{Args, Command, Common, ConfigFile, Csv, ModelAndRows, Run};
 use crate::progress::Progress;
-use crate::text;
+use crate::{init, text};
 
 pub enum Failure {
     Job(apoc_run::Error),
@@ -36,6 +37,7 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
         Command::Demo { overrides, run } => {
             printer.print(&job(run, Output::None).demo(&overrides.set)?, text::demo)
         }
+        Command::Init(args) => printer.print(&init::run(args, common)?, text::starter),
         Command::Search { config, run } => {
             printer.print(&saving(run).search(&load(config)?)?, text::summary)
         }
@@ -48,12 +50,15 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
         Command::Compare { config, run } => {
             printer.print(&saving(run).compare(&load(config)?)?, text::comparison)
         }
-        Command::Decide { rows, csv } => {
-            let decisions = apoc_run::decide(
-                &apoc_run::open_model(&rows.model)?,
-                &rows.data,
-                rows.trips.as_deref(),
-            )?;
+        Command::Decide { rows, csv, all_variables } => {
+            let mut decisions = apoc_run::decide(&open_model(&rows.model)?, &request(rows))?;
+            if *all_variables && !common.json {
+                decisions.rows.append(&mut decisions.variables);
+            }
+            if decisions.history > 0 {
+                let count = decisions.history;
+                progress.note(&format!("{count} instances have targets, and served as history"));
+            }
             if !decisions.forecasts {
                 progress.note("the predictions are scores that lead to good decisions, not forecasts of the target");
             }
@@ -68,12 +73,11 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
                 None => decisions.write_csv(out, cells(csv)),
             })
         }
-        Command::Evaluate { rows } => {
-            let evaluation = apoc_run::evaluate(
-                &apoc_run::open_model(&rows.model)?,
-                &rows.data,
-                rows.trips.as_deref(),
-            )?;
+        Command::Evaluate { rows, forecast, last } => {
+            let mut scoring = Scoring::default();
+            (scoring.forecast, scoring.last) = (forecast.clone(), last.map(usize::from));
+            let evaluation =
+                apoc_run::evaluate(&open_model(&rows.model)?, &request(rows), &scoring)?;
             printer.print(&evaluation, text::evaluation)
         }
         Command::Solve { config, csv } => printer
@@ -82,11 +86,24 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             }),
         Command::Report { run } => printer
             .print(&apoc_run::report(run)?, |out, written| text::report(out, &written.report)),
+        Command::Completions { shell } => {
+            // clap_complete panics on a closed pipe, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Args::command(), "apoc", &mut script);
+            io::stdout().write_all(&script).map_err(Failure::Output)
+        }
     }
 }
 
 fn load(file: &ConfigFile) -> apoc_run::Result<Config> {
     Config::load(&file.config, &file.overrides.set)
+}
+
+fn request(rows: &ModelAndRows) -> Request {
+    let mut request = Request::new(&rows.data);
+    (request.trips, request.overrides) = (rows.trips.clone(), rows.set.clone());
+    request.command = rows.command.clone().map(|words| words.0);
+    request
 }
 
 fn cells(csv: &Csv) -> Cells {

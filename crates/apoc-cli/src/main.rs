@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod init;
 mod progress;
 mod text;
 

@@ -3,7 +3,9 @@
 use std::io::{Result, Write};
 use std::path::Path;
 
-use apoc_run::{CompareSummary, Evaluation, MethodSummary, RegretSummary, Summary};
+use apoc_run::{
+    CompareSummary, Evaluation, Finding, Forecast, MethodSummary, RegretSummary, Starter, Summary,
+};
 
 pub fn demo(out: &mut dyn Write, result: &Summary) -> Result<()> {
     writeln!(
@@ -12,7 +14,7 @@ pub fn demo(out: &mut dyn Write, result: &Summary) -> Result<()> {
     )?;
     writeln!(out, "Regret is what a day's choice cost beyond the best one in hindsight.\n")?;
     summary(out, result)?;
-    writeln!(out, "\nFor your own table, write a config and run `apoc search CONFIG`.")
+    writeln!(out, "\nFor your own table, start with `apoc init DATA`.")
 }
 
 pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
@@ -47,6 +49,7 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
     rows.extend(result.baseline.iter().map(|l2| row("l2 baseline", &l2.validation, l2.test)));
     writeln!(out)?;
     table(out, &["mean regret", "validation", "test", "of optimum"], rows)?;
+    result.filled.iter().try_for_each(|filled| writeln!(out, "{filled}"))?;
 
     if let Some(saving) = result.baseline.as_ref().and_then(|l2| l2.saving) {
         let (size, range) = (number(saving.mean), interval(saving.interval));
@@ -87,6 +90,7 @@ pub fn comparison(out: &mut dyn Write, result: &CompareSummary) -> Result<()> {
     let header =
         ["method", "regret", "interval", "of optimum", "behind best", "paired interval", "seconds"];
     table(out, &header, result.methods.iter().chain([&result.random]).map(row).collect())?;
+    result.filled.iter().try_for_each(|filled| writeln!(out, "{filled}"))?;
     result.skipped.iter().try_for_each(|method| {
         writeln!(out, "\nNo result for {}: {}", method.name, method.reason)
     })?;
@@ -102,13 +106,49 @@ pub fn report(out: &mut dyn Write, path: &Path) -> Result<()> {
 }
 
 pub fn evaluation(out: &mut dyn Write, result: &Evaluation) -> Result<()> {
-    let row = vec![
-        result.decisions.to_string(),
-        number(result.test.mean),
-        number(result.test.total),
-        percent(&result.test),
-    ];
-    table(out, &["decisions", "mean regret", "total", "of optimum"], vec![row])
+    let row = |name: &str, regret: &RegretSummary| {
+        let count = result.decisions.to_string();
+        vec![name.into(), count, number(regret.mean), number(regret.total), percent(regret)]
+    };
+    let mut rows = vec![row("the model", &result.test)];
+    rows.extend(result.forecast.iter().map(|forecast| row(&forecast.column, &forecast.test)));
+    table(out, &["decided by", "decisions", "mean regret", "total", "of optimum"], rows)?;
+    if result.filled > 0.0 {
+        let share = 100.0 * result.filled;
+        writeln!(out, "The regret counts filled targets as true: {share:.2}% of them.")?;
+    }
+    let Some(Forecast { column, saving, .. }) = &result.forecast else { return Ok(()) };
+    let (size, range) = (number(saving.mean), interval(saving.interval));
+    let verdict = match saving.interval {
+        _ if result.decisions < 2 => return Ok(()),
+        [low, _] if low > 0.0 => format!("The model saves {size} per decision against {column}"),
+        [_, high] if high < 0.0 => format!("{column} is better: the saving per decision is {size}"),
+        _ => format!("These rows show no clear gain over {column}: {size} per decision"),
+    };
+    writeln!(out, "\n{verdict} (95% interval {range}).")
+}
+
+pub fn starter(out: &mut dyn Write, result: &Starter) -> Result<()> {
+    let Some(path) = &result.config else { return out.write_all(result.text.as_bytes()) };
+    let mut list = |title: &str, joint: &str, findings: &[Finding]| {
+        if findings.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "{title}")?;
+        findings.iter().try_for_each(|own| writeln!(out, "  {}{joint}{}", own.name, own.text))
+    };
+    list("Guessed:", " = ", &result.guessed)?;
+    list("Left out of the features:", ": ", &result.left_out)?;
+    list("Could not guess:", ": ", &result.open)?;
+    if !result.confirmed {
+        writeln!(
+            out,
+            "Not confirmed: that every feature is known when the decision is made.\n  \
+             Remove the others from data.features, or give --features or --exclude."
+        )?;
+    }
+    let first = if result.open.is_empty() { "Next" } else { "Fill in the open keys, then" };
+    writeln!(out, "\nWrote {0}. {first}: apoc search {0}", path.display())
 }
 
 /// The first column to the left, the rest to the right.

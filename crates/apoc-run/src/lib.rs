@@ -3,6 +3,7 @@
 mod config;
 mod error;
 mod folder;
+mod init;
 mod jobs;
 mod loss_file;
 mod prepare;
@@ -10,15 +11,18 @@ mod report;
 mod results;
 mod spreadsheet;
 
-pub use config::{CompareConfig, Config, DataConfig, LossConfig};
+pub use config::{CompareConfig, Config, DataConfig, LossConfig, MissingTargets};
 pub use error::{Error, Result};
 pub use folder::Output;
+pub use init::{Ask, Finding, Init, Starter};
 pub use jobs::compare::{CompareSummary, MethodSummary};
 pub use jobs::decide::{Decided, Decisions, Route, decide};
-pub use jobs::evaluate::{Evaluation, evaluate};
+pub use jobs::evaluate::{Evaluation, Forecast, Scoring, evaluate};
+pub use jobs::request::Request;
 pub use jobs::solve::{Solutions, Solved, solve};
 pub use jobs::{Job, open_model};
 pub use loss_file::load_losses;
+pub use prepare::Filled;
 pub use report::{Reported, report};
 pub use results::{Baseline, RegretSummary, Summary};
 pub use spreadsheet::Cells;

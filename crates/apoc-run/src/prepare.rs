@@ -3,8 +3,32 @@
 use apoc_search::{Study, TrainOptions};
 use datasets::table::Table;
 use datasets::{Labelled, Scenario, Schema, Splits};
+use serde::{Deserialize, Serialize};
 
-use crate::{Config, Error, Result};
+use crate::{Config, Error, MissingTargets, Result};
+
+/// The share of each part's targets that was missing, and filled from the training data.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Filled {
+    /// In the training data.
+    pub train: f64,
+    /// In the validation data.
+    pub validation: f64,
+    /// In the test data.
+    pub test: f64,
+}
+
+impl std::fmt::Display for Filled {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [train, validation, test] = [self.train, self.validation, self.test].map(|s| 100.0 * s);
+        write!(
+            f,
+            "The regret counts filled targets as true: {test:.2}% of the test data, \
+             {validation:.2}% of the validation data and {train:.2}% of the training data."
+        )
+    }
+}
 
 /// A config's data, read, solved and split.
 pub(crate) struct Prepared {
@@ -18,12 +42,29 @@ impl Prepared {
     }
 
     pub(crate) fn new(config: &Config, table: &Table) -> Result<Self> {
-        let schema = Schema::infer(table, config.data.columns(), config.problem.clone())?;
+        let mut schema = Schema::infer(table, config.data.columns()?, config.problem.clone())?;
+        if config.data.missing_targets == MissingTargets::Fill {
+            schema.fill_targets(table, &config.data.split)?;
+        }
         let splits = Splits::new(scenarios(&schema, table)?, &config.data.split, &schema, table)?;
         let [train, validation, test] =
             [&splits.train, &splits.validation, &splits.test].map(Vec::len);
         tracing::info!(rows = table.rows(), train, validation, test, "read {}", table.name());
+        for column in schema.lookalikes(&splits.train) {
+            tracing::warn!(
+                "{}: `{column}` all but equals the target; unless it is known when the decision \
+                 is made, remove it from data.features, or the regret will look far too good",
+                table.name()
+            );
+        }
         Ok(Self { schema, splits })
+    }
+
+    /// None unless some target was filled.
+    pub(crate) fn filled(&self) -> Option<Filled> {
+        let Splits { train, validation, test, .. } = &self.splits;
+        let [train, validation, test] = [train, validation, test].map(|part| filled_share(part));
+        (train + validation + test > 0.0).then_some(Filled { train, validation, test })
     }
 
     pub(crate) fn study(&self, config: &Config, options: &TrainOptions) -> Result<Study> {
@@ -33,9 +74,15 @@ impl Prepared {
     }
 }
 
+pub(crate) fn filled_share(scenarios: &[Scenario]) -> f64 {
+    let filled: usize = scenarios.iter().map(|scenario| scenario.filled).sum();
+    let all: usize = scenarios.iter().map(|scenario| scenario.instance.items().len()).sum();
+    filled as f64 / all.max(1) as f64
+}
+
 /// The scenarios of `table`, with a warning for what weakens the regret measured on them.
 pub(crate) fn scenarios(schema: &Schema, table: &Table) -> Result<Vec<Scenario>> {
-    let Labelled { scenarios, incomplete, .. } = schema.scenarios(table)?;
+    let Labelled { scenarios, incomplete, partial, history, .. } = schema.scenarios(table)?;
     if let Some(first) = incomplete.first() {
         tracing::warn!(
             "{}: left out {} instances with a missing `{}`, the first being `{first}`",
@@ -43,6 +90,12 @@ pub(crate) fn scenarios(schema: &Schema, table: &Table) -> Result<Vec<Scenario>>
             incomplete.len(),
             schema.columns.target
         );
+    }
+    for id in partial {
+        tracing::warn!("{}: left out `{id}`, of which the table covers only a part", table.name());
+    }
+    if history > 0 {
+        tracing::info!("{}: the oldest {history} instances serve only as history", table.name());
     }
     let tasks = scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
     let unproven = tasks.filter(|task| !task.proven()).count();

@@ -45,6 +45,9 @@ pub struct Summary {
     pub validation: RegretSummary,
     /// Regret on the test data, if there is any.
     pub test: Option<RegretSummary>,
+    /// The share of targets that were filled, if any was.
+    #[serde(default)]
+    pub filled: Option<crate::Filled>,
     /// After a search, the same network trained with l2.
     pub baseline: Option<Baseline>,
     /// The loss in words, a line per term.

@@ -10,7 +10,7 @@ use crate::error::invalid;
 use crate::table::{Column, Kind, Table};
 
 /// A text column with more distinct values than this is an id or free text, not a category.
-const MAX_CATEGORIES: usize = 1000;
+pub(crate) const MAX_CATEGORIES: usize = 1000;
 /// A date's cycles, in seconds: the day, the week and the year.
 const CYCLES: [f64; 3] = [86_400.0, 7.0 * 86_400.0, 365.2425 * 86_400.0];
 
@@ -21,22 +21,28 @@ pub(crate) enum Feature {
     Number { column: String },
     /// One indicator per level. Any other value sets none of them.
     Category { column: String, levels: Vec<String> },
-    /// The sine and cosine of each cycle's phase. A trend would not carry into the future.
-    Time { column: String },
+    /// The sine and cosine of the phase in each of the first `cycles` of [`CYCLES`]. A trend would
+    /// not carry into the future, and a cycle that the table covers less than twice acts as one.
+    Time { column: String, cycles: usize },
 }
 
 /// A feature's column in one table.
 pub(crate) enum Cells<'a> {
     Numbers(Cow<'a, [f64]>),
     Levels { of_row: Vec<Option<u32>>, count: usize },
-    Times(Vec<Option<i64>>),
+    Times { of_row: Vec<Option<i64>>, cycles: usize },
 }
 
 impl Feature {
     pub(crate) fn infer(table: &Table, source: &Column) -> Result<Self> {
         let column = source.name().to_owned();
         Ok(match source.kind() {
-            Kind::Time => Self::Time { column },
+            Kind::Time => {
+                let times: Vec<i64> = source.times()?.into_iter().flatten().flatten().collect();
+                let span = times.iter().max().zip(times.iter().min()).map_or(0, |(a, b)| a - b);
+                let cycles = CYCLES.iter().filter(|&&cycle| 2.0 * cycle <= span as f64).count();
+                Self::Time { column, cycles: cycles.max(1) }
+            }
             Kind::Text => {
                 let mut levels = source.labels().names().to_vec();
                 levels.retain(|level| !level.is_empty());
@@ -56,9 +62,22 @@ impl Feature {
     }
 
     pub(crate) fn column(&self) -> &str {
-        let (Self::Number { column } | Self::Category { column, .. } | Self::Time { column }) =
+        let (Self::Number { column } | Self::Category { column, .. } | Self::Time { column, .. }) =
             self;
         column
+    }
+
+    pub(crate) fn is_number(&self) -> bool {
+        matches!(self, Self::Number { .. })
+    }
+
+    /// The count of numbers that one row becomes.
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Self::Number { .. } => 1,
+            Self::Category { levels, .. } => levels.len(),
+            Self::Time { cycles, .. } => 2 * CYCLES.len().min(*cycles),
+        }
     }
 
     pub(crate) fn cells<'a>(&self, table: &'a Table) -> Result<Cells<'a>> {
@@ -72,9 +91,11 @@ impl Feature {
                 let of_row = labels.codes().iter().map(|&code| of_code[code as usize]).collect();
                 Cells::Levels { of_row, count: levels.len() }
             }
-            Self::Time { column } => match source.times()? {
-                Some(times) => Cells::Times(times),
-                None if source.kind() == Kind::Empty => Cells::Times(vec![None; table.rows()]),
+            &Self::Time { ref column, cycles } => match source.times()? {
+                Some(of_row) => Cells::Times { of_row, cycles },
+                None if source.kind() == Kind::Empty => {
+                    Cells::Times { of_row: vec![None; table.rows()], cycles }
+                }
                 None => invalid!(
                     "{}: column `{column}` held dates in training but does not here; \
                      write them like 2024-03-31",
@@ -86,13 +107,23 @@ impl Feature {
 }
 
 impl Cells<'_> {
-    /// The count of numbers that one row becomes.
-    pub(crate) fn width(&self) -> usize {
-        match self {
-            Self::Numbers(_) => 1,
-            Self::Levels { count, .. } => *count,
-            Self::Times(_) => 2 * CYCLES.len(),
-        }
+    /// A warning if any of `rows` has no value that training knew. `name` is the feature's.
+    pub(crate) fn doubt(&self, name: &str, table: &Table, rows: &[usize]) -> Option<String> {
+        let is_unknown = |&row: &usize| match self {
+            Self::Numbers(numbers) => numbers[row].is_nan(),
+            Self::Levels { of_row, .. } => of_row[row].is_none(),
+            Self::Times { of_row, .. } => of_row[row].is_none(),
+        };
+        let unknown = rows.iter().copied().filter(is_unknown);
+        let (place, count) = (table.place(unknown.clone().min()?), unknown.count());
+        let share = format!("in {count} of {} rows", rows.len());
+        Some(match self {
+            Self::Levels { .. } => format!(
+                "{place}: {name} is empty or new to the model {share}; it counts as none of the \
+                 known categories"
+            ),
+            _ => format!("{place}: {name} is missing {share}; its training mean stands in"),
+        })
     }
 
     /// Appends the numbers of `row`, with NaN for a missing one.
@@ -102,11 +133,13 @@ impl Cells<'_> {
             Self::Levels { of_row, count } => {
                 out.extend((0..*count as u32).map(|level| f64::from(of_row[row] == Some(level))));
             }
-            Self::Times(times) => {
-                for cycle in CYCLES {
-                    let turns =
-                        times[row].map_or(f64::NAN, |time| (time as f64).rem_euclid(cycle) / cycle);
-                    out.extend([(TAU * turns).sin(), (TAU * turns).cos()]);
+            Self::Times { of_row, cycles } => {
+                for cycle in CYCLES.into_iter().take(*cycles) {
+                    let turns = of_row[row]
+                        .map_or(f64::NAN, |time| (time as f64).rem_euclid(cycle) / cycle);
+                    // Unrounded, sin 0 and sin π would differ, and scaling would make a feature of that.
+                    let waves = [libm::sin(TAU * turns), libm::cos(TAU * turns)];
+                    out.extend(waves.map(|wave| (wave * 1e12).round() / 1e12));
                 }
             }
         }

@@ -1,22 +1,32 @@
-//! Tables, scenarios, splits and benchmarks for predict-then-optimize.
+#![doc = include_str!("../README.md")]
 
 #[cfg(feature = "benchmarks")]
 pub mod benchmarks;
 mod encoding;
 mod error;
 mod feature;
+mod fill;
 pub mod generate;
 mod group;
+mod guess;
+mod lags;
+mod likeness;
 mod load;
+mod order;
+mod period;
 mod problem;
 mod scenario;
 mod schema;
 mod split;
 pub mod table;
+mod wide;
 
 pub use encoding::{Encoding, EncodingOptions, Input, Values};
 pub use error::{Error, Result};
-pub use load::Labelled;
+pub use guess::Guess;
+pub use lags::Lags;
+pub use load::{Due, Labelled, Unavailable};
+pub use period::Period;
 pub use problem::{
     CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, ProblemSpec, Setting, ShortestPathSpec,
     TopKSpec, Trip,
@@ -24,3 +34,4 @@ pub use problem::{
 pub use scenario::{Instance, Scenario};
 pub use schema::{Columns, Schema};
 pub use split::{Fold, Split, Splits};
+pub use wide::Wide;

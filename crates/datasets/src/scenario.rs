@@ -61,7 +61,7 @@ impl Instance {
         &self.problems
     }
 
-    /// Each item's row in the table that it came from.
+    /// Each item's row in the table that it came from, counting a wide row as one row per item.
     pub fn rows(&self) -> &[usize] {
         &self.rows
     }
@@ -80,12 +80,14 @@ pub struct Scenario {
     pub instance: Arc<Instance>,
     /// The true costs and the best decisions. After a split by trip, only its own part's trips.
     pub truth: Truth,
+    /// How many of its targets were missing, and filled from the training data.
+    pub filled: usize,
 }
 
 impl Scenario {
     /// Solves the instance's problems under the true `values`.
     pub fn new(instance: Instance, values: &[f64]) -> pto_solvers::Result<Self> {
         let truth = Truth::new(values, instance.problems.iter().cloned())?;
-        Ok(Self { instance: Arc::new(instance), truth })
+        Ok(Self { instance: Arc::new(instance), truth, filled: 0 })
     }
 }

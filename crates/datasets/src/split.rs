@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::invalid;
 use crate::table::{Column, Table};
-use crate::{Result, Scenario, Schema};
+use crate::{Instance, Result, Scenario, Schema};
 
 /// A part of the split.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +36,38 @@ impl Default for Split {
     }
 }
 
+impl Split {
+    /// Which of `instances` [`Splits::new`] will put in the training part.
+    pub(crate) fn trains_on(
+        &self,
+        instances: &[&Instance],
+        schema: &Schema,
+        table: &Table,
+    ) -> Result<Vec<bool>> {
+        match self {
+            _ if is_by_trip(schema) => {
+                let trains = |&trip: &usize| schema.trips[trip].fold == Some(Fold::Train);
+                Ok(instances.iter().map(|instance| instance.trips().iter().any(trains)).collect())
+            }
+            Self::Shares(shares) => {
+                let [end, _] = cuts(*shares, instances.len())?;
+                Ok((0..instances.len()).map(|position| position < end).collect())
+            }
+            Self::Column(name) => {
+                let column = table.column(name)?;
+                let folds = folds(table, column)?;
+                let trains =
+                    |own: &&Instance| Ok(fold_of(own, &folds, table, column)? == Fold::Train);
+                instances.iter().map(trains).collect()
+            }
+        }
+    }
+}
+
+fn is_by_trip(schema: &Schema) -> bool {
+    schema.trips.iter().any(|trip| trip.fold.is_some())
+}
+
 /// Scenarios in their three parts. The test part may be empty.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
@@ -58,11 +90,12 @@ impl Splits {
     ) -> Result<Self> {
         let count = scenarios.len();
         let splits = match split {
-            _ if schema.trips.iter().any(|trip| trip.fold.is_some()) => {
-                Self::by_trip(&scenarios, schema)
-            }
+            _ if is_by_trip(schema) => Self::by_trip(&scenarios, schema),
             Split::Shares(shares) => Self::by_shares(scenarios, *shares)?,
-            Split::Column(name) => Self::by_column(scenarios, table, table.column(name)?)?,
+            Split::Column(name) => {
+                let table = &schema.arrange(table)?;
+                Self::by_column(scenarios, table, table.column(name)?)?
+            }
         };
         for (part, name) in [(&splits.train, "training"), (&splits.validation, "validation")] {
             if part.is_empty() {
@@ -78,18 +111,7 @@ impl Splits {
 
     /// Divides `scenarios` in their order. A part with a share gets an instance if there are enough.
     pub fn by_shares(mut scenarios: Vec<Scenario>, shares: [f64; 3]) -> Result<Self> {
-        let (count, sum) = (scenarios.len(), shares.iter().sum::<f64>());
-        let fits = (sum - 1.0).abs() < 1e-6 || sum == count as f64;
-        if !fits || shares.iter().any(|&share| share < 0.0) {
-            invalid!(
-                "data.split is {shares:?}; give three shares that sum to 1, or three counts that \
-                 sum to the {count} instances"
-            );
-        }
-        let [_, validation, test] = shares.map(|share| usize::from(share > 0.0));
-        let cut = |share: f64| (share / sum * count as f64).round() as usize;
-        let second = cut(shares[0] + shares[1]).min(count.saturating_sub(test)).max(count.min(2));
-        let first = cut(shares[0]).min(second.saturating_sub(validation));
+        let [first, second] = cuts(shares, scenarios.len())?;
         let (test, validation) = (scenarios.split_off(second), scenarios.split_off(first));
         Ok(Self { train: scenarios, validation, test })
     }
@@ -98,29 +120,19 @@ impl Splits {
         let folds = folds(table, column)?;
         let mut splits = Self::default();
         for scenario in scenarios {
-            let rows = scenario.instance.rows();
-            if let Some(&row) = rows.iter().find(|&&row| folds[row] != folds[rows[0]]) {
-                invalid!(
-                    "{}: `{}` changes within instance `{}`; put all its rows in one part",
-                    table.place(row),
-                    column.name(),
-                    scenario.instance.id()
-                );
-            }
-            splits.part(folds[rows[0]]).push(scenario);
+            splits.part(fold_of(&scenario.instance, &folds, table, column)?).push(scenario);
         }
         Ok(splits)
     }
 
     fn by_trip(scenarios: &[Scenario], schema: &Schema) -> Self {
         let mut splits = Self::default();
-        for Scenario { instance, truth } in scenarios {
+        for scenario in scenarios {
+            let trips = scenario.instance.trips();
             for fold in [Fold::Train, Fold::Validation, Fold::Test] {
                 let own =
-                    truth.select(|task| schema.trips[instance.trips()[task]].fold == Some(fold));
-                splits
-                    .part(fold)
-                    .extend(own.map(|truth| Scenario { instance: instance.clone(), truth }));
+                    scenario.truth.select(|task| schema.trips[trips[task]].fold == Some(fold));
+                splits.part(fold).extend(own.map(|truth| Scenario { truth, ..scenario.clone() }));
             }
         }
         splits
@@ -133,6 +145,36 @@ impl Splits {
             Fold::Test => &mut self.test,
         }
     }
+}
+
+/// Where the training part and the validation part of `count` instances end.
+fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
+    let sum = shares.iter().sum::<f64>();
+    let fits = (sum - 1.0).abs() < 1e-6 || sum == count as f64;
+    if !fits || shares.iter().any(|&share| share < 0.0) {
+        invalid!(
+            "data.split is {shares:?}; give three shares that sum to 1, or three counts that \
+             sum to the {count} instances"
+        );
+    }
+    let [train, validation, test] = shares.map(|share| usize::from(share > 0.0));
+    let cut = |share: f64| (share / sum * count as f64).round() as usize;
+    let second = cut(shares[0] + shares[1]).min(count.saturating_sub(test)).max(count.min(2));
+    Ok([cut(shares[0]).max(train).min(second.saturating_sub(validation)), second])
+}
+
+/// The fold that all the rows of `instance` have in `folds`, which `column` holds.
+fn fold_of(instance: &Instance, folds: &[Fold], table: &Table, column: &Column) -> Result<Fold> {
+    let rows = instance.rows();
+    if let Some(&row) = rows.iter().find(|&&row| folds[row] != folds[rows[0]]) {
+        invalid!(
+            "{}: `{}` changes within instance `{}`; put all its rows in one part",
+            table.place(row),
+            column.name(),
+            instance.id()
+        );
+    }
+    Ok(folds[rows[0]])
 }
 
 /// Each row's fold.

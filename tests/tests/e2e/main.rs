@@ -2,7 +2,11 @@
 
 mod bad_input;
 mod compare;
+mod init;
+mod manual;
+mod own_solver;
 mod problems;
 mod real_data;
 mod report;
 mod search;
+mod tables;

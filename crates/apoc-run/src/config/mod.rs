@@ -1,16 +1,18 @@
 //! The config file.
 
+mod data;
 mod loss;
 mod overrides;
 
 use std::path::{Path, PathBuf};
 
 use apoc_search::{ModelOptions, SearchOptions, TrainOptions};
-use datasets::table::Format;
-use datasets::{Columns, ProblemSpec, Split};
+use datasets::ProblemSpec;
 use serde::{Deserialize, Serialize};
 
+pub use data::{DataConfig, MissingTargets};
 pub use loss::LossConfig;
+pub(crate) use overrides::{apply, format_with};
 
 use crate::{Error, Result};
 
@@ -43,32 +45,6 @@ pub struct Config {
     pub(crate) file: PathBuf,
 }
 
-/// `[data]`
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct DataConfig {
-    /// The table: one row per item of an instance.
-    pub path: PathBuf,
-    /// Rows with the same value in this column form one decision.
-    pub instance: String,
-    /// The column that names the items.
-    pub item: Option<String>,
-    /// The column of the cost or value.
-    pub target: String,
-    /// The columns to predict from; by default, every column not named elsewhere.
-    pub features: Option<Vec<String>>,
-    /// Whether the items form a sequence.
-    #[serde(default)]
-    pub ordered: bool,
-    /// Train, validation and test.
-    #[serde(default)]
-    pub split: Split,
-    /// Settles what the table's spelling leaves open.
-    #[serde(default)]
-    pub format: Format,
-}
-
 /// `[compare]`
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -99,7 +75,7 @@ impl Config {
             Error::Input(format!("{}{place}: {}", file.display(), explain(&error)))
         };
         let mut table: toml::Table = toml::from_str(text).map_err(located)?;
-        overrides.iter().try_for_each(|setting| overrides::apply(&mut table, setting))?;
+        overrides.iter().try_for_each(|setting| apply(&mut table, setting))?;
         let mut config: Self =
             table.try_into().map_err(|error| match toml::from_str::<Self>(text) {
                 // The fault is the file's own, and reading the file alone gives its line.
@@ -110,11 +86,16 @@ impl Config {
                     explain(&error)
                 )),
             })?;
-        config.loss.check().map_err(|error| error.within(file))?;
+        config
+            .data
+            .check()
+            .and_then(|()| config.loss.check())
+            .map_err(|error| error.within(file))?;
 
         let folder = file.parent().unwrap_or(Path::new(""));
         let paths = [&mut config.data.path]
             .into_iter()
+            .chain(&mut config.data.items)
             .chain(config.problem.paths_mut())
             .chain(&mut config.loss.from);
         // `-` is standard input.
@@ -125,7 +106,7 @@ impl Config {
 }
 
 /// serde's message, in a config's words.
-fn explain(error: &toml::de::Error) -> String {
+pub(crate) fn explain(error: &toml::de::Error) -> String {
     let message = error.message().trim_end().replace("unknown field", "unknown key");
     match message.strip_prefix("missing field ") {
         Some(key) => format!("the key {key} is missing; add it"),
@@ -133,18 +114,5 @@ fn explain(error: &toml::de::Error) -> String {
             .replace("unknown variant", "unknown value")
             .replace("usize", "a whole number, 0 or more")
             .replace("f64", "a number"),
-    }
-}
-
-impl DataConfig {
-    pub(crate) fn columns(&self) -> Columns {
-        let mut columns = Columns::new(&self.instance, &self.target);
-        columns.item = self.item.clone();
-        columns.features = self.features.clone();
-        columns.ordered = self.ordered;
-        if let Split::Column(name) = &self.split {
-            columns.ignored.push(name.clone());
-        }
-        columns
     }
 }

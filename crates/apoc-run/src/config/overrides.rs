@@ -1,9 +1,11 @@
+use datasets::table::Format;
 use toml::{Table, Value};
 
+use super::explain;
 use crate::{Error, Result};
 
-/// Applies one `section.key=value`. The value is TOML, or else plain text.
-pub(super) fn apply(config: &mut Table, setting: &str) -> Result<()> {
+/// Applies one `section.key=value`. The value is TOML, or else plain text; none removes the key.
+pub(crate) fn apply(config: &mut Table, setting: &str) -> Result<()> {
     let malformed = || {
         Error::Input(format!(
             "--set {setting}: write it as section.key=value, like train.epochs=50"
@@ -26,8 +28,35 @@ pub(super) fn apply(config: &mut Table, setting: &str) -> Result<()> {
     {
         table.clear();
     }
-    table.insert(key.into(), value(text.trim()));
+    put(table, key, text);
     Ok(())
+}
+
+/// A model's `format` after each of `settings`, which may concern nothing else.
+pub(crate) fn format_with(format: &Format, settings: &[String]) -> Result<Format> {
+    let mut format = format.clone();
+    for setting in settings {
+        let refuse = |cause: String| Error::Input(format!("--set {setting}: {cause}"));
+        let Some((key, text)) =
+            setting.strip_prefix("data.format.").and_then(|s| s.split_once('='))
+        else {
+            return Err(refuse(
+                "a saved model takes only data.format.KEY=VALUE; train again to change the rest"
+                    .into(),
+            ));
+        };
+        let mut table = Table::try_from(&format).unwrap_or_default();
+        put(&mut table, key.trim(), text);
+        format = table.try_into().map_err(|error| refuse(explain(&error)))?;
+    }
+    Ok(format)
+}
+
+fn put(table: &mut Table, key: &str, text: &str) {
+    match text {
+        "" => table.remove(key),
+        _ => table.insert(key.into(), value(text.trim())),
+    };
 }
 
 fn value(text: &str) -> Value {

@@ -30,6 +30,9 @@ pub struct CompareSummary {
     pub best: String,
     /// The number of seeds.
     pub seeds: usize,
+    /// The share of targets that were filled, if any was.
+    #[serde(default)]
+    pub filled: Option<crate::Filled>,
     /// Where the results were saved.
     pub folder: Option<PathBuf>,
     /// The report, unless there is no folder or it could not be written.
@@ -87,7 +90,8 @@ impl Job<'_> {
         };
         let comparison = self.on_threads(run).map_err(in_config)?;
 
-        let mut summary = CompareSummary::new(&comparison);
+        let mut summary =
+            CompareSummary { filled: data.filled(), ..CompareSummary::new(&comparison) };
         if let Some(folder) = folder {
             let (header, test) =
                 (Header::new(config, &data, self.seed), HeldOut::new(&data, Fold::Test));
@@ -152,6 +156,7 @@ impl CompareSummary {
             skipped: comparison.skipped.clone(),
             best: comparison.best().name.clone(),
             seeds: comparison.chance.test.len(),
+            filled: None,
             folder: None,
             report: None,
         }

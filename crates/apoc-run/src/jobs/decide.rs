@@ -1,26 +1,28 @@
 use std::io::{self, Write};
-use std::path::Path;
 
-use datasets::table::Table;
-use datasets::{ProblemSpec, Schema, Trip};
+use datasets::{Due, Unavailable};
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
 
 use crate::spreadsheet::io_error;
-use crate::{Cells, Error, Result};
+use crate::{Cells, Error, Request, Result};
 
 /// The result of `decide`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Decisions {
-    /// One per input row, in the table's order.
+    /// One per input row that is not history, in the table's order.
     pub rows: Vec<Decided>,
     /// Each trip's path, where there is a trips table.
     pub routes: Vec<Route>,
+    /// A linear program's variables that have no row and are not 0. They have no prediction.
+    pub variables: Vec<Decided>,
     /// Whether the predictions are forecasts of the target, not just scores that decide well.
     pub forecasts: bool,
     /// How many decisions the solver could not prove best under the predictions.
     pub unproven: usize,
+    /// How many instances served only as the history of lags.
+    pub history: usize,
 }
 
 /// What to do with one item.
@@ -31,8 +33,8 @@ pub struct Decided {
     pub instance: String,
     /// The item's id.
     pub item: String,
-    /// The model's prediction for it.
-    pub prediction: f64,
+    /// The model's prediction for it; none if it is unavailable.
+    pub prediction: Option<f64>,
     /// 1 for a chosen item. With a trips table, the number of trips that use the arc.
     pub decision: f64,
 }
@@ -49,56 +51,65 @@ pub struct Route {
     pub rows: Vec<usize>,
 }
 
-/// Decides each instance of `data`, which needs no target, routing `trips` if given.
-pub fn decide(model: &ModelFile, data: &Path, trips: Option<&Path>) -> Result<Decisions> {
-    let schema = schema_with_trips(model, trips)?;
-    let table = Table::read(data, &model.format)?;
-    let instances = schema.instances(&table)?;
-    let predictions =
-        model.model.predict(&instances).map_err(|error| Error::from(error).within(data))?;
-    let rows = vec![Decided::default(); table.rows()];
-    let mut out = Decisions { rows, routes: Vec::new(), forecasts: model.forecasts, unproven: 0 };
+/// Decides each instance of the request's table, which needs no target.
+pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
+    let (schema, table) = request.open(model)?;
+    let Due { instances, unavailable, history, warnings, .. } = schema.due(&table)?;
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    let predictions = model.model.predict(&instances);
+    let predictions = predictions.map_err(|error| Error::from(error).within(&request.data))?;
+
+    // The rows of history get no line, so a row's line is its rank among the others.
+    let available = instances.iter().flat_map(|instance| instance.rows()).copied();
+    let mut due: Vec<usize> = available.chain(unavailable.iter().map(|own| own.row)).collect();
+    due.sort_unstable();
+    let line = |row: usize| due.partition_point(|&other| other < row);
+    let (rows, forecasts) = (vec![Decided::default(); due.len()], model.forecasts);
+    let mut out = Decisions {
+        rows,
+        routes: Vec::new(),
+        variables: Vec::new(),
+        forecasts,
+        unproven: 0,
+        history,
+    };
+    for Unavailable { row, instance, item, .. } in unavailable {
+        out.rows[line(row)] = Decided { instance, item, prediction: None, decision: 0.0 };
+    }
     for (instance, predicted) in instances.iter().zip(predictions) {
         let id = instance.id();
-        for ((&row, item), &prediction) in
-            instance.rows().iter().zip(instance.items()).zip(&predicted)
-        {
-            out.rows[row] =
-                Decided { instance: id.into(), item: item.to_string(), prediction, decision: 0.0 };
+        let lines: Vec<usize> = instance.rows().iter().map(|&row| line(row)).collect();
+        for ((&line, item), &prediction) in lines.iter().zip(instance.items()).zip(&predicted) {
+            let (item, prediction) = (item.to_string(), Some(prediction));
+            out.rows[line] = Decided { instance: id.into(), item, prediction, decision: 0.0 };
         }
         for (position, problem) in instance.problems().iter().enumerate() {
-            let failed = |cause| Error::Failed(format!("instance `{id}`: {cause}")).within(data);
+            let failed =
+                |cause| Error::Failed(format!("instance `{id}`: {cause}")).within(&request.data);
             let solution = problem.solve(&predicted).map_err(failed)?;
             out.unproven += usize::from(!solution.proven);
+            for (item, decision) in solution.others.into_iter().filter(|other| other.1 != 0.0) {
+                out.variables.push(Decided {
+                    instance: id.into(),
+                    item,
+                    prediction: None,
+                    decision,
+                });
+            }
             let chosen = solution.decision.entries();
             for &(item, amount) in chosen {
-                out.rows[instance.rows()[item]].decision += schema.problem.in_users_terms(amount);
+                out.rows[lines[item]].decision += schema.problem.in_users_terms(amount);
             }
             if let Some(&trip) = instance.trips().get(position) {
-                let rows = chosen.iter().map(|&(item, _)| instance.rows()[item]).collect();
                 out.routes.push(Route {
                     instance: id.into(),
                     trip: schema.trips[trip].id.clone(),
-                    rows,
+                    rows: chosen.iter().map(|&(item, _)| lines[item]).collect(),
                 });
             }
         }
     }
     Ok(out)
-}
-
-/// The model's schema, with its own trips replaced by those in the file `trips`.
-pub(super) fn schema_with_trips(model: &ModelFile, trips: Option<&Path>) -> Result<Schema> {
-    let mut schema = model.schema.clone();
-    if let Some(path) = trips {
-        if !matches!(schema.problem, ProblemSpec::ShortestPath(_)) {
-            return Err(Error::Input(
-                "this model does not choose routes; leave out --trips".into(),
-            ));
-        }
-        schema.trips = Trip::read(path)?;
-    }
-    Ok(schema)
 }
 
 impl Decisions {

@@ -139,6 +139,7 @@ impl Job<'_> {
         let mut summary = Summary {
             validation: (&trained.validation).into(),
             test: test.as_ref().map(RegretSummary::from),
+            filled: data.filled(),
             baseline: baseline.as_ref().map(beside),
             loss: losses[0].recipe.to_string().lines().map(String::from).collect(),
             learning_rate: losses[0].learning_rate,

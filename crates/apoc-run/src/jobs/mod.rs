@@ -5,6 +5,7 @@ pub(crate) mod decide;
 mod demo;
 pub(crate) mod evaluate;
 mod fit;
+pub(crate) mod request;
 pub(crate) mod solve;
 
 use std::path::Path;

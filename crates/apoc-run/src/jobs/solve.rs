@@ -1,12 +1,13 @@
 use std::io::{self, Write};
 
 use datasets::table::Table;
-use datasets::{Scenario, Schema};
+use datasets::{ProblemSpec, Scenario, Schema};
+use pto_solvers::Decision;
 use serde::{Serialize, Serializer};
 
 use crate::prepare::scenarios;
 use crate::spreadsheet::io_error;
-use crate::{Cells, Config, Result};
+use crate::{Cells, Config, Error, Result};
 
 /// The result of `solve`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -29,7 +30,8 @@ pub struct Solved {
     pub objective: f64,
     /// Whether the solver proved it best.
     pub proven: bool,
-    /// The items whose decision is not 0; a path's arcs are in order.
+    /// The items whose decision is not 0, then a linear program's other such variables.
+    /// A path's arcs are in order.
     #[serde(serialize_with = "as_map")]
     pub decision: Vec<(String, f64)>,
 }
@@ -44,22 +46,37 @@ fn as_map<S: Serializer>(
 /// Solves each instance with the target column as its costs. It reads no features and no split.
 pub fn solve(config: &Config) -> Result<Solutions> {
     let table = Table::read(&config.data.path, &config.data.format)?;
-    let mut columns = config.data.columns();
-    columns.features = Some(Vec::new());
+    let mut columns = config.data.columns()?;
+    (columns.features, columns.lags) = (Some(Vec::new()), None);
     let schema = Schema::infer(&table, columns, config.problem.clone())?;
     let mut instances = Vec::new();
     for Scenario { instance, truth, .. } in scenarios(&schema, &table)? {
         for (position, task) in truth.tasks().iter().enumerate() {
-            let named = |&(item, amount): &(usize, f64)| {
-                (instance.items()[item].to_string(), schema.problem.in_users_terms(amount))
+            let named = |decision: &Decision| {
+                let name = |&(item, amount): &(usize, f64)| {
+                    (instance.items()[item].to_string(), schema.problem.in_users_terms(amount))
+                };
+                decision.entries().iter().map(name).collect::<Vec<_>>()
             };
+            // Adding 0 turns −0 into 0.
+            let objective = truth.sense().sign() * task.cost() + 0.0;
+            let (mut decision, mut outcome) = (named(task.optimum()), (objective, task.proven()));
+            if matches!(schema.problem, ProblemSpec::LinearProgram(_)) {
+                // A scenario keeps only the items' part of its optimum.
+                let whole = task.problem().solve(&truth.sense().costs(truth.costs()));
+                let whole = whole.map_err(|cause| {
+                    let id = instance.id();
+                    Error::Failed(format!("instance `{id}`: {cause}")).within(&config.data.path)
+                })?;
+                (decision, outcome) = (named(&whole.decision), (whole.objective, whole.proven));
+                decision.extend(whole.others.into_iter().filter(|other| other.1 != 0.0));
+            }
             instances.push(Solved {
                 instance: instance.id().into(),
                 trip: instance.trips().get(position).map(|&trip| schema.trips[trip].id.clone()),
-                // Adding 0 turns −0 into 0.
-                objective: truth.sense().sign() * task.cost() + 0.0,
-                proven: task.proven(),
-                decision: task.optimum().entries().iter().map(named).collect(),
+                objective: outcome.0,
+                proven: outcome.1,
+                decision,
             });
         }
     }

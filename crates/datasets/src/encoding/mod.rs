@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use input::{Input, Values};
 
 use crate::error::invalid;
+use crate::period::REPEAT;
 use crate::{Instance, Result, Scenario};
 use context::Context;
 use moments::Moments;
@@ -176,7 +177,9 @@ impl Encoding {
     }
 
     fn heads_of(&self, instance: &Instance) -> Result<Vec<u32>> {
-        let head = |item: &str| match self.heads.binary_search_by(|name| name.as_str().cmp(item)) {
+        let find = |item: &str| self.heads.binary_search_by(|name| name.as_str().cmp(item));
+        // The hour that a clock repeats may first come after training.
+        let head = |item: &str| match find(item).or_else(|_| find(item.trim_end_matches(REPEAT))) {
             Ok(head) => Ok(head as u32),
             Err(_) => invalid!(
                 "instance `{}`: item `{item}` is not in the training data, and this model has an \

@@ -6,7 +6,9 @@ use std::{
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Result, TableError, cells::Cells, date, number, numbers, sheet::Sheet, times, words};
+use super::{
+    Habits, Result, TableError, cells::Cells, date, number, numbers, sheet::Sheet, times, words,
+};
 
 /// What a column holds, going by most of its cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,11 +50,12 @@ pub struct Column {
     sheet: Arc<Sheet>,
     index: usize,
     kind: OnceLock<Kind>,
+    pub(super) habits: Habits,
 }
 
 impl Column {
     pub(super) fn new(sheet: &Arc<Sheet>, index: usize) -> Self {
-        Self { sheet: Arc::clone(sheet), index, kind: OnceLock::new() }
+        Self { sheet: Arc::clone(sheet), index, kind: OnceLock::new(), habits: Habits::default() }
     }
 
     /// The name in the header.

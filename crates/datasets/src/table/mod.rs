@@ -22,10 +22,13 @@ mod date;
 mod delimited;
 mod error;
 mod format;
+mod habits;
 mod header;
 pub mod limits;
 mod lines;
 mod lookup;
+#[cfg(feature = "npz")]
+mod npz;
 mod number;
 mod numbers;
 #[cfg(feature = "parquet")]
@@ -33,6 +36,7 @@ mod parquet;
 mod record;
 mod sheet;
 mod source;
+mod stack;
 mod times;
 mod totals;
 mod words;
@@ -44,7 +48,9 @@ use std::{path::Path, sync::Arc};
 pub use column::{Column, Kind, Labels};
 pub use error::TableError;
 pub use format::{DateOrder, DecimalMark, Format};
+pub(crate) use habits::Habits;
 use sheet::Sheet;
+pub(crate) use stack::Source;
 
 type Result<T, E = TableError> = std::result::Result<T, E>;
 

@@ -45,16 +45,25 @@ fn evidence(sheet: &Sheet, cells: &Cells) -> Evidence {
     proof.or(open.map(Evidence::Open)).unwrap_or(Evidence::Needless)
 }
 
-/// The mark for a column whose cells, like `text`, read both ways.
-fn mark_from_file(sheet: &Sheet, text: &str) -> Option<DecimalMark> {
-    let proven = sheet.marks.get_or_init(|| {
+/// The marks that the file's columns prove.
+pub(super) fn proven_marks(sheet: &Sheet) -> &[DecimalMark] {
+    sheet.marks.get_or_init(|| {
         let numeric = sheet.columns.iter().filter(|c| column::kind(sheet, c) == Kind::Number);
         let proof = |cells| match evidence(sheet, cells) {
             Evidence::Proves(mark, _) => Some(mark),
             _ => None,
         };
         numeric.filter_map(proof).collect()
-    });
+    })
+}
+
+/// The mark for a column whose cells, like `text`, read both ways.
+fn mark_from_file(column: &Column, text: &str) -> Option<DecimalMark> {
+    let sheet = column.sheet();
+    let proven = match proven_marks(sheet) {
+        [] => column.habits.decimal.as_slice(),
+        proven => proven,
+    };
     // Where the comma is the decimal mark, programs save with semicolons or tabs.
     let is_usual = text.contains('.') && !matches!(sheet.delimiter, Some(b';' | b'\t'));
     match (proven.contains(&Point), proven.contains(&Comma)) {
@@ -72,7 +81,7 @@ pub(super) fn read(column: &Column) -> Result<Vec<f64>> {
         None => match evidence(sheet, column.cells()) {
             Evidence::Needless => (Point, None),
             Evidence::Proves(mark, witness) => (mark, Some(witness)),
-            Evidence::Open((row, text)) => match mark_from_file(sheet, &text) {
+            Evidence::Open((row, text)) => match mark_from_file(column, &text) {
                 Some(mark) => (mark, None),
                 None => return Err(ambiguous(column, row, &text)),
             },

@@ -56,6 +56,14 @@ fn dispatch(name: &str, start: &[u8], rest: &mut dyn Read, format: &Format) -> R
         with.iter().any(|word| same(word.as_bytes()))
     };
     match start {
+        #[cfg(feature = "npz")]
+        _ if is_npz(start) => super::npz::read(name, &whole(name, &mut input)?, format),
+        #[cfg(not(feature = "npz"))]
+        _ if is_npz(start) => refuse("a NumPy archive, and the npz feature is off"),
+        [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Err(TableError::layout(
+            name,
+            "this is one array; save with numpy.savez(file, x=x, c=c)",
+        )),
         #[cfg(feature = "xlsx")]
         [b'P', b'K', 3, 4, ..] => super::xlsx::read(name, &whole(name, &mut input)?, format),
         #[cfg(not(feature = "xlsx"))]
@@ -77,7 +85,14 @@ fn dispatch(name: &str, start: &[u8], rest: &mut dyn Read, format: &Format) -> R
     }
 }
 
-#[cfg(any(feature = "xlsx", feature = "parquet"))]
+/// Whether this is a zip archive whose first entry is an array.
+fn is_npz(start: &[u8]) -> bool {
+    let Some(&[low, high]) = start.get(26..28) else { return false };
+    let name = start.get(30..30 + usize::from(u16::from_le_bytes([low, high])));
+    start.starts_with(b"PK\x03\x04") && name.is_some_and(|name| name.ends_with(b".npy"))
+}
+
+#[cfg(any(feature = "npz", feature = "parquet", feature = "xlsx"))]
 fn whole(name: &str, input: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes).map_err(|error| TableError::io(name, error))?;

@@ -7,6 +7,7 @@ use super::{
     cells::Cells,
     column, date,
     error::quote,
+    habits::unanimous,
     sheet::Sheet,
 };
 
@@ -39,15 +40,22 @@ fn evidence(cells: &Cells) -> Evidence {
     Evidence { possible, witness }
 }
 
-/// The one of `possible` that the file's other columns of dates prove.
-fn order_from_file(sheet: &Sheet, possible: &[DateOrder]) -> Option<DateOrder> {
-    let proven = sheet.orders.get_or_init(|| {
+/// The orders that the file's columns of dates prove.
+pub(super) fn proven_orders(sheet: &Sheet) -> &[DateOrder] {
+    sheet.orders.get_or_init(|| {
         let dated = sheet.columns.iter().filter(|cells| column::kind(sheet, cells) == Kind::Time);
         let proofs = dated.map(|cells| evidence(cells).possible);
         proofs.filter(|orders| orders.len() == 1).flatten().collect()
-    });
-    let first = *proven.first()?;
-    (proven.iter().all(|&order| order == first) && possible.contains(&first)).then_some(first)
+    })
+}
+
+/// The one of `possible` that the file's other columns prove, or else an earlier file did.
+fn order_from_file(column: &Column, possible: &[DateOrder]) -> Option<DateOrder> {
+    let order = match proven_orders(column.sheet()) {
+        [] => column.habits.date_order,
+        proven => unanimous(proven),
+    };
+    order.filter(|order| possible.contains(order))
 }
 
 pub(super) fn read(column: &Column) -> Result<Option<Vec<Option<i64>>>> {
@@ -64,7 +72,7 @@ pub(super) fn read(column: &Column) -> Result<Option<Vec<Option<i64>>>> {
     };
     if possible.len() > 1
         && witness.is_some()
-        && let Some(order) = order_from_file(sheet, &possible)
+        && let Some(order) = order_from_file(column, &possible)
     {
         possible = vec![order];
     }

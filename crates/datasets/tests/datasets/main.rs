@@ -1,4 +1,5 @@
 //! The crate's integration tests.
 
 mod own_solver;
+mod prepare;
 mod table;

@@ -33,6 +33,7 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
         div.tiles { @for MethodSummary { name, test, .. } in headline.chain([&summary.random]) {
             (tile(&format!("Test regret, {name}"), &number(test.mean), &of_optimum(test)))
         } }
+        @if let Some(filled) = summary.filled { p.notice { (filled) } }
         @for method in &summary.skipped {
             p.notice { "No result for " (method.name) ": " (message(&method.reason)) }
         }

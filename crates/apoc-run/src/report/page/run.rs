@@ -35,6 +35,7 @@ pub(crate) fn run(file: &RunFile) -> Markup {
                 |l2| format!("l2 had {}", number(l2.validation.mean)),
             )))
         }
+        @if let Some(filled) = summary.filled { p.notice { (filled) } }
         @if summary.timed_out {
             p.notice { "The time limit ended the search early; this is the best that it had found." }
         }

@@ -1,0 +1,53 @@
+//! `apoc init`: its flags as config keys, and its questions on a terminal.
+
+use std::io::{self, IsTerminal, Write};
+
+use apoc_run::{Ask, Init, Starter};
+use serde_json::json;
+
+use crate::args::{Common, InitArgs};
+
+pub fn run(args: &InitArgs, common: &Common) -> apoc_run::Result<Starter> {
+    let mut init = Init::new(&args.data);
+    (init.out, init.replace, init.confirmed) = (args.out.clone(), args.force, args.yes);
+    (init.settings, init.exclude) = (settings(args), args.exclude.clone());
+    let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
+    let asks = is_attended && !args.yes && !common.json && !common.quiet;
+    init.run(asks.then_some(&mut Terminal))
+}
+
+fn settings(args: &InitArgs) -> Vec<String> {
+    // JSON's strings and lists are TOML's too, and keep a column called 2024 a name.
+    let text = |value: &Option<String>| value.as_ref().map(|text| json!(text).to_string());
+    let amount = |value: &Option<String>| {
+        value.as_ref().map(|text| match text.parse::<f64>() {
+            Ok(number) => number.to_string(),
+            Err(_) => format!("{{ column = {} }}", json!(text)),
+        })
+    };
+    let keys = [
+        ("data.instance", text(&args.instance)),
+        ("data.period", text(&args.period)),
+        ("data.item", text(&args.item)),
+        ("data.target", text(&args.target)),
+        ("data.features", args.features.as_ref().map(|names| json!(names).to_string())),
+        ("problem.k", amount(&args.k)),
+        ("problem.sense", text(&args.sense)),
+        ("problem.weight", text(&args.weight)),
+        ("problem.capacity", amount(&args.capacity)),
+        ("problem.source", text(&args.source)),
+        ("problem.destination", text(&args.destination)),
+        ("problem.file", text(&args.lp)),
+    ];
+    let given = keys.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?)));
+    given.chain(args.overrides.set.iter().cloned()).collect()
+}
+
+struct Terminal;
+
+impl Ask for Terminal {
+    fn ask(&mut self, question: &str) -> Option<String> {
+        write!(io::stderr(), "{question} ").ok()?;
+        io::stdin().lines().next()?.ok()
+    }
+}

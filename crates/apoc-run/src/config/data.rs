@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+
+use datasets::table::Format;
+use datasets::{Columns, Lags, Period, Split, Wide};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+/// `[data]`
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DataConfig {
+    /// The table: one row per item of an instance, unless it is `wide`.
+    pub path: PathBuf,
+    /// Rows with the same value in this column form one decision. A wide table needs none.
+    #[serde(default)]
+    pub instance: String,
+    /// Takes `instance` as timestamps, and makes each day, week or month one decision.
+    pub period: Option<Period>,
+    /// The column that names the items.
+    pub item: Option<String>,
+    /// The column of the cost or value.
+    pub target: String,
+    /// What becomes of an instance in which some targets are missing.
+    #[serde(default)]
+    pub missing_targets: MissingTargets,
+    /// The columns to predict from; by default, every column not named elsewhere.
+    pub features: Option<Vec<String>>,
+    /// Adds as features each item's targets from this many instances earlier.
+    #[serde(default)]
+    pub lags: Vec<usize>,
+    /// How many instances old the newest known target is when a decision is due. Lags need it.
+    pub delay: Option<usize>,
+    /// A column that is true for the items that can be chosen.
+    pub available: Option<String>,
+    /// A column that is true for the items that cannot.
+    pub unavailable: Option<String>,
+    /// Whether the items form a sequence.
+    #[serde(default)]
+    pub ordered: bool,
+    /// Train, validation and test.
+    #[serde(default)]
+    pub split: Split,
+    /// Whether the table has one row per instance, and `target` is a pattern such as `cost_*`.
+    #[serde(default)]
+    pub wide: bool,
+    /// In a wide table, more patterns that have a column for each item.
+    #[serde(default)]
+    pub item_columns: Vec<String>,
+    /// Beside a wide table, a table with a row per item.
+    pub items: Option<PathBuf>,
+    /// Settles what the table's spelling leaves open.
+    #[serde(default)]
+    pub format: Format,
+}
+
+/// What becomes of an instance in which some targets are missing.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MissingTargets {
+    /// It is left out.
+    #[default]
+    Skip,
+    /// Each gap gets its item's mean in the training data.
+    Fill,
+}
+
+impl DataConfig {
+    pub(super) fn check(&self) -> Result<()> {
+        if self.instance.is_empty() && (!self.wide || self.period.is_some()) {
+            return Err(Error::Input("the key `instance` is missing from [data]; add it".into()));
+        }
+        self.columns().map(drop)
+    }
+
+    pub(crate) fn columns(&self) -> Result<Columns> {
+        let refuse = |message: &str| Err(Error::Input(message.into()));
+        let mut columns = Columns::new(&self.instance, &self.target);
+        (columns.period, columns.ordered) = (self.period, self.ordered);
+        columns.item = self.item.clone();
+        columns.features = self.features.clone();
+        columns.available = self.available.clone();
+        columns.unavailable = self.unavailable.clone();
+        if let Split::Column(name) = &self.split {
+            columns.ignored.push(name.clone());
+        }
+        if !self.lags.is_empty() {
+            let Some(delay) = self.delay else {
+                return refuse(
+                    "data.lags needs data.delay; set it to 1 if the previous instance's targets \
+                     are known when you decide, to 2 if only those before it are, and so on",
+                );
+            };
+            columns.lags = Some(Lags::new(&self.lags, delay)?);
+        }
+        if self.wide {
+            let wide = columns.wide.insert(Wide::default());
+            (wide.item_columns, wide.items) = (self.item_columns.clone(), self.items.clone());
+        } else if self.items.is_some() || !self.item_columns.is_empty() {
+            return refuse(
+                "data.items and data.item_columns describe a table with one row per instance; \
+                 set data.wide = true, or remove them",
+            );
+        }
+        Ok(columns)
+    }
+}

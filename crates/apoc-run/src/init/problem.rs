@@ -1,0 +1,79 @@
+//! What a table's columns suggest about the decision. They never say how many, or which way is best.
+
+use datasets::table::Table;
+use toml::Value;
+
+use super::draft::Draft;
+
+/// Each kind with the keys that it needs, which are also the keys that reveal it.
+const KINDS: [(&str, &[&str]); 4] = [
+    ("linear-program", &["file"]),
+    ("knapsack", &["weight", "capacity"]),
+    ("shortest-path", &["from", "to", "source", "destination"]),
+    ("top-k", &["k", "sense"]),
+];
+const ENDS: [[&str; 2]; 4] =
+    [["from", "to"], ["from_node", "to_node"], ["tail", "head"], ["start_node", "end_node"]];
+/// The keys that name a column outright.
+const COLUMN_KEYS: [&str; 4] = ["weight", "quantity", "from", "to"];
+
+pub(super) fn guess(draft: &mut Draft, table: &Table) {
+    let find = |name: &str| table.column(name).ok().map(|column| column.name());
+    let per_instance = |names: &[&str]| names.iter().copied().find_map(find).map(by_column);
+    let ends = ENDS.iter().find_map(|[from, to]| find(from).zip(find(to)));
+    let is_given = |key: &&str| draft.get(&format!("problem.{key}")).is_some();
+    let kind = match KINDS.iter().find(|kind| kind.1.iter().any(is_given)) {
+        Some(kind) => kind.0,
+        None if ends.is_some() => "shortest-path",
+        None if find("weight").is_some() => "knapsack",
+        None => "top-k",
+    };
+    draft.propose("problem.kind", Some(kind));
+    match draft.text("problem.kind") {
+        Some("top-k") => draft.propose("problem.k", per_instance(&["k"])),
+        Some("knapsack") => {
+            let is_free = |name: &&str| Some(*name) != draft.text("data.target");
+            let weight = ["weight", "size", "cost"].into_iter().filter_map(find).find(is_free);
+            draft.propose("problem.weight", weight);
+            draft.propose("problem.capacity", per_instance(&["capacity", "budget"]));
+        }
+        Some("shortest-path") => {
+            draft.propose("problem.from", ends.map(|ends| ends.0));
+            draft.propose("problem.to", ends.map(|ends| ends.1));
+            if draft.get("problem.trips").is_none() {
+                draft.propose("problem.source", per_instance(&["source", "origin"]));
+                draft.propose("problem.destination", per_instance(&["destination"]));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// `{ column = "name" }`
+pub(super) fn by_column(name: &str) -> Value {
+    toml::Table::from_iter([("column".into(), name.into())]).into()
+}
+
+/// The columns that `[problem]` names so far.
+pub(super) fn columns(draft: &Draft) -> Vec<String> {
+    let keys = draft.config.get("problem").and_then(Value::as_table).into_iter().flatten();
+    let column = |(key, value): (&String, &Value)| {
+        let named =
+            if COLUMN_KEYS.contains(&key.as_str()) { value } else { value.get("column")? };
+        named.as_str().map(String::from)
+    };
+    keys.filter_map(column).collect()
+}
+
+/// The keys that the draft's kind of problem cannot do without.
+pub(super) fn needs(draft: &Draft) -> Vec<String> {
+    let kind = KINDS.iter().find(|kind| Some(kind.0) == draft.text("problem.kind"));
+    let has_trips = draft.get("problem.trips").is_some();
+    let needed = |key: &&&str| !(has_trips && ["source", "destination"].contains(key));
+    kind.iter().flat_map(|kind| kind.1).filter(needed).map(|key| format!("problem.{key}")).collect()
+}
+
+/// The kinds that `init` can ask about.
+pub(super) fn kinds() -> Vec<&'static str> {
+    KINDS.iter().rev().map(|kind| kind.0).collect()
+}

@@ -1,0 +1,123 @@
+//! The draft as a commented file.
+
+use std::path::PathBuf;
+
+use toml::Value;
+
+use super::draft::Draft;
+use super::{Finding, Starter, problem};
+
+/// The keys that the file explains, in its order, each with an example for when it is not set.
+const KEYS: &[(&str, &str, &str)] = &[
+    ("data.path", "", "The table, relative to this file"),
+    ("data.wide", "", "Each row is a whole instance, and * in a name stands for the item"),
+    ("data.instance", "\"day\"", "The column whose value is the same in all rows of one decision"),
+    ("data.period", "", "Each day, week or month of those timestamps is one decision"),
+    ("data.item", "\"slot\"", "The column that names the things to choose among"),
+    ("data.target", "\"price\"", "The column of the cost or value, known only afterwards"),
+    ("data.item_columns", "", "More patterns with a column for each item"),
+    ("data.ordered", "true", "Whether the items form a sequence, such as time slots"),
+    (
+        "data.split",
+        "[0.7, 0.1, 0.2]",
+        "Train, validation and test: shares, oldest first, or a column",
+    ),
+    ("data.features", "", "What to predict from. Each must be known when the decision is made"),
+    (
+        "data.lags",
+        "[1, 7]",
+        "Each item's own targets from this many instances earlier, as features",
+    ),
+    ("data.delay", "1", "With lags: how many instances old the newest known target is"),
+    ("problem.kind", "", "The decision: top-k, knapsack, shortest-path or linear-program"),
+    ("problem.k", "4", "How many items to choose each time"),
+    ("problem.sense", "\"min\"", "Whether small or large targets are better: min or max"),
+    ("problem.weight", "\"weight\"", "The column of what each item takes of the budget"),
+    ("problem.capacity", "100", "The budget: the most that the chosen items may weigh together"),
+    ("problem.from", "\"from\"", "The column of the node where each arc starts"),
+    ("problem.to", "\"to\"", "The column of the node where each arc ends"),
+    ("problem.source", "\"A\"", "The node where the route starts"),
+    ("problem.destination", "\"B\"", "The node where the route ends"),
+    ("problem.file", "\"model.lp\"", "The LP or MPS file, whose variables are the items"),
+];
+/// A longer list gets a line per entry.
+const LONGEST_LINE: usize = 100;
+
+pub(super) fn meaning(key: &str) -> &'static str {
+    KEYS.iter().find(|known| known.0 == key).map_or("", |known| known.2)
+}
+
+/// The keys that this draft cannot do without.
+pub(super) fn needs(draft: &Draft) -> Vec<String> {
+    let mut keys = vec!["data.target", "data.instance", "problem.kind"];
+    if draft.get("data.wide").and_then(Value::as_bool) == Some(true) {
+        keys.remove(1);
+    }
+    keys.into_iter().map(String::from).chain(problem::needs(draft)).collect()
+}
+
+pub(super) fn starter(draft: &Draft, config: Option<PathBuf>) -> Starter {
+    let mut open = needs(draft);
+    open.retain(|key| draft.get(key).is_none());
+    let mut text = String::from(
+        "# Written by `apoc init`. Check each guess, then run `apoc search` on this file.\n",
+    );
+    let mut rest = draft.config.clone();
+    for section in ["data", "problem"] {
+        text += &format!("\n[{section}]\n");
+        let mut own = rest.remove(section).and_then(|own| own.try_into::<toml::Table>().ok());
+        let own = own.get_or_insert_default();
+        for &(key, example, meaning) in KEYS {
+            let Some(name) = key.strip_prefix(&format!("{section}.")) else { continue };
+            match own.remove(name) {
+                Some(value) => text += &entry(draft, key, name, &value),
+                None if open.iter().any(|open| open == key) => {
+                    text += &format!("# TO DO, not guessed. {meaning}.\n# {name} = {example}\n");
+                }
+                None if section == "data" && !example.is_empty() => {
+                    text += &format!("# Optional. {meaning}.\n# {name} = {example}\n");
+                }
+                None => {}
+            }
+        }
+        own.iter().for_each(|(name, value)| text += &format!("{name} = {value}\n"));
+    }
+    if !rest.is_empty() {
+        text += &format!("\n{rest}");
+    }
+    let guess = |known: &(&str, &str, &str)| {
+        let value =
+            draft.get(known.0).filter(|_| draft.guessed.iter().any(|key| key == known.0))?;
+        Some(Finding::new(known.0, value.to_string()))
+    };
+    Starter {
+        config,
+        text,
+        guessed: KEYS.iter().filter_map(guess).collect(),
+        open: open.iter().map(|key| Finding::new(key, meaning(key))).collect(),
+        left_out: draft.left_out.clone(),
+        confirmed: draft.confirmed,
+    }
+}
+
+fn entry(draft: &Draft, key: &str, name: &str, value: &Value) -> String {
+    let mark = match key {
+        "data.features" if draft.confirmed => "",
+        "data.features" => "TO DO, not confirmed. ",
+        _ if draft.guessed.iter().any(|guessed| guessed == key) => "Guessed. ",
+        _ => "",
+    };
+    let mut text = format!("# {mark}{}.\n", meaning(key));
+    for Finding { name, text: why } in draft.left_out.iter().filter(|_| key == "data.features") {
+        // Debug quoting keeps a line break in a name from ending the comment.
+        text += &format!("# {name:?} is left out: {why}.\n");
+    }
+    let line = format!("{name} = {value}\n");
+    match value.as_array().filter(|_| line.len() > LONGEST_LINE) {
+        Some(entries) => {
+            let lines: String = entries.iter().map(|entry| format!("    {entry},\n")).collect();
+            text + &format!("{name} = [\n{lines}]\n")
+        }
+        None => text + &line,
+    }
+}

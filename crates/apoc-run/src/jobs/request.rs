@@ -1,0 +1,46 @@
+use std::path::PathBuf;
+
+use datasets::table::Table;
+use datasets::{ProblemSpec, Schema, Trip};
+use pto_train::ModelFile;
+
+use crate::config::format_with;
+use crate::{Error, Result};
+
+/// The rows that a saved model is applied to, and what differs from its training.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Request {
+    /// The table, or `-` for standard input.
+    pub data: PathBuf,
+    /// A table of trips to route in place of the model's own.
+    pub trips: Option<PathBuf>,
+    /// Each `data.format.KEY=VALUE` replaces a setting that the model was trained with. Without a
+    /// value, it withdraws the setting.
+    pub overrides: Vec<String>,
+    /// The program and arguments that solve a `command` problem. A model file never starts its own.
+    pub command: Option<Vec<String>>,
+}
+
+impl Request {
+    /// The table at `data`, read as the training table was.
+    pub fn new(data: impl Into<PathBuf>) -> Self {
+        Self { data: data.into(), ..Self::default() }
+    }
+
+    pub(super) fn open(&self, model: &ModelFile) -> Result<(Schema, Table)> {
+        let mut schema = model.schema.clone();
+        if let Some(path) = &self.trips {
+            if !matches!(schema.problem, ProblemSpec::ShortestPath(_)) {
+                return Err(Error::Input(
+                    "this model does not choose routes; leave out --trips".into(),
+                ));
+            }
+            schema.trips = Trip::read(path)?;
+        }
+        if let Some(command) = &self.command {
+            schema.allow_command(command)?;
+        }
+        Ok((schema, Table::read(&self.data, &format_with(&model.format, &self.overrides)?)?))
+    }
+}

@@ -1,0 +1,148 @@
+//! The wide shape: one row per instance, with a column for each item's target.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::invalid;
+use crate::table::{Column, Format, Kind, Source, Table};
+use crate::{Columns, Result};
+
+/// The columns that stacking adds: the wide row's number from 0, and the item's name.
+pub(crate) const ROW: &str = "(row)";
+pub(crate) const ITEM: &str = "(item)";
+
+/// Says that a table has one row per instance.
+///
+/// The target is then a pattern such as `cost_*`, in which the star stands for the item's name;
+/// `cost` is short for that one. Every other column holds for all the items of its row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wide {
+    /// More patterns with a column for each item. Each becomes one column, named by its pattern.
+    pub item_columns: Vec<String>,
+    /// A table with a row per item, for what never changes, such as weights or an arc's ends.
+    pub items: Option<PathBuf>,
+}
+
+/// What the training table settled, so that a table without targets can be stacked too.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stacking {
+    items: Vec<String>,
+    /// The items table's columns, in the order of `items`.
+    fixed: Vec<(String, Vec<String>)>,
+}
+
+/// The text before and after a pattern's star.
+fn ends(pattern: &str) -> (String, &str) {
+    pattern.split_once('*').map_or((format!("{pattern}_"), ""), |(start, end)| (start.into(), end))
+}
+
+/// The columns that fit `pattern` in any case, each with what the star stands for.
+pub(crate) fn matches<'a>(table: &'a Table, pattern: &str) -> Vec<(&'a str, &'a Column)> {
+    let (start, end) = ends(pattern);
+    let fit = |column: &'a Column| {
+        let (head, rest) = column.name().split_at_checked(start.len())?;
+        let (middle, tail) = rest.split_at_checked(rest.len().checked_sub(end.len())?)?;
+        let fits = head.eq_ignore_ascii_case(&start) && tail.eq_ignore_ascii_case(end);
+        (fits && !middle.is_empty()).then_some((middle, column))
+    };
+    table.columns().iter().filter_map(fit).collect()
+}
+
+/// Each item's column of `pattern`.
+fn per_item<'a>(table: &'a Table, pattern: &str, items: &[String]) -> Result<Vec<&'a Column>> {
+    let (start, end) = ends(pattern);
+    items.iter().map(|item| Ok(table.column(&format!("{start}{item}{end}"))?)).collect()
+}
+
+impl Stacking {
+    /// `named` are the columns with another part, which a pattern such as `*` passes over.
+    pub(crate) fn new(
+        table: &Table,
+        columns: &Columns,
+        wide: &Wide,
+        named: &[&str],
+    ) -> Result<Self> {
+        let mut others: Vec<&str> = Vec::new();
+        for name in named.iter().copied().chain(wide.item_columns.iter().map(String::as_str)) {
+            match table.column(name) {
+                Ok(column) => others.push(column.name()),
+                // `price_forecast_*` is carved out of `price_*`, and not the other way round.
+                Err(_) if ends(name).0.len() > ends(&columns.target).0.len() => {
+                    others.extend(matches(table, name).iter().map(|found| found.1.name()));
+                }
+                Err(_) => {}
+            }
+        }
+        let found = matches(table, &columns.target).into_iter();
+        let own = found.filter(|found| !others.contains(&found.1.name()));
+        let items: Vec<String> = own.map(|found| found.0.into()).collect();
+        if items.is_empty() {
+            let (start, end) = ends(&columns.target);
+            invalid!(
+                "{}: no column fits `{start}*{end}`; with data.wide, set data.target to a pattern \
+                 in which * stands for the item, such as \"cost_*\"",
+                table.name()
+            );
+        }
+        let fixed = match &wide.items {
+            Some(path) => fixed(&Table::read(path, &Format::default())?, columns, &items)?,
+            None => Vec::new(),
+        };
+        Ok(Self { items, fixed })
+    }
+
+    /// `table` with one row per item. It may lack the target's columns, but not just some of them.
+    pub(crate) fn stack(&self, table: &Table, target: &str, patterns: &[String]) -> Result<Table> {
+        let has_targets = self.items.chunks(1).any(|item| per_item(table, target, item).is_ok());
+        let mut sources = vec![(ROW, Source::RowNumber), (ITEM, Source::Texts(&self.items))];
+        let mut taken = std::collections::HashSet::new();
+        for pattern in patterns.iter().map(String::as_str).chain(has_targets.then_some(target)) {
+            let own = per_item(table, pattern, &self.items)?;
+            taken.extend(own.iter().map(|column| column.name()));
+            sources.push((pattern, Source::PerItem(own)));
+        }
+        for (name, texts) in &self.fixed {
+            taken.insert(name);
+            sources.push((name, Source::Texts(texts)));
+        }
+        let shared = table.columns().iter().filter(|column| !taken.contains(column.name()));
+        sources.extend(shared.map(|column| (column.name(), Source::Shared(column))));
+        Ok(table.stacked(self.items.len(), &sources)?)
+    }
+}
+
+/// The columns of an items table. Rows match by name where a column holds the names, else by position.
+fn fixed(table: &Table, columns: &Columns, items: &[String]) -> Result<Vec<(String, Vec<String>)>> {
+    if table.rows() != items.len() {
+        invalid!(
+            "{}: it has {} rows, but `{}` has {} columns; give a row for each item",
+            table.name(),
+            table.rows(),
+            columns.target,
+            items.len()
+        );
+    }
+    let by_name = |column: &Column| -> Option<Vec<usize>> {
+        let labels = column.labels();
+        items.iter().map(|item| labels.names().iter().position(|name| name == item)).collect()
+    };
+    let names = table.column(columns.item.as_deref().unwrap_or("item")).ok();
+    let rows = names.and_then(by_name).unwrap_or_else(|| (0..items.len()).collect());
+    let mut fixed = Vec::new();
+    for column in table.columns() {
+        let labels = column.labels();
+        let numbers = column.numbers().ok().filter(|_| column.kind() == Kind::Number);
+        let text = |&row: &usize| {
+            let text = &labels.names()[labels.codes()[row] as usize];
+            match &numbers {
+                // The table that it joins may write its numbers in another way.
+                Some(numbers) if text.parse() != Ok(numbers[row]) => numbers[row].to_string(),
+                _ => text.clone(),
+            }
+        };
+        fixed.push((column.name().to_owned(), rows.iter().map(text).collect()));
+    }
+    Ok(fixed)
+}

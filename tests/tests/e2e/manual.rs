@@ -1,0 +1,140 @@
+//! The manual's commands run, and its references are complete.
+
+use std::fs;
+use std::path::Path;
+
+use end_to_end::{Scratch, root};
+
+const SMALL: &str = "--set model.hidden=[4] --set train.epochs=1 --set train.models=1 --set search.rounds=1 --set search.samples=2";
+
+fn page(name: &str) -> String {
+    fs::read_to_string(root().join(name)).unwrap()
+}
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_file() {
+        return drop(fs::copy(from, to).unwrap());
+    }
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().flatten() {
+        copy(&entry.path(), &to.join(entry.file_name()));
+    }
+}
+
+/// Runs the `apoc` lines of `text` on small budgets. Gives the chosen items of each `decide`.
+fn follow(text: &str) -> Vec<Vec<String>> {
+    let here = Scratch::default();
+    copy(&root().join("examples"), &here.path("examples"));
+    let mut decisions = Vec::new();
+    for args in text.lines().filter_map(|line| line.strip_prefix("apoc ")) {
+        let trains = args.starts_with("search") || args.starts_with("train");
+        let out = here.ok(&format!("{args} {}", if trains { SMALL } else { "" }));
+        if args.starts_with("decide") {
+            let chosen = out.lines().filter(|line| line.ends_with(",1"));
+            decisions.push(chosen.map(|line| line.split(',').nth(1).unwrap().into()).collect());
+        }
+    }
+    decisions
+}
+
+#[test]
+fn the_tutorial_reaches_decisions_in_three_commands() {
+    let text = page("docs/tutorial.md");
+    let commands = text.lines().filter_map(|line| line.strip_prefix("apoc ")?.split(' ').next());
+    assert!(commands.take(3).eq(["init", "search", "decide"]));
+    assert_eq!(follow(&text)[0].len(), 4);
+}
+
+#[test]
+fn the_examples_give_feasible_decisions() {
+    let [hours, campaigns, pairs] = follow(&page("examples/README.md")).try_into().unwrap();
+    assert_eq!(hours.len(), 4);
+
+    let offers = page("examples/selection/next-week.csv");
+    let offers = offers.lines().map(|line| line.split(',').collect::<Vec<_>>());
+    let booked: Vec<_> =
+        offers.filter(|cells| campaigns.iter().any(|own| own == cells[1])).collect();
+    let spent: f64 = booked.iter().map(|cells| cells[5].parse::<f64>().unwrap()).sum();
+    assert!(spent <= booked[0][6].parse().unwrap() && booked.iter().all(|cells| cells[7] == "yes"));
+
+    let mut names: Vec<&str> = pairs.iter().flat_map(|pair| pair.split('_')).collect();
+    names.sort_unstable();
+    assert_eq!(names, ["ana", "ben", "cem", "centre", "north", "south"]);
+}
+
+/// The names in backticks that apoc offers in place of the unknown `zzz` in `settings`.
+/// They come from the config's types, by way of serde's messages.
+fn offered(here: &Scratch, settings: &str) -> Vec<String> {
+    let message =
+        String::from_utf8(here.run(&format!("solve bare.toml {settings}")).stderr).unwrap();
+    let rest = message.split_once(" `zzz`").filter(|(start, _)| start.contains("unknown"));
+    rest.map_or("", |rest| rest.1).split('`').skip(1).step_by(2).map(String::from).collect()
+}
+
+#[test]
+fn the_config_reference_has_every_key_and_no_other() {
+    let (here, text) = (Scratch::default(), page("docs/config.md"));
+    here.write("bare.toml", "[data]\npath = 'a'\ninstance = 'a'\ntarget = 'a'\n[problem]\nkind = 'top-k'\nk = 1\nsense = 'min'");
+    let mut keys = Vec::new();
+    let mut open = offered(&here, "--set zzz.a=1");
+    assert!(open.len() >= 7, "{open:?}");
+    open.retain(|section| section != "problem" && section != "loss");
+    while let Some(key) = open.pop() {
+        // A table offers its keys, a choice its values, and anything else nothing.
+        let values = offered(&here, &format!("--set {key}=zzz"));
+        for value in &values {
+            let line = text.lines().find(|line| line.starts_with(&format!("| `{key}`")));
+            assert!(
+                line.is_some_and(|line| line.contains(&format!("\"{value}\""))),
+                "{key} = {value}"
+            );
+        }
+        let inner =
+            if values.is_empty() { offered(&here, &format!("--set {key}.zzz=1")) } else { vec![] };
+        open.extend(inner.iter().map(|inner| format!("{key}.{inner}")));
+        keys.extend(inner.is_empty().then_some(key));
+    }
+    for kind in offered(&here, "--set problem.kind=zzz") {
+        assert!(text.contains(&format!("`kind = \"{kind}\"`")), "{kind}");
+        let bare = format!("--set problem.k= --set problem.sense= --set problem.kind={kind}");
+        let own = offered(&here, &format!("{bare} --set problem.zzz=1"));
+        keys.extend(own.iter().map(|key| format!("problem.{key}")));
+    }
+    let losses = String::from_utf8(here.run("solve bare.toml --set loss.kind=zzz").stderr).unwrap();
+    for kind in losses.split_once("one of ").unwrap().1.trim().split(", ") {
+        assert!(text.contains(&format!("`{kind}`")), "{kind}");
+        let own = offered(&here, &format!("--set loss.kind={kind} --set loss.zzz=1"));
+        keys.extend(own.iter().map(|key| format!("loss.{key}")));
+    }
+    keys.extend(["problem.kind", "loss.from"].map(String::from));
+
+    let rows = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+    let listed: Vec<&str> = rows.filter(|name| name.contains('.')).collect();
+    let missing: Vec<_> = keys.iter().filter(|key| !listed.contains(&key.as_str())).collect();
+    let stale: Vec<_> = listed.iter().filter(|name| !keys.iter().any(|key| key == *name)).collect();
+    assert!(
+        missing.is_empty() && stale.is_empty(),
+        "docs/config.md lacks {missing:?}, and has {stale:?}"
+    );
+}
+
+#[test]
+fn the_command_reference_has_every_command_and_flag() {
+    let (here, text) = (Scratch::default(), page("docs/cli.md"));
+    let help = here.ok("--help");
+    let listed = help
+        .split_once("Commands:\n")
+        .unwrap()
+        .1
+        .lines()
+        .map_while(|line| line.split_whitespace().next());
+    for command in listed.filter(|&command| command != "help") {
+        assert!(text.contains(&format!("`apoc {command}")), "docs/cli.md lacks {command}");
+        let help = here.ok(&format!("{command} --help"));
+        for flag in help.split_whitespace().filter(|word| word.starts_with("--")) {
+            let flag = flag.trim_end_matches(|letter: char| !letter.is_alphabetic());
+            let is_listed = [' ', '`'].iter().any(|end| text.contains(&format!("`{flag}{end}")));
+            assert!(is_listed, "docs/cli.md lacks {command} {flag}");
+        }
+    }
+}
