@@ -15,23 +15,42 @@ pub fn root() -> &'static Path {
 /// The `apoc` binary, brought up to date once per test run.
 pub fn apoc() -> &'static Path {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
-    PATH.get_or_init(|| binary("apoc-cli"))
+    PATH.get_or_init(|| binary("apoc"))
 }
 
-/// Builds the binary of one of the workspace's packages.
-pub fn binary(package: &str) -> PathBuf {
+/// Builds one of the workspace's binaries.
+pub fn binary(name: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root()).args(["build", "--message-format=json", "--package", package]);
+    // Naming a test too gives the features of `cargo test --workspace`, so nothing is built twice.
+    cargo.args(["build", "--message-format=json", "--workspace", "--test", "e2e", "--bin", name]);
     if !cfg!(debug_assertions) {
         cargo.arg("--release");
     }
-    let built = cargo.output().expect("cargo runs");
+    // Some build scripts watch these, and would run again on seeing this package's.
+    for (key, _) in std::env::vars_os() {
+        let name = key.to_string_lossy();
+        if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(key);
+        }
+    }
+    let built = cargo.current_dir(root()).output().expect("cargo runs");
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
-    let mut messages =
-        serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>().flatten();
-    messages
-        .find_map(|message| message["executable"].as_str().map(PathBuf::from))
+    let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>();
+    let mut own = messages.flatten().filter(|message| message["target"]["name"] == name);
+    own.find_map(|message| message["executable"].as_str().map(PathBuf::from))
         .expect("the binary was built")
+}
+
+/// Copies a file, or a folder with all that it holds.
+pub fn copy(from: &Path, to: &Path) {
+    if from.is_file() {
+        std::fs::copy(from, to).expect("the file can be copied");
+        return;
+    }
+    std::fs::create_dir_all(to).expect("the folder can be made");
+    for entry in std::fs::read_dir(from).expect("the folder can be listed").flatten() {
+        copy(&entry.path(), &to.join(entry.file_name()));
+    }
 }
 
 /// A temporary folder in which `apoc` runs.

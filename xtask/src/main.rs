@@ -1,5 +1,7 @@
-//! Project tasks: fetch the benchmark data, reproduce the paper.
+//! Project tasks: fetch the benchmark data, run the experiments, build the archive.
 
+mod bench;
+mod dist;
 mod experiment;
 mod fetch;
 mod reproduce;
@@ -24,6 +26,10 @@ enum Task {
     Reproduce(reproduce::Reproduce),
     /// Measure every method on every task, with the ablation and the study of policies
     Results(results::Results),
+    /// Time apoc beside PyTorch and PyEPO
+    Bench(bench::Bench),
+    /// Build an archive of the apoc command, its manual and its examples
+    Dist(dist::Dist),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +38,8 @@ fn main() -> ExitCode {
         Task::Generate(task) => task.run().map_err(Into::into),
         Task::Reproduce(task) => task.run(),
         Task::Results(task) => task.run(),
+        Task::Bench(task) => task.run(),
+        Task::Dist(task) => task.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

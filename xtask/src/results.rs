@@ -49,6 +49,8 @@ enum Part {
     Policies,
     /// Every method on every task
     Methods,
+    /// The default search, l2 and SPO+ on machine scheduling
+    Scheduling,
     /// What the rows, the search, the context and the averaging each add
     Ablation,
 }
@@ -62,6 +64,9 @@ impl Results {
         }
         if wanted(Part::Methods) {
             lab.publish("methods.md", &methods(&lab, &self.only)?)?;
+        }
+        if wanted(Part::Scheduling) {
+            lab.publish("scheduling.md", &scheduling(&lab)?)?;
         }
         if wanted(Part::Ablation) {
             lab.publish("ablation.md", &ablation(&lab)?)?;
@@ -132,6 +137,17 @@ fn methods(lab: &Lab, only: &str) -> Outcome<String> {
         ]);
     }
     Ok(markdown(&regrets) + "\n" + &markdown(&margins))
+}
+
+fn scheduling(lab: &Lab) -> Outcome<String> {
+    let all =
+        lab.compare(&Setup::new("Scheduling", "scheduling"), &["apoc", "l2", "spo-plus"], SEEDS)?;
+    let mut rows = vec![["Method", "Regret", "Less apoc's"].map(String::from).to_vec()];
+    for method in all.methods.iter().chain([&all.chance]) {
+        let gap = versus(Scale::Mean, &all, method, &all.methods[0]);
+        rows.push(vec![method.name.clone(), Scale::Mean.regret(&all, method), gap]);
+    }
+    Ok(markdown(&rows))
 }
 
 /// Each row adds one thing to the row above, and shows the paired change.

@@ -190,6 +190,9 @@ pub struct Run {
     /// Replace a run that the folder already holds
     #[arg(long, requires = "out")]
     pub force: bool,
+    /// Continue the interrupted run in that folder, or the last one of this config under runs/
+    #[arg(long, conflicts_with = "force")]
+    pub resume: bool,
     /// Seeds everything random
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,

@@ -26,6 +26,8 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
         let mut job = Job::default();
         job.seed = run.seed;
         job.threads = common.threads.map(usize::from);
+        job.resume = run.resume;
+        job.stop = progress.signals.stop.clone();
         job.observer = progress;
         job.output =
             run.out.clone().map_or(default, if run.force { Output::Replacing } else { Output::In });

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod init;
 mod progress;
+mod signals;
 mod text;
 
 use std::io::{ErrorKind, Write};
@@ -36,6 +37,9 @@ fn main() -> ExitCode {
         }
         Err(Failure::Job(error @ apoc_run::Error::Input(_))) => {
             (error.to_string(), BAD_INPUT.into())
+        }
+        Err(Failure::Job(error @ apoc_run::Error::Interrupted(_))) => {
+            (error.to_string(), signals::INTERRUPTED.into())
         }
         Err(Failure::Job(error)) => (error.to_string(), ExitCode::FAILURE),
     };

@@ -7,19 +7,24 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
 use crate::args::Common;
+use crate::signals::Signals;
 
 #[derive(Clone)]
 pub struct Progress {
     bar: ProgressBar,
     quiet: bool,
+    pub signals: Signals,
 }
 
 /// Sets up logging, and a bar that shows only on a terminal.
 pub fn start(common: &Common) -> Progress {
     let target =
         if common.quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
-    let progress =
-        Progress { bar: ProgressBar::with_draw_target(None, target), quiet: common.quiet };
+    let progress = Progress {
+        bar: ProgressBar::with_draw_target(None, target),
+        quiet: common.quiet,
+        signals: Signals::watch(),
+    };
     progress.clear();
     let level = match common.verbose {
         _ if common.quiet => LevelFilter::ERROR,
@@ -57,6 +62,7 @@ fn style(template: &str) -> ProgressStyle {
 
 impl Observer for Progress {
     fn begin(&self, stage: &str, steps: usize) {
+        self.signals.defer();
         tracing::info!(steps, "{stage}");
         self.bar.reset();
         self.bar.set_length(steps as u64);

@@ -10,6 +10,9 @@ pub enum Error {
     /// The input was sound, but the work could not be done.
     #[error("{0}")]
     Failed(String),
+    /// The job's stop flag was set. The text says what was saved, and how to go on.
+    #[error("{0}")]
+    Interrupted(String),
 }
 
 /// The result of a job.
@@ -32,6 +35,7 @@ impl Error {
         match self {
             Self::Input(message) => Self::Input(format!("{}: {message}", path.display())),
             Self::Failed(message) => Self::Failed(format!("{}: {message}", path.display())),
+            Self::Interrupted(_) => self,
         }
     }
 }
@@ -60,9 +64,10 @@ impl From<pto_train::Error> for Error {
 
 impl From<apoc_search::Error> for Error {
     fn from(error: apoc_search::Error) -> Self {
-        use apoc_search::Error::{Data, Invalid, Loss, Train};
+        use apoc_search::Error::{Data, Interrupted, Invalid, Loss, Train};
         match error {
             Invalid(_) | Data(_) | Loss(_) => Self::Input(error.to_string()),
+            Interrupted(_) => Self::Interrupted(error.to_string()),
             Train(error) => error.into(),
             _ => Self::Failed(error.to_string()),
         }

@@ -1,23 +1,29 @@
-//! The run folder. Every file in it appears whole or not at all.
+//! The run folder. One job holds it at a time, and its results appear together or not at all.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::files::Draft;
 use crate::{Error, Result};
 
 pub(crate) const MODEL: &str = "model.safetensors";
+pub(crate) const LOSS: &str = "loss.json";
 pub(crate) const RUN: &str = "run.json";
 pub(crate) const COMPARISON: &str = "comparison.json";
 pub(crate) const COMPARISON_TABLE: &str = "comparison.csv";
 pub(crate) const SEEDS: &str = "seeds.json";
 pub(crate) const REGRETS: &str = "regret.csv";
+pub(crate) const RESOLVED: &str = "resolved.toml";
 pub(crate) const REPORT: &str = "report.html";
+pub(crate) const JOURNAL: &str = "journal.jsonl";
+const LOCK: &str = ".lock";
 /// What a job trained, and the files that describe a job.
-const TRAINED: [&str; 2] = [MODEL, crate::loss_file::NAME];
-const DESCRIPTIONS: [&str; 6] = [RUN, COMPARISON, COMPARISON_TABLE, SEEDS, REGRETS, REPORT];
+const TRAINED: [&str; 2] = [MODEL, LOSS];
+const DESCRIPTIONS: [&str; 7] =
+    [RUN, COMPARISON, COMPARISON_TABLE, SEEDS, REGRETS, RESOLVED, REPORT];
 
 /// Where a job saves its results.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -34,86 +40,151 @@ pub enum Output {
     Replacing(PathBuf),
 }
 
+/// Files to save together, by name.
+#[derive(Default)]
+pub(crate) struct Files(Vec<(&'static str, Vec<u8>)>);
+
+impl Files {
+    pub(crate) fn add(&mut self, name: &'static str, bytes: Vec<u8>) {
+        self.0.push((name, bytes));
+    }
+
+    /// The file that `fill` writes.
+    pub(crate) fn add_with(
+        &mut self,
+        name: &'static str,
+        fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut bytes = Vec::new();
+        fill(&mut bytes).map_err(|cause| Error::unwritable(name.as_ref(), cause))?;
+        self.add(name, bytes);
+        Ok(())
+    }
+
+    pub(crate) fn add_json(&mut self, name: &'static str, value: &impl Serialize) -> Result<()> {
+        self.add_with(name, |out| Ok(serde_json::to_writer_pretty(out, value)?))
+    }
+}
+
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
+    is_new: bool,
+    /// The system releases it when the process ends, however that happens.
+    _lock: File,
 }
 
 impl Folder {
-    /// Makes the folder before the work starts, so that a bad path costs none of it.
-    pub(crate) fn open(output: &Output, config: &Path) -> Result<Option<Self>> {
-        let holds_a_run =
-            |path: &Path| TRAINED.iter().chain(&DESCRIPTIONS).any(|name| path.join(name).exists());
-        let path = match output {
+    /// Makes and locks the folder before the work starts, so that a bad path costs none of it.
+    /// To `resume`, it may hold a run.
+    pub(crate) fn open(output: &Output, config: &Path, resume: bool) -> Result<Option<Self>> {
+        let folder = match output {
+            Output::None if resume => {
+                return Err(Error::Input("there is no run to resume; name it with --out".into()));
+            }
             Output::None => return Ok(None),
-            Output::Under(parent) => {
-                let name = config.file_stem().unwrap_or_default().to_string_lossy();
-                let numbered = (2..).map(|number| format!("{name}-{number}"));
-                let mut free =
-                    [name.to_string()].into_iter().chain(numbered).map(|name| parent.join(name));
-                free.find(|path| !path.exists()).unwrap_or_default()
-            }
-            Output::In(path) if holds_a_run(path) => {
-                return Err(Error::Input(format!(
-                    "{}: already holds a run; choose another folder, or add --force to replace it",
-                    path.display()
-                )));
-            }
-            Output::In(path) | Output::Replacing(path) => path.clone(),
+            Output::Under(parent) => Self::under(parent, config, resume)?,
+            Output::In(path) | Output::Replacing(path) => Self::lock(path, !path.exists())?,
         };
-        let unusable = |cause| {
-            Error::Input(format!(
-                "{}: cannot be used as the run folder ({cause}); choose another with --out",
-                path.display()
-            ))
-        };
-        fs::create_dir_all(&path).and_then(|()| tempfile::tempfile_in(&path)).map_err(unusable)?;
-        Ok(Some(Self { path }))
+        if matches!(output, Output::In(_)) && !resume {
+            if folder.has(JOURNAL) {
+                return Err(folder.refuse(
+                    "holds an unfinished run; add --resume to continue it, or --force to replace it",
+                ));
+            }
+            if folder.holds_results() {
+                return Err(folder.refuse(
+                    "already holds a run; choose another folder, or add --force to replace it",
+                ));
+            }
+        }
+        Ok(Some(folder))
     }
 
-    /// Removes what describes an earlier run, so that it cannot pass for the one being saved.
-    /// A model is only ever replaced by another.
-    pub(crate) fn forget_earlier_run(&self) {
+    /// The first free one of `name`, `name-2`, …; or to `resume`, the last unfinished or else the last.
+    fn under(parent: &Path, config: &Path, resume: bool) -> Result<Self> {
+        let name = config.file_stem().unwrap_or_default().to_string_lossy();
+        let numbered = |number: usize| match number {
+            1 => parent.join(&*name),
+            _ => parent.join(format!("{name}-{number}")),
+        };
+        if resume {
+            let earlier: Vec<_> = (1..).map(numbered).take_while(|path| path.exists()).collect();
+            let unfinished = earlier.iter().rfind(|path| path.join(JOURNAL).exists());
+            if let Some(path) = unfinished.or(earlier.last()) {
+                return Self::lock(path, false);
+            }
+        }
+        fs::create_dir_all(parent).map_err(|cause| unusable(parent, &cause))?;
+        let mut number = 1;
+        loop {
+            // Making it is what claims it, so two jobs that start together get different ones.
+            match fs::create_dir(numbered(number)) {
+                Ok(()) => return Self::lock(&numbered(number), true),
+                Err(cause) if cause.kind() == ErrorKind::AlreadyExists => number += 1,
+                Err(cause) => return Err(unusable(&numbered(number), &cause)),
+            }
+        }
+    }
+
+    fn lock(path: &Path, is_new: bool) -> Result<Self> {
+        let lock = fs::create_dir_all(path).and_then(|()| File::create(path.join(LOCK)));
+        let lock = lock.map_err(|cause| unusable(path, &cause))?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                let message =
+                    "is in use by another apoc; wait for it, or choose another with --out";
+                return Err(Error::Input(message.into()).within(path));
+            }
+            Err(TryLockError::Error(cause)) => {
+                tracing::warn!("{}: cannot be locked ({cause}); run one job in it", path.display());
+            }
+        }
+        Ok(Self { path: path.into(), is_new, _lock: lock })
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.path.join(name).exists()
+    }
+
+    pub(crate) fn holds_results(&self) -> bool {
+        TRAINED.iter().chain(&DESCRIPTIONS).any(|name| self.has(name))
+    }
+
+    pub(crate) fn refuse(&self, message: &str) -> Error {
+        Error::Input(message.into()).within(&self.path)
+    }
+
+    /// Replaces any earlier run with `files`. If one cannot be written, that run stays whole.
+    pub(crate) fn save(&self, files: &Files) -> Result<()> {
+        let unwritable = |name: &str, cause| Error::unwritable(&self.path.join(name), cause);
+        let mut drafts = Vec::new();
+        for (name, bytes) in &files.0 {
+            let draft = Draft::new(&self.path, name, bytes);
+            drafts.push((name, draft.map_err(|cause| unwritable(name, cause))?));
+        }
+        // What describes an earlier run must not pass for this one. A model is only ever replaced.
         for name in DESCRIPTIONS {
             // Most are absent, and one that is stuck gives its error when it is written.
             let _ = fs::remove_file(self.path.join(name));
         }
-    }
-
-    pub(crate) fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        write_whole(&self.path, name, bytes).map_err(|cause| self.unwritable(name, cause))
-    }
-
-    /// The file that `fill` writes.
-    pub(crate) fn write_with(
-        &self,
-        name: &str,
-        fill: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
-    ) -> Result<()> {
-        let mut bytes = Vec::new();
-        fill(&mut bytes).map_err(|cause| self.unwritable(name, cause))?;
-        self.write(name, &bytes)
-    }
-
-    pub(crate) fn write_json(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.write_with(name, |out| Ok(serde_json::to_writer_pretty(out, value)?))
-    }
-
-    fn unwritable(&self, name: &str, cause: io::Error) -> Error {
-        Error::unwritable(&self.path.join(name), cause)
+        for (name, draft) in drafts {
+            draft.publish().map_err(|cause| unwritable(name, cause))?;
+        }
+        Ok(())
     }
 }
 
-/// Writes a draft, then renames it, so that no reader sees half a file.
-pub(crate) fn write_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    let draft = folder.join(format!(".{name}.part"));
-    let write = || {
-        let mut file = fs::File::create(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&draft, folder.join(name))
-    };
-    write().inspect_err(|_| {
-        // The draft is of no use, and failing to remove it changes nothing.
-        let _ = fs::remove_file(&draft);
-    })
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // A job that was refused leaves no empty folder behind.
+        if self.is_new && !self.has(JOURNAL) && !self.holds_results() {
+            let _ = fs::remove_file(self.path.join(LOCK)).and_then(|()| fs::remove_dir(&self.path));
+        }
+    }
+}
+
+fn unusable(path: &Path, cause: &io::Error) -> Error {
+    Error::Input(format!("cannot be used as the run folder ({cause}); choose another with --out"))
+        .within(path)
 }

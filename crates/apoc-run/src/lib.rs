@@ -2,14 +2,17 @@
 
 mod config;
 mod error;
+mod files;
 mod folder;
 mod init;
 mod jobs;
+mod journal;
 mod loss_file;
 mod prepare;
 mod report;
 mod results;
 mod spreadsheet;
+mod stamp;
 
 pub use config::{CompareConfig, Config, DataConfig, LossConfig, MissingTargets};
 pub use error::{Error, Result};
@@ -20,7 +23,7 @@ pub use jobs::decide::{Decided, Decisions, Route, decide};
 pub use jobs::evaluate::{Evaluation, Forecast, Scoring, evaluate};
 pub use jobs::request::Request;
 pub use jobs::solve::{Solutions, Solved, solve};
-pub use jobs::{Job, open_model};
+pub use jobs::{Job, open_model, save_model};
 pub use loss_file::load_losses;
 pub use prepare::Filled;
 pub use report::{Reported, report};

@@ -1,13 +1,12 @@
 //! `loss.json`: the losses that a run trained with.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use apoc_search::Candidate;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, files, folder};
 
-pub(crate) const NAME: &str = "loss.json";
 const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -24,21 +23,18 @@ impl LossFile {
 
 /// The losses of a run, best first, from its folder or its `loss.json`.
 pub fn load_losses(run: &Path) -> Result<Vec<Candidate>> {
-    let path = if run.is_dir() { run.join(NAME) } else { run.into() };
-    let bytes = std::fs::read(&path).map_err(|cause| Error::unreadable(&path, &cause))?;
-    let refuse = |cause: String| Error::Input(cause).within(&path);
-    let damaged = |cause: serde_json::Error| {
-        refuse(format!("this is not a saved loss ({cause}); give a run folder"))
-    };
-    let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(damaged)?;
-    if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION) {
-        return Err(refuse(format!(
-            "it has version {version}, and this apoc reads up to {VERSION}; install a newer apoc"
-        )));
-    }
-    let file: LossFile = serde_json::from_value(value).map_err(damaged)?;
+    let path = loss_path(run);
+    let bytes = files::read(&path, files::MAX_SAVED_BYTES, "a saved loss")?;
+    let damaged = |cause| format!("this is not a saved loss ({cause}); give a run folder");
+    let file: LossFile =
+        files::parse_versioned(&bytes, VERSION, damaged).map_err(|error| error.within(&path))?;
     if file.losses.is_empty() {
-        return Err(refuse("it holds no loss; give the folder of a finished run".into()));
+        let message = "it holds no loss; give the folder of a finished run";
+        return Err(Error::Input(message.into()).within(&path));
     }
     Ok(file.losses)
+}
+
+pub(crate) fn loss_path(run: &Path) -> PathBuf {
+    if run.is_dir() { run.join(folder::LOSS) } else { run.into() }
 }

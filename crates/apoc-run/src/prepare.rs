@@ -1,10 +1,14 @@
 //! From a config to split scenarios and a study.
 
-use apoc_search::{Study, TrainOptions};
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+
+use apoc_search::Study;
 use datasets::table::Table;
-use datasets::{Labelled, Scenario, Schema, Splits};
+use datasets::{Labelled, OwnSolver, Scenario, Schema, Splits};
 use serde::{Deserialize, Serialize};
 
+use crate::stamp::{Checksums, Summing};
 use crate::{Config, Error, MissingTargets, Result};
 
 /// The share of each part's targets that was missing, and filled from the training data.
@@ -34,15 +38,42 @@ impl std::fmt::Display for Filled {
 pub(crate) struct Prepared {
     pub(crate) schema: Schema,
     pub(crate) splits: Splits,
+    /// That of the table, if it came from a stream or from memory.
+    pub(crate) checksums: Checksums,
 }
 
 impl Prepared {
-    pub(crate) fn read(config: &Config) -> Result<Self> {
-        Self::new(config, &Table::read(&config.data.path, &config.data.format)?)
+    pub(crate) fn read(config: &Config, solver: Option<&OwnSolver>) -> Result<Self> {
+        let path = &config.data.path;
+        let stream: Option<(String, Box<dyn Read>)> = if path.as_os_str() == "-" {
+            let piped = !io::stdin().is_terminal();
+            piped.then(|| ("standard input".into(), Box::new(io::stdin()) as _))
+        } else {
+            let pipe = (!path.is_file() && !path.is_dir()).then(|| File::open(path).ok()).flatten();
+            pipe.map(|pipe| (path.display().to_string(), Box::new(pipe) as _))
+        };
+        match stream {
+            Some((name, stream)) => Self::from_stream(config, &name, stream, solver),
+            None => Self::new(config, &Table::read(path, &config.data.format)?, solver),
+        }
     }
 
-    pub(crate) fn new(config: &Config, table: &Table) -> Result<Self> {
+    /// A stream cannot be read again for its checksum, so that is taken on the way.
+    pub(crate) fn from_stream(
+        config: &Config,
+        name: &str,
+        stream: impl Read,
+        solver: Option<&OwnSolver>,
+    ) -> Result<Self> {
+        let mut stream = Summing::new(stream);
+        let table = Table::from_reader(name, &mut stream, &config.data.format)?;
+        let checksums = [("data.path".into(), stream.checksum())].into();
+        Ok(Self { checksums, ..Self::new(config, &table, solver)? })
+    }
+
+    fn new(config: &Config, table: &Table, solver: Option<&OwnSolver>) -> Result<Self> {
         let mut schema = Schema::infer(table, config.data.columns()?, config.problem.clone())?;
+        solver.cloned().map_or(Ok(()), |solver| schema.allow_solver(solver))?;
         if config.data.missing_targets == MissingTargets::Fill {
             schema.fill_targets(table, &config.data.split)?;
         }
@@ -57,7 +88,7 @@ impl Prepared {
                 table.name()
             );
         }
-        Ok(Self { schema, splits })
+        Ok(Self { schema, splits, checksums: Checksums::new() })
     }
 
     /// None unless some target was filled.
@@ -67,7 +98,10 @@ impl Prepared {
         (train + validation + test > 0.0).then_some(Filled { train, validation, test })
     }
 
-    pub(crate) fn study(&self, config: &Config, options: &TrainOptions) -> Result<Study> {
+    /// With `averaged`, its final models are averaged and refitted unless the config says otherwise.
+    pub(crate) fn study(&self, config: &Config, averaged: bool) -> Result<Study> {
+        let options =
+            &if averaged { config.train.clone().averaged() } else { config.train.clone() };
         let Splits { train, validation, .. } = &self.splits;
         let study = Study::new(train, validation, config.data.ordered, &config.model, options);
         study.map_err(|error| Error::from(error).within(&config.file))

@@ -111,7 +111,8 @@ impl Budget {
         (draws as f64 / self.tasks).ceil()
     }
 
-    fn step_work(&self, recipe: &Recipe) -> f64 {
+    /// The work in one step with `recipe`.
+    pub(crate) fn step_work(&self, recipe: &Recipe) -> f64 {
         let solves = recipe.terms.iter().map(|term| match &term.component {
             Component::Baseline { kind, .. } => Kind::named(kind).map_or(0.0, Kind::solves),
             &Component::Decisions { draws, solve_share, .. } => self.per_task(draws) * solve_share,

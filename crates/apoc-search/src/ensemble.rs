@@ -1,13 +1,12 @@
 //! The final training, which every method shares: averaging and refitting.
 
-use pto_losses::{Output, Setup};
 use pto_solvers::Regret;
 use pto_train::{Fit, Model};
 
 use crate::curves::Curves;
 use crate::runner::Runner;
 use crate::trial::Stream;
-use crate::{Candidate, Observer, Result, Study, Trial};
+use crate::{Candidate, Error, Observer, Result, Study, Trial};
 
 /// The most folds on which a loss is rehearsed before refitting.
 const REHEARSALS: usize = 4;
@@ -32,6 +31,9 @@ pub fn train(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Trained> {
+    if losses.is_empty() {
+        return Err(Error::Invalid("there is no loss to train with; give at least one".into()));
+    }
     losses.iter().try_for_each(|loss| study.check(&loss.recipe))?;
     finish(&mut Runner::new(study, observer), losses, seed)
 }
@@ -49,15 +51,12 @@ pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Re
         refit(runner, members, losses.len())?
     } else {
         runner.observer.begin("training", total_steps(&members));
-        let fits = runner.run("final", members);
+        let fits = runner.run("final", members)?;
         let model = average(runner, &fits)?;
         let validation = model.regret(&study.validation)?;
         (model, validation)
     };
-    let is_forecast = |loss: &Candidate| {
-        loss.recipe.build(&Setup::new(0)).is_ok_and(|loss| loss.output() == Output::Forecasts)
-    };
-    Ok(Trained { model, validation, forecasts: losses.iter().all(is_forecast) })
+    Ok(Trained { model, validation, forecasts: losses.iter().all(Candidate::forecasts) })
 }
 
 /// Trains `members` on all the data. Nothing is then left to stop on, so each of the first `losses`
@@ -68,7 +67,7 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
     let on_fold = |fold| members[..losses].iter().map(move |trial| trial.clone().on(Some(fold)));
     let rehearsals: Vec<Trial> = (0..folds).flat_map(on_fold).collect();
     runner.observer.begin("training", total_steps(&rehearsals) + total_steps(&members));
-    let fits = runner.run("final", rehearsals);
+    let fits = runner.run("final", rehearsals)?;
     let rehearsed = average(runner, &fits[..losses])?;
     let validation = rehearsed.regret(&study.validation)?;
 
@@ -86,7 +85,8 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
         member.fold = None;
     }
     let planned: Vec<usize> = members.iter().map(|trial| trial.steps).collect();
-    let mut refits = if runner.out_of_time() { Vec::new() } else { runner.run("refit", members) };
+    let mut refits =
+        if runner.out_of_time() { Vec::new() } else { runner.run("refit", members)? };
     // One that the clock cut short is worse than the rehearsal.
     refits
         .iter_mut()

@@ -1,3 +1,7 @@
+use pto_train::Model;
+
+use crate::Candidate;
+
 /// Why a search or a comparison failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -8,6 +12,15 @@ pub enum Error {
     /// No trial gave a model. The text is the reason for the first failure.
     #[error("every trial failed: {0}")]
     AllFailed(String),
+    /// The study's stop flag was set. The best model so far comes with it, if there is one.
+    #[error("interrupted")]
+    Interrupted(Option<Box<BestSoFar>>),
+    /// A trial failed in another process, for this reason.
+    #[error("{0}")]
+    Trial(String),
+    /// An [`crate::Executor`] can run no more trials, for this reason.
+    #[error("{0}")]
+    Executor(String),
     /// The data does not suit the settings.
     #[error(transparent)]
     Data(#[from] datasets::Error),
@@ -17,6 +30,18 @@ pub enum Error {
     /// Training or predicting failed.
     #[error(transparent)]
     Train(#[from] pto_train::Error),
+}
+
+/// What an interrupted job leaves: the leading trial's one predictor.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct BestSoFar {
+    /// What it was trained with.
+    pub loss: Candidate,
+    /// The model.
+    pub model: Model,
+    /// Whether its predictions are forecasts of the target.
+    pub forecasts: bool,
 }
 
 /// The result of a search or a comparison.

@@ -5,6 +5,7 @@ mod compare;
 mod curves;
 mod ensemble;
 mod error;
+mod executor;
 mod options;
 pub mod policy;
 mod race;
@@ -17,7 +18,8 @@ mod tune;
 
 pub use compare::{Comparison, Estimate, Method, MethodResult, Skipped, compare};
 pub use ensemble::{Trained, train};
-pub use error::{Error, Result};
+pub use error::{BestSoFar, Error, Result};
+pub use executor::{Executor, Local};
 pub use options::{ModelKind, ModelOptions, SearchOptions, SpaceKind, TrainOptions};
 pub use runner::{Observer, Record, Silent};
 pub use search::{Found, search};

@@ -128,6 +128,13 @@ pub struct SearchOptions {
 }
 
 impl SearchOptions {
+    /// The filters that a search starts from, and their reception field.
+    pub fn bank(&self) -> (Vec<Filter>, usize) {
+        // Those of the paper's Figure 3. Its field of 40 would leave nine rows in a day of 48 slots.
+        let default = || [(1.0, 1.0), (3.0, 1.0), (5.0, 7.0)].map(Filter::from).to_vec();
+        (self.filters.clone().unwrap_or_else(default), self.field.unwrap_or(16))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         require_count("search.rounds", self.rounds, 0, 100_000)?;
         require_count("search.samples", self.samples, 2, 10_000)?;

@@ -66,7 +66,7 @@ pub(crate) fn race(
             shortened(runner.study, &entrant.candidate, seed, heat.share).on(Some(number))
         };
         let trials = entrants.iter().map(trial).collect();
-        let fits = runner.run(stage, trials);
+        let fits = runner.run(stage, trials)?;
         // A heat that the clock cut short compares nothing.
         if runner.out_of_time() {
             break;

@@ -1,14 +1,13 @@
-//! Runs trials in parallel, and owns the clock and the record of them.
+//! Runs trials in parallel, and owns the clock, the record of them and the best so far.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use pto_train::Fit;
-use rayon::prelude::*;
+use pto_train::{Fit, Member};
 use serde::{Deserialize, Serialize};
 
 use crate::curves::Curves;
-use crate::{Error, Study, Trial};
+use crate::{BestSoFar, Error, Result, Study, Trial};
 
 /// Steps between two reports to the observer.
 const REPORT_EVERY: usize = 16;
@@ -46,13 +45,22 @@ pub(crate) struct Runner<'a> {
     pub(crate) study: &'a Study,
     pub(crate) observer: &'a dyn Observer,
     pub(crate) records: Vec<Record>,
+    /// The best trial of the latest stage among those with the longest trials.
+    leader: Option<(Trial, Member)>,
     started: Instant,
     limit: Option<Duration>,
 }
 
 impl<'a> Runner<'a> {
     pub(crate) fn new(study: &'a Study, observer: &'a dyn Observer) -> Self {
-        Self { study, observer, records: Vec::new(), started: Instant::now(), limit: None }
+        Self {
+            study,
+            observer,
+            records: Vec::new(),
+            leader: None,
+            started: Instant::now(),
+            limit: None,
+        }
     }
 
     /// Cuts trials short once this many seconds have passed since the runner was made.
@@ -66,51 +74,101 @@ impl<'a> Runner<'a> {
 
     /// Each trial's fit, or `None` where it failed or there was no time to start it.
     /// The first always starts.
-    pub(crate) fn run(&mut self, stage: &str, trials: Vec<Trial>) -> Vec<Option<Fit>> {
+    pub(crate) fn run(&mut self, stage: &str, trials: Vec<Trial>) -> Result<Vec<Option<Fit>>> {
+        let mut outcomes: Vec<Option<Result<Fit>>> = trials.iter().map(|_| None).collect();
+        let mut queue: Vec<_> = trials.iter().zip(&mut outcomes).enumerate().collect();
+        // Long trials start first, so that no core waits long at the end of the stage.
+        let work = |trial: &Trial| {
+            trial.steps as f64 * self.study.budget.step_work(&trial.candidate.recipe)
+        };
+        if self.limit.is_none() {
+            queue.sort_by(|a, b| work(b.1.0).total_cmp(&work(a.1.0)));
+        }
         let this = &*self;
-        let run = |(position, trial): (usize, &Trial)| {
-            let mut reported = 0;
-            let progress = |steps: usize| {
-                if steps - reported == REPORT_EVERY {
-                    this.observer.advance(REPORT_EVERY);
-                    reported = steps;
-                }
-                if this.out_of_time() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        rayon::scope_fifo(|scope| {
+            for (position, (trial, outcome)) in queue {
+                scope.spawn_fifo(move |_| *outcome = this.attempt(stage, trial, position == 0));
+            }
+        });
+
+        let mut fits = Vec::new();
+        for (trial, outcome) in trials.iter().zip(outcomes) {
+            let (regret, failure) = match &outcome {
+                Some(Err(Error::Executor(cause))) => return Err(Error::Executor(cause.clone())),
+                Some(Ok(fit)) => (self.regret(trial, fit), None),
+                Some(Err(error)) => (None, Some(error.to_string())),
+                None => (None, None),
             };
-            let outcome =
-                (position == 0 || !this.out_of_time()).then(|| this.study.run(trial, progress));
-            this.observer.advance(trial.steps - reported);
-            outcome
+            let record = Record { stage: stage.into(), trial: trial.clone(), regret, failure };
+            self.records.extend(outcome.is_some().then_some(record));
+            fits.push(outcome.and_then(Result::ok));
+        }
+        self.keep_leader(&trials, &fits);
+        if self.study.is_stopped() {
+            return Err(Error::Interrupted(self.best_so_far()?));
+        }
+        Ok(fits)
+    }
+
+    fn attempt(&self, stage: &str, trial: &Trial, is_first: bool) -> Option<Result<Fit>> {
+        let must_end = || self.out_of_time() || self.study.is_stopped();
+        let (started, mut reported) = (Instant::now(), 0);
+        let mut progress = |steps: usize| {
+            if steps == reported + REPORT_EVERY {
+                self.observer.advance(REPORT_EVERY);
+                reported = steps;
+            }
+            if must_end() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let outcomes: Vec<_> = trials.par_iter().enumerate().with_max_len(1).map(run).collect();
-        let record = |(trial, outcome): (Trial, Option<crate::Result<Fit>>)| {
-            let outcome = outcome?;
-            let scored = outcome.as_ref().ok().filter(|_| trial.fold.is_some());
-            let regret = scored.map(|fit| fit.validation.mean() * self.study.encoding.unit());
-            let failure = outcome.as_ref().err().map(ToString::to_string);
-            let best_step = outcome.as_ref().ok().map(|fit| fit.best_step);
-            tracing::debug!(
-                stage,
-                regret,
-                best_step,
-                failure,
-                rate = trial.candidate.learning_rate,
-                "trial"
-            );
-            self.records.push(Record { stage: stage.into(), trial, regret, failure });
-            outcome.ok()
+        let outcome = (is_first || !must_end())
+            .then(|| self.study.executor.run(self.study, trial, &mut progress));
+        self.observer.advance(trial.steps.saturating_sub(reported));
+        let (fold, seconds) = (trial.fold, started.elapsed().as_secs_f64());
+        match &outcome {
+            Some(Ok(fit)) => {
+                let regret = self.regret(trial, fit);
+                tracing::debug!(stage, fold, steps = fit.steps, seconds, regret, "trial");
+            }
+            Some(Err(error)) => tracing::debug!(stage, fold, "trial failed: {error}"),
+            None => {}
+        }
+        outcome
+    }
+
+    fn regret(&self, trial: &Trial, fit: &Fit) -> Option<f64> {
+        trial.fold.map(|_| fit.validation.mean() * self.study.encoding.unit())
+    }
+
+    fn keep_leader(&mut self, trials: &[Trial], fits: &[Option<Fit>]) {
+        let score = |(trial, fit): (&Trial, &Option<Fit>)| {
+            fit.as_ref().and_then(|fit| self.regret(trial, fit)).unwrap_or(f64::INFINITY)
         };
-        trials.into_iter().zip(outcomes).map(record).collect()
+        let scores: Vec<f64> = trials.iter().zip(fits).map(score).collect();
+        let Some((trial, Some(fit))) = best(&scores).map(|at| (&trials[at], &fits[at])) else {
+            return;
+        };
+        let outlasts = |leader: &Trial| trial.steps >= leader.steps && !self.study.is_stopped();
+        if self.leader.as_ref().is_none_or(|leader| outlasts(&leader.0)) {
+            self.leader = Some((trial.clone(), fit.member.clone()));
+        }
+    }
+
+    fn best_so_far(&mut self) -> Result<Option<Box<BestSoFar>>> {
+        let Some((Trial { candidate: loss, .. }, member)) = self.leader.take() else {
+            return Ok(None);
+        };
+        let model = self.study.model(vec![member])?;
+        Ok(Some(Box::new(BestSoFar { forecasts: loss.forecasts(), loss, model })))
     }
 
     /// Each trial's mean held-out regret in the encoding's unit, or infinity where it has none.
-    pub(crate) fn score(&mut self, stage: &str, trials: Vec<Trial>) -> Vec<f64> {
+    pub(crate) fn score(&mut self, stage: &str, trials: Vec<Trial>) -> Result<Vec<f64>> {
         let score = |fit: Option<Fit>| {
             let mut curves = Curves::default();
             fit.iter().for_each(|fit| curves.add(fit));
             curves.lowest()
         };
-        self.run(stage, trials).into_iter().map(score).collect()
+        Ok(self.run(stage, trials)?.into_iter().map(score).collect())
     }
 
     /// The error for a stage in which no trial gave a model.

@@ -198,7 +198,7 @@ fn rounds(
             shortened(runner.study, &space.candidate(point), seed, plan.share).on(Some(fold(round)))
         };
         let trials = points.iter().map(trial).collect();
-        let regrets = runner.score(&format!("round {}", round + 1), trials);
+        let regrets = runner.score(&format!("round {}", round + 1), trials)?;
         if runner.out_of_time() {
             break;
         }

@@ -1,5 +1,6 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use atgp_loss::Recipe;
 use datasets::{Encoding, EncodingOptions, Scenario};
@@ -8,7 +9,10 @@ use pto_train::{Architecture, Fit, Fused, Member, Model, Sample};
 
 use crate::budget::Budget;
 use crate::trial::Stream;
-use crate::{Error, ModelKind, ModelOptions, Result, TrainOptions, Trial};
+use crate::{Error, Executor, Local, ModelKind, ModelOptions, Result, TrainOptions, Trial};
+
+/// The most weights in a final model, which keeps its file under 512 MB.
+const MAX_MODEL_WEIGHTS: usize = 100_000_000;
 
 /// The data and settings that all trials share. It never sees the test data.
 #[derive(Debug, Clone)]
@@ -26,6 +30,8 @@ pub struct Study {
     by_trip: bool,
     /// How many different blocks can be held out.
     pub(crate) folds: usize,
+    pub(crate) executor: Arc<dyn Executor>,
+    stop: Arc<AtomicBool>,
 }
 
 impl Study {
@@ -49,6 +55,13 @@ impl Study {
         let architecture = Architecture::new(&encoding, &model.hidden())?;
         let mut pool = Sample::encode(&encoding, train)?;
         let budget = Budget::new(&pool, &architecture, options);
+        let weights = budget.models * architecture.weight_count();
+        if weights > MAX_MODEL_WEIGHTS {
+            return Err(Error::Invalid(format!(
+                "the averaged networks have {weights} weights and the limit is \
+                 {MAX_MODEL_WEIGHTS}; lower train.models or model.hidden"
+            )));
+        }
         pool.extend(Sample::encode(&encoding, validation)?);
         // After a split by trip, holding out a block of samples would not hold out its trips.
         let by_trip =
@@ -65,7 +78,24 @@ impl Study {
             pool,
             by_trip,
             folds,
+            executor: Arc::new(Local),
+            stop: Arc::default(),
         })
+    }
+
+    /// The same study, with its searches' trials going to `executor`.
+    pub fn with_executor(self, executor: Arc<dyn Executor>) -> Self {
+        Self { executor, ..self }
+    }
+
+    /// The same study, whose jobs end with [`Error::Interrupted`] soon after `stop` is set.
+    pub fn with_stop_flag(self, stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Whether its stop flag is set.
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
     }
 
     /// Fails, with the reason, if `recipe` cannot train for these problems.

@@ -1,4 +1,5 @@
 use atgp_loss::Recipe;
+use pto_losses::{Output, Setup};
 use serde::{Deserialize, Serialize};
 
 /// A loss and the learning rate to train it with.
@@ -15,6 +16,11 @@ impl Candidate {
     /// `recipe` at `learning_rate`.
     pub fn new(recipe: Recipe, learning_rate: f64) -> Self {
         Self { recipe, learning_rate }
+    }
+
+    /// Whether it trains forecasts of the target, not just scores that decide well.
+    pub(crate) fn forecasts(&self) -> bool {
+        self.recipe.build(&Setup::new(0)).is_ok_and(|loss| loss.output() == Output::Forecasts)
     }
 }
 

@@ -19,6 +19,7 @@ mod scenario;
 mod schema;
 mod split;
 pub mod table;
+mod ties;
 mod wide;
 
 pub use encoding::{Encoding, EncodingOptions, Input, Values};
@@ -28,10 +29,11 @@ pub use lags::Lags;
 pub use load::{Due, Labelled, Unavailable};
 pub use period::Period;
 pub use problem::{
-    CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, ProblemSpec, Setting, ShortestPathSpec,
-    TopKSpec, Trip,
+    CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, OwnSolver, ProblemSpec, Setting,
+    ShortestPathSpec, TopKSpec, Trip,
 };
 pub use scenario::{Instance, Scenario};
 pub use schema::{Columns, Schema};
 pub use split::{Fold, Split, Splits};
+pub use ties::TieBreak;
 pub use wide::Wide;

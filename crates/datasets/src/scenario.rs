@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use pto_solvers::{Problem, Truth};
 
-use crate::Result;
 use crate::error::invalid;
+use crate::{Result, TieBreak};
 
 /// What is known when a decision is due: the items, their features and the constraints.
 #[derive(Debug, Clone)]
@@ -39,6 +39,11 @@ impl Instance {
     /// The value of the instance column.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The lot that settles ties between its predictions.
+    pub fn tie_break(&self) -> TieBreak {
+        TieBreak::new(&self.id)
     }
 
     /// The items' names, in the order of the cost vector.

@@ -181,6 +181,16 @@ impl Schema {
         Ok(table.with_habits(self.habits))
     }
 
+    /// The same schema with each path cut to its file name. What the files held is in the schema,
+    /// so a saved model need not tell where they were, or differ with that.
+    pub fn without_folders(mut self) -> Self {
+        let items = self.columns.wide.iter_mut().flat_map(|wide| &mut wide.items);
+        for path in self.problem.paths_mut().chain(items) {
+            *path = path.file_name().unwrap_or_default().into();
+        }
+        self
+    }
+
     /// The names of the columns that the predictor reads.
     pub fn feature_columns(&self) -> impl Iterator<Item = &str> {
         self.features.iter().map(Feature::column)

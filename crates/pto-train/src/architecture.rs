@@ -3,12 +3,14 @@ use std::ops::Range;
 use datasets::{Encoding, Input};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-/// The most weights in one network: 400 MB of them, and three times that again for Adam.
-const MAX_WEIGHTS: usize = 100_000_000;
+/// The most weights in one network: 80 MB of them, and seven times that while it trains.
+const MAX_WEIGHTS: usize = 20_000_000;
+/// These two bound the activations, which the count of weights does not.
+const MAX_LAYERS: usize = 64;
+const MAX_UNITS: usize = 16_384;
 /// The output layer starts small, so that early predictions are near the mean cost.
 const HEAD_GAIN: f32 = 0.1;
 
@@ -16,7 +18,7 @@ const HEAD_GAIN: f32 = 0.1;
 ///
 /// Its weights are one flat vector: each layer's matrix, row by row, and then its biases. The first
 /// hidden layer's matrix is `inputs × outputs`, and every other is `outputs × inputs`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Architecture {
     inputs: usize,
     hidden: Vec<usize>,
@@ -38,6 +40,12 @@ impl Architecture {
         let (inputs, heads) = (encoding.width(), encoding.heads());
         if hidden.contains(&0) {
             return Err(Error::Invalid("model.hidden has a layer of size 0; remove it".into()));
+        }
+        if hidden.len() > MAX_LAYERS || hidden.iter().any(|&units| units > MAX_UNITS) {
+            return Err(Error::Invalid(format!(
+                "model.hidden passes the limit of {MAX_LAYERS} layers of {MAX_UNITS} units; use a \
+                 smaller network"
+            )));
         }
         let widths: Vec<usize> = [&[inputs], hidden, &[heads]].concat();
         let count: f64 =

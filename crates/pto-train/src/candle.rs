@@ -89,7 +89,7 @@ impl<M: Module> Autograd<M> {
     pub fn loss(&self, samples: &[Sample], batch: &[usize], loss: &mut dyn Loss) -> Result<Tensor> {
         let (mut inputs, mut examples, mut signs, mut means) = (vec![], vec![], vec![], vec![]);
         for &position in batch {
-            let Sample { input, truth, mean_cost } = sample(samples, position)?;
+            let Sample { input, truth, mean_cost, .. } = sample(samples, position)?;
             inputs.push(&**input);
             examples.push(Example::new(truth).with_id(position));
             signs.resize(signs.len() + input.items(), truth.sense().sign() as f32);

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use datasets::{Encoding, Input, Scenario};
+use datasets::{Encoding, Input, Scenario, TieBreak};
 use pto_solvers::Truth;
 
 use crate::Result;
@@ -17,6 +17,7 @@ pub struct Sample {
     pub truth: Truth,
     /// The mean training cost. A predictor's output is a cost's distance from it.
     pub mean_cost: f64,
+    pub(crate) ties: TieBreak,
 }
 
 impl Sample {
@@ -27,6 +28,7 @@ impl Sample {
                 input: Arc::new(encoding.encode(&scenario.instance)?),
                 truth: scenario.truth.in_units_of(encoding.unit()),
                 mean_cost: encoding.mean_cost(),
+                ties: scenario.instance.tie_break(),
             })
         };
         scenarios.iter().map(encode).collect()

@@ -161,9 +161,10 @@ impl Judge<'_> {
         if !costs.iter().all(|cost| cost.is_finite()) || !calibration.offset.is_finite() {
             return Err(Error::Diverged);
         }
-        let (mut regret, mut rest) = (Regret::default(), costs.as_slice());
+        let (mut regret, mut rest) = (Regret::default(), costs.as_mut_slice());
         for sample in self.validation {
-            let own = rest.split_off(..sample.input.items()).unwrap_or_default();
+            let own = rest.split_off_mut(..sample.input.items()).unwrap_or_default();
+            sample.ties.apply(own);
             sample.truth.add_regret(own, &mut regret)?;
         }
         Ok(regret)

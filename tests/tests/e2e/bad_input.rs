@@ -59,6 +59,12 @@ fn a_damaged_or_newer_model_is_refused() {
         scratch.write("cut", &model[..length]);
         scratch.refuses("decide cut prices.csv", &["cut", "not a whole apoc model"]);
     }
+    for at in [model.len() / 2, model.len() - 3] {
+        let mut flipped = model.clone();
+        flipped[at] ^= 1;
+        scratch.write("flipped", flipped);
+        scratch.refuses("decide flipped prices.csv", &["flipped", "not a whole apoc model"]);
+    }
     let (mut newer, field) = (model, br#"\"version\":1"#);
     let at = newer.windows(field.len()).position(|window| window == field).unwrap();
     newer[at + field.len() - 1] = b'9';

@@ -1,12 +1,18 @@
 //! The `apoc` command, as a user runs it.
 
+mod awkward;
 mod bad_input;
 mod compare;
+mod formats;
 mod init;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod own_solver;
 mod problems;
 mod real_data;
 mod report;
+#[cfg(unix)]
+mod resume;
 mod search;
 mod tables;

@@ -1,24 +1,13 @@
 //! The manual's commands run, and its references are complete.
 
 use std::fs;
-use std::path::Path;
 
-use end_to_end::{Scratch, root};
+use end_to_end::{Scratch, copy, root};
 
 const SMALL: &str = "--set model.hidden=[4] --set train.epochs=1 --set train.models=1 --set search.rounds=1 --set search.samples=2";
 
 fn page(name: &str) -> String {
     fs::read_to_string(root().join(name)).unwrap()
-}
-
-fn copy(from: &Path, to: &Path) {
-    if from.is_file() {
-        return drop(fs::copy(from, to).unwrap());
-    }
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().flatten() {
-        copy(&entry.path(), &to.join(entry.file_name()));
-    }
 }
 
 /// Runs the `apoc` lines of `text` on small budgets. Gives the chosen items of each `decide`.

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use end_to_end::{Scratch, binary, number, root};
+use end_to_end::{Scratch, binary, copy, number, root};
 
 /// A folder with the project's configs and the prepared `source`.
 fn fetched(source: &str) -> Scratch {
@@ -16,14 +16,7 @@ fn fetched(source: &str) -> Scratch {
         .arg("--out")
         .arg(scratch.path("datasets"));
     assert!(fetch.output().unwrap().status.success());
-    std::fs::create_dir(scratch.path("configs")).unwrap();
-    for entry in std::fs::read_dir(root().join("configs"))
-        .unwrap()
-        .flatten()
-        .filter(|entry| entry.path().is_file())
-    {
-        std::fs::copy(entry.path(), scratch.path("configs").join(entry.file_name())).unwrap();
-    }
+    copy(&root().join("configs"), &scratch.path("configs"));
     scratch
 }
 

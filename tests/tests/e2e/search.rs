@@ -124,3 +124,32 @@ fn a_run_is_replaced_only_on_request() {
     let folders = [(); 2].map(|()| scratch.json("train config.toml")["model"].clone());
     assert_ne!(folders[0], folders[1]);
 }
+
+#[test]
+fn shuffling_unordered_items_moves_regret_no_more_than_a_seed_does() {
+    let scratch = Scratch::default();
+    // Without an item column, the rows' order is all that tells the items apart.
+    let config = end_to_end::CONFIG.replace("item = \"slot\"", "features = ['wind', 'load']");
+    scratch.write("config.toml", config.replace("ordered = true", "split = [60, 20, 220]"));
+    let text = prices(0..300);
+    let mut lines: Vec<(usize, &str)> = text.lines().enumerate().collect();
+    let regrets = |lines: &[(usize, &str)]| {
+        scratch.write("prices.csv", lines.iter().map(|line| line.1).collect::<Vec<_>>().join("\n"));
+        let run = |seed| scratch.json(&format!("search config.toml --seed {seed}"));
+        [0, 1, 2, 3, 4].map(|seed| number(&run(seed), "/test/mean"))
+    };
+    let plain = regrets(&lines);
+    for day in lines[1..].chunks_mut(6) {
+        day.sort_by(|a, b| {
+            end_to_end::uniform(a.0 + 9999).total_cmp(&end_to_end::uniform(b.0 + 9999))
+        });
+    }
+    let shuffled = regrets(&lines);
+    let mean_gap = |pairs: Vec<(usize, usize)>, other: [f64; 5]| {
+        pairs.iter().map(|&(a, b)| (plain[a] - other[b]).abs()).sum::<f64>() / pairs.len() as f64
+    };
+    let by_shuffle = mean_gap((0..5).map(|seed| (seed, seed)).collect(), shuffled);
+    let by_seed = mean_gap((0..5).flat_map(|a| (0..a).map(move |b| (a, b))).collect(), plain);
+    // Equal effects would give a ratio of 1, give or take the noise of five seeds.
+    assert!(by_shuffle < 1.5 * by_seed, "{plain:?} against {shuffled:?}");
+}

@@ -53,10 +53,7 @@ impl Lab {
     /// Builds `apoc`, unless the path of one is given.
     pub fn open(folder: &Path, apoc: Option<&Path>) -> Outcome<Self> {
         fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
-        Ok(Self {
-            apoc: apoc.map_or_else(build, |path| Ok(path.into()))?,
-            folder: folder.canonicalize()?,
-        })
+        Ok(Self { apoc: binary(apoc)?, folder: folder.canonicalize()? })
     }
 
     /// `methods` on `setup`, each a cell of its own, as one comparison.
@@ -89,13 +86,19 @@ impl Lab {
         if fs::read_to_string(&stamp).ok().as_ref() != Some(&asked) {
             eprintln!("{}: {method}", setup.name);
             let mut apoc = Command::new(&self.apoc);
-            apoc.arg("compare").arg(&config).arg("--force").arg("--out").arg(&folder);
+            // A cell that was cut off goes on from its journal, unless it has changed since.
+            let begun = folder.join("begun.txt");
+            let resumes = fs::read_to_string(&begun).ok().as_ref() == Some(&asked);
+            fs::create_dir_all(&folder)?;
+            fs::write(&begun, &asked)?;
+            apoc.arg("compare").arg(&config).arg("--out").arg(&folder);
+            apoc.arg(if resumes { "--resume" } else { "--force" });
             apoc.args(settings.iter().flat_map(|setting| ["--set", setting]));
             if !apoc.stdout(Stdio::null()).status()?.success() {
                 let remedy = "if a table is missing, run `cargo xtask fetch-data` and `cargo xtask generate`";
                 return Err(format!("{} failed for {method}; {remedy}", setup.name).into());
             }
-            fs::write(&stamp, asked)?;
+            fs::rename(&begun, &stamp)?;
         }
         Ok(serde_json::from_slice::<Saved>(&fs::read(folder.join("seeds.json"))?)?.comparison)
     }
@@ -107,10 +110,16 @@ impl Lab {
     }
 }
 
-fn build() -> Outcome<PathBuf> {
+/// The `given` path, or else that of a release build of `apoc`.
+pub fn binary(given: Option<&Path>) -> Outcome<PathBuf> {
+    if let Some(path) = given {
+        return Ok(std::path::absolute(path)?);
+    }
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(root()).args([
         "build",
+        "--release",
+        "--locked",
         "--package",
         "apoc-cli",
         "--message-format=json-render-diagnostics",

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use apoc_search::{Candidate, SearchOptions, Study};
-use atgp_loss::{Filter, Recipe};
+use apoc_search::{Candidate, SearchOptions};
+use atgp_loss::{Component, Filter, Recipe, Term};
 use pto_losses::Kind;
 use serde::{Deserialize, Serialize};
 
@@ -68,23 +68,25 @@ impl LossConfig {
         self.parameters.iter().next().map(number).transpose()
     }
 
-    /// The losses to train with. A searched one brings its learning rate, unless `rate` is set.
-    pub(crate) fn candidates(&self, study: &Study, rate: Option<f64>) -> Result<Vec<Candidate>> {
-        if let Some(run) = &self.from {
-            let mut losses = load_losses(run)?;
-            losses
-                .iter_mut()
-                .for_each(|loss| loss.learning_rate = rate.unwrap_or(loss.learning_rate));
-            return Ok(losses);
-        }
-        let recipe = if self.kind() == ATGP {
-            let mut bank = SearchOptions::default();
-            (bank.filters, bank.field, bank.gamma) =
-                (self.filters.clone(), self.field, self.parameter()?);
-            ATGP.parse::<apoc_search::Method>()?.recipes(study, &bank).remove(0)
-        } else {
-            Recipe::baseline(self.kind(), self.parameter()?)
+    /// The losses that it describes, best first, at the learning `rate` if one is set. Otherwise a
+    /// searched loss brings its own, and any other gets the `default`.
+    pub fn candidates(&self, rate: Option<f64>, default: f64) -> Result<Vec<Candidate>> {
+        self.check()?;
+        let recipe = match (&self.from, self.kind()) {
+            (Some(run), _) => {
+                let at_rate =
+                    |own: Candidate| Candidate::new(own.recipe, rate.unwrap_or(own.learning_rate));
+                return Ok(load_losses(run)?.into_iter().map(at_rate).collect());
+            }
+            (None, ATGP) => {
+                let mut options = SearchOptions::default();
+                (options.filters, options.field) = (self.filters.clone(), self.field);
+                let (filters, field) = options.bank();
+                let term = Term::new(Component::filters(filters, field));
+                Recipe::new([term.with_gamma(self.parameter()?.unwrap_or(1.0))])
+            }
+            (None, kind) => Recipe::baseline(kind, self.parameter()?),
         };
-        Ok(vec![Candidate::new(recipe, study.learning_rate())])
+        Ok(vec![Candidate::new(recipe, rate.unwrap_or(default))])
     }
 }

@@ -14,7 +14,10 @@ pub use data::{DataConfig, MissingTargets};
 pub use loss::LossConfig;
 pub(crate) use overrides::{apply, format_with};
 
-use crate::{Error, Result};
+use crate::loss_file::loss_path;
+use crate::{Error, Result, files};
+
+const MAX_BYTES: u64 = 1 << 22;
 
 /// A whole config. Only `[data]` and `[problem]` are required.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -59,8 +62,10 @@ pub struct CompareConfig {
 impl Config {
     /// Reads the file at `path`, then applies each `section.key=value` of `overrides`.
     pub fn load(path: &Path, overrides: &[String]) -> Result<Self> {
-        let text =
-            std::fs::read_to_string(path).map_err(|cause| Error::unreadable(path, &cause))?;
+        let text = String::from_utf8(files::read(path, MAX_BYTES, "a config")?).map_err(|_| {
+            Error::Input("this is not UTF-8 text; give a config, saved as UTF-8".into())
+                .within(path)
+        })?;
         Self::parse(&text, path, overrides)
     }
 
@@ -93,15 +98,44 @@ impl Config {
             .map_err(|error| error.within(file))?;
 
         let folder = file.parent().unwrap_or(Path::new(""));
-        let paths = [&mut config.data.path]
-            .into_iter()
-            .chain(&mut config.data.items)
-            .chain(config.problem.paths_mut())
-            .chain(&mut config.loss.from);
-        // `-` is standard input.
-        paths.filter(|path| path.as_os_str() != "-").for_each(|path| *path = folder.join(&*path));
+        config.paths_mut().for_each(|path| *path = folder.join(&*path));
         config.file = file.into();
         Ok(config)
+    }
+
+    /// The files that it names, each with its key.
+    pub fn files(&self) -> Vec<(&'static str, PathBuf)> {
+        let problem = match &self.problem {
+            ProblemSpec::ShortestPath(spec) => ("problem.trips", spec.trips.clone()),
+            ProblemSpec::LinearProgram(spec) => ("problem.file", Some(spec.file.clone())),
+            _ => ("problem", None),
+        };
+        let named = [
+            ("data.path", Some(self.data.path.clone())),
+            ("data.items", self.data.items.clone()),
+            problem,
+            ("loss.from", self.loss.from.as_deref().map(loss_path)),
+        ];
+        named.into_iter().filter_map(|(key, path)| Some((key, path?))).collect()
+    }
+
+    /// As TOML that means the same in any folder; none if a path is not Unicode.
+    pub fn resolved(&self) -> Option<String> {
+        let mut config = self.clone();
+        for path in config.paths_mut() {
+            *path = std::path::absolute(Path::new(".").join(&*path)).ok()?;
+        }
+        toml::to_string(&config).ok()
+    }
+
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let paths = [&mut self.data.path]
+            .into_iter()
+            .chain(&mut self.data.items)
+            .chain(self.problem.paths_mut())
+            .chain(&mut self.loss.from);
+        // `-` is standard input.
+        paths.filter(|path| path.as_os_str() != "-")
     }
 }
 

@@ -5,11 +5,12 @@ use apoc_search::{Comparison, Estimate, Method, MethodResult, Skipped};
 use datasets::Fold;
 use serde::{Deserialize, Serialize};
 
-use crate::folder::{self, Folder};
-use crate::prepare::Prepared;
+use super::sitting::Sitting;
+use crate::folder::{self, Files};
 use crate::report::record::{ComparisonFile, Header, HeldOut, L2, MethodDetail};
 use crate::report::report_or_warn;
 use crate::spreadsheet::io_error;
+use crate::stamp::Command;
 use crate::{Config, Error, Job, RegretSummary, Result};
 
 const METHODS: [&str; 4] = ["l2", "spo-plus", "pfy", "apoc"];
@@ -75,41 +76,34 @@ impl Job<'_> {
         }
         let seeds: Vec<u64> =
             (0..count as u64).map(|offset| self.seed.wrapping_add(offset)).collect();
-        let data = Prepared::read(config)?;
-        let study = data.study(config, &config.train.clone().averaged())?;
-        let folder = Folder::open(&self.output, &config.file)?;
-        let run = || {
-            apoc_search::compare(
-                &study,
-                &data.splits.test,
-                &methods,
-                &config.search,
-                &seeds,
-                self.observer,
-            )
-        };
-        let comparison = self.on_threads(run).map_err(in_config)?;
-
-        let mut summary =
-            CompareSummary { filled: data.filled(), ..CompareSummary::new(&comparison) };
-        if let Some(folder) = folder {
-            let (header, test) =
-                (Header::new(config, &data, self.seed), HeldOut::new(&data, Fold::Test));
-            save(&folder, header, &summary, &comparison, &test)?;
-            summary.report = report_or_warn(&folder);
-            summary.folder = Some(folder.path);
+        let data = self.prepare(config)?;
+        let sitting =
+            Sitting::open(self, Command::Compare, config, &data, data.study(config, true)?)?;
+        let folder = sitting.folder.as_ref().map(|folder| folder.path.clone());
+        if let Some((summary, saved)) = sitting.finished()? {
+            return Ok(CompareSummary { folder, report: report_or_warn(saved), ..summary });
         }
-        Ok(summary)
+        let (study, test) = (&sitting.study, &data.splits.test);
+        let run =
+            || apoc_search::compare(study, test, &methods, &config.search, &seeds, self.observer);
+        let comparison = self.on_threads(run)?.map_err(|error| match error {
+            apoc_search::Error::Interrupted(_) => sitting.interrupted(false),
+            error => in_config(error.into()),
+        })?;
+
+        let summary = CompareSummary { filled: data.filled(), ..CompareSummary::new(&comparison) };
+        let header = Header::new(config, &data, &sitting.stamp);
+        let files = records(header, &summary, &comparison, &HeldOut::new(&data, Fold::Test))?;
+        Ok(CompareSummary { folder, report: sitting.finish(config, files)?, ..summary })
     }
 }
 
-fn save(
-    folder: &Folder,
+fn records(
     header: Header,
     summary: &CompareSummary,
     comparison: &Comparison,
     test: &HeldOut,
-) -> Result<()> {
+) -> Result<Files> {
     let means: Vec<_> = comparison.methods.iter().map(mean_over_seeds).collect();
     let names = comparison.methods.iter().map(|method| method.name.as_str());
     let columns: Vec<_> = names.zip(means.iter().map(Vec::as_slice)).collect();
@@ -125,11 +119,13 @@ fn save(
         methods: comparison.methods.iter().map(detail).collect(),
         regrets: summary.challenger().and_then(regrets),
     };
-    folder.forget_earlier_run();
-    folder.write_json(folder::COMPARISON, &file)?;
-    folder.write_json(folder::SEEDS, &serde_json::json!({ "version": 1, "comparison": comparison }))?;
-    folder.write_with(folder::COMPARISON_TABLE, |out| summary.write_csv(out))?;
-    folder.write_with(folder::REGRETS, |out| test.write_csv(out, &columns))
+    let mut files = Files::default();
+    files.add_json(folder::COMPARISON, &file)?;
+    files
+        .add_json(folder::SEEDS, &serde_json::json!({ "version": 1, "comparison": comparison }))?;
+    files.add_with(folder::COMPARISON_TABLE, |out| summary.write_csv(out))?;
+    files.add_with(folder::REGRETS, |out| test.write_csv(out, &columns))?;
+    Ok(files)
 }
 
 /// Each test decision's regret.

@@ -1,7 +1,6 @@
 use std::path::Path;
 
 use datasets::generate::Prices;
-use datasets::table::Table;
 
 use crate::prepare::Prepared;
 use crate::{Config, Error, Job, Result, Summary};
@@ -38,7 +37,9 @@ impl Job<'_> {
             .days(DAYS)
             .write(&mut text)
             .map_err(|error| Error::Failed(error.to_string()))?;
-        let table = Table::from_bytes("generated prices", &text, &config.data.format)?;
-        self.search_in(&config, &Prepared::new(&config, &table)?)
+        self.search_in(
+            &config,
+            &Prepared::from_stream(&config, "generated prices", &text[..], None)?,
+        )
     }
 }

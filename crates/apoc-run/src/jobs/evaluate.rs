@@ -56,7 +56,9 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
                 let id = scenario.instance.id();
                 Error::Failed(format!("instance `{id}`: {cause}")).within(&request.data)
             };
-            own.merge(&scenario.truth.regret(&values).map_err(failed)?);
+            let mut costs = scenario.truth.sense().costs(&values);
+            scenario.instance.tie_break().apply(&mut costs);
+            scenario.truth.add_regret(&costs, &mut own).map_err(failed)?;
         }
         let saving = Estimate::difference(&[&own.each], &[&regret.each], scenarios.len());
         Ok(Forecast { column: column.clone(), test: (&own).into(), saving })

@@ -4,14 +4,16 @@ use apoc_search::{Candidate, Estimate, Record, SpaceKind, Study, Trained};
 use atgp_loss::Recipe;
 use datasets::Fold;
 use pto_solvers::Regret;
-use pto_train::ModelFile;
+use pto_train::{Model, ModelFile};
 
-use crate::folder::{self, Folder};
-use crate::loss_file::{self, LossFile};
+use super::sitting::Sitting;
+use crate::folder::{self, Files};
+use crate::loss_file::LossFile;
 use crate::prepare::Prepared;
 use crate::report::record::{Example, Header, HeldOut, L2, LossWords, RunFile, TrialLine};
 use crate::report::report_or_warn;
-use crate::{Baseline, Config, Job, RegretSummary, Result, Summary};
+use crate::stamp::Command;
+use crate::{Baseline, Config, Error, Job, RegretSummary, Result, Summary};
 
 /// The saved model's column in `regret.csv`.
 const OURS: &str = "model";
@@ -25,10 +27,17 @@ struct Fitted {
     baseline: Option<Trained>,
 }
 
+/// A job's inputs, and its place.
+struct Setting<'a> {
+    config: &'a Config,
+    data: &'a Prepared,
+    sitting: Sitting,
+}
+
 impl Job<'_> {
     /// Finds a loss, trains with it, and sets an l2 baseline beside it.
     pub fn search(&self, config: &Config) -> Result<Summary> {
-        self.search_in(config, &Prepared::read(config)?)
+        self.search_in(config, &self.prepare(config)?)
     }
 
     pub(super) fn search_in(&self, config: &Config, data: &Prepared) -> Result<Summary> {
@@ -39,17 +48,12 @@ impl Job<'_> {
             );
         }
         // The paper trains one final model, so its spaces do too unless the config says otherwise.
-        let options = if space == SpaceKind::Mixed {
-            config.train.clone().averaged()
-        } else {
-            config.train.clone()
-        };
-        let study = data.study(config, &options)?;
-        let folder = Folder::open(&self.output, &config.file)?;
-        let fitted = self.on_threads(|| {
-            let found = apoc_search::search(&study, &config.search, self.seed, self.observer)?;
+        let study = data.study(config, space == SpaceKind::Mixed)?;
+        let sitting = Sitting::open(self, Command::Search, config, data, study)?;
+        self.fit(&Setting { config, data, sitting }, |study| {
+            let found = apoc_search::search(study, &config.search, self.seed, self.observer)?;
             // A time limit that ran out leaves none for the baseline.
-            let baseline = (!found.timed_out).then(|| self.baseline(&study)).flatten();
+            let baseline = (!found.timed_out).then(|| self.baseline(study)).flatten();
             Ok(Fitted {
                 trained: found.trained,
                 losses: found.losses,
@@ -57,8 +61,7 @@ impl Job<'_> {
                 timed_out: found.timed_out,
                 baseline,
             })
-        });
-        self.conclude(config, data, fitted.map_err(|error| error.within(&config.file))?, folder)
+        })
     }
 
     /// l2's model. Its failure must not cost the user the search's result.
@@ -67,65 +70,92 @@ impl Job<'_> {
         let tuned = apoc_search::tune(study, &[Recipe::baseline(L2, None)], self.seed, &observer);
         let trained =
             tuned.and_then(|tuned| apoc_search::train(study, &[tuned], self.seed, &observer));
-        trained.inspect_err(|error| tracing::warn!("there is no l2 baseline: {error}")).ok()
+        if let Some(error) = trained.as_ref().err().filter(|_| !study.is_stopped()) {
+            tracing::warn!("there is no l2 baseline: {error}");
+        }
+        trained.ok()
     }
 
     /// Trains with the loss that `[loss]` gives.
     pub fn train(&self, config: &Config) -> Result<Summary> {
-        self.train_in(config, &Prepared::read(config)?)
+        self.train_in(Command::Train, config, &self.prepare(config)?)
     }
 
     /// [`Self::train`] on every row, for the model that goes into use. There is no test regret.
     pub fn train_on_all(&self, config: &Config) -> Result<Summary> {
-        let mut data = Prepared::read(config)?;
+        let mut data = self.prepare(config)?;
         data.splits.train.append(&mut data.splits.test);
         let mut config = config.clone();
         config.train.refit = Some(true);
-        self.train_in(&config, &data)
+        self.train_in(Command::TrainAll, &config, &data)
     }
 
-    fn train_in(&self, config: &Config, data: &Prepared) -> Result<Summary> {
+    fn train_in(&self, command: Command, config: &Config, data: &Prepared) -> Result<Summary> {
         // A searched loss is trained as the search would train it.
-        let options = if config.loss.from.is_some() {
-            config.train.clone().averaged()
-        } else {
-            config.train.clone()
-        };
-        let study = data.study(config, &options)?;
-        let losses = config.loss.candidates(&study, config.train.learning_rate)?;
-        let folder = Folder::open(&self.output, &config.file)?;
-        let trained =
-            self.on_threads(|| apoc_search::train(&study, &losses, self.seed, self.observer));
-        let trained = trained.map_err(|error| error.within(&config.file))?;
-        self.conclude(
-            config,
-            data,
-            Fitted { trained, losses, records: Vec::new(), timed_out: false, baseline: None },
-            folder,
-        )
+        let study = data.study(config, config.loss.from.is_some())?;
+        let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
+        let sitting = Sitting::open(self, command, config, data, study)?;
+        self.fit(&Setting { config, data, sitting }, |study| {
+            let trained = apoc_search::train(study, &losses, self.seed, self.observer)?;
+            Ok(Fitted { trained, losses, records: Vec::new(), timed_out: false, baseline: None })
+        })
     }
 
-    /// Scores on the test data, which nothing before this has seen, and saves the run.
-    fn conclude(
+    /// Does `work`, and saves what it gives, or as much of it as there is.
+    fn fit(
         &self,
-        config: &Config,
-        data: &Prepared,
-        fitted: Fitted,
-        folder: Option<Folder>,
+        setting: &Setting,
+        work: impl FnOnce(&Study) -> apoc_search::Result<Fitted> + Send,
     ) -> Result<Summary> {
-        let Fitted { trained, losses, records, timed_out, baseline } = fitted;
-        let mut file = ModelFile::new(trained.model, data.schema.clone());
-        (file.format, file.forecasts) = (config.data.format.clone(), trained.forecasts);
-        if let Some(folder) = &folder {
-            folder.forget_earlier_run();
-            folder.write(folder::MODEL, &file.to_bytes()?)?;
-            folder.write_json(loss_file::NAME, &LossFile::new(&losses))?;
+        let Setting { config, sitting, .. } = setting;
+        let model = sitting.folder.as_ref().map(|folder| folder.path.join(folder::MODEL));
+        if let Some((summary, folder)) = sitting.finished()? {
+            return Ok(Summary { model, report: report_or_warn(folder), ..summary });
         }
-
-        let held_out = &data.splits.test;
-        let score = |model: &pto_train::Model| {
-            (!held_out.is_empty()).then(|| model.regret(held_out)).transpose()
+        let save = |files: &Files| sitting.folder.iter().try_for_each(|folder| folder.save(files));
+        let fitted = match self.on_threads(|| work(&sitting.study))? {
+            Ok(fitted) => fitted,
+            Err(apoc_search::Error::Interrupted(None)) => return Err(sitting.interrupted(false)),
+            Err(apoc_search::Error::Interrupted(Some(best))) => {
+                save(&setting.model_files(&best.model, best.forecasts, &[best.loss])?.1)?;
+                return Err(sitting.interrupted(true));
+            }
+            Err(error) => return Err(Error::from(error).within(&config.file)),
         };
+        let Trained { model: trained, forecasts, .. } = &fitted.trained;
+        let (file, mut files) = setting.model_files(trained, *forecasts, &fitted.losses)?;
+        let described = match sitting.study.is_stopped() {
+            true => Err(sitting.interrupted(true)),
+            false => setting.describe(fitted, &file, &mut files),
+        };
+        // A fault in the test data must not cost the user the model.
+        let summary = described.or_else(|error| save(&files).and(Err(error)))?;
+        Ok(Summary { model, report: sitting.finish(config, files)?, ..summary })
+    }
+}
+
+impl Setting<'_> {
+    fn model_files(
+        &self,
+        model: &Model,
+        forecasts: bool,
+        losses: &[Candidate],
+    ) -> Result<(ModelFile, Files)> {
+        let mut file = ModelFile::new(model.clone(), self.data.schema.clone().without_folders());
+        (file.format, file.forecasts) = (self.config.data.format.clone(), forecasts);
+        let mut files = Files::default();
+        files.add(folder::MODEL, file.to_bytes()?);
+        files.add_json(folder::LOSS, &LossFile::new(losses))?;
+        Ok((file, files))
+    }
+
+    /// Scores on the test data, which nothing before this has seen, and adds the run's records.
+    fn describe(&self, fitted: Fitted, file: &ModelFile, files: &mut Files) -> Result<Summary> {
+        let Self { config, data, sitting } = self;
+        let Fitted { trained, losses, records, timed_out, baseline } = fitted;
+        let held_out = &data.splits.test;
+        let score =
+            |model: &Model| (!held_out.is_empty()).then(|| model.regret(held_out)).transpose();
         let test = score(&file.model)?;
         let l2_test = baseline.as_ref().map(|l2| score(&l2.model)).transpose()?.flatten();
         let saving = |(l2, ours): (&Regret, &Regret)| {
@@ -136,7 +166,7 @@ impl Job<'_> {
             test: l2_test.as_ref().map(RegretSummary::from),
             saving: l2_test.as_ref().zip(test.as_ref()).map(saving),
         };
-        let mut summary = Summary {
+        let summary = Summary {
             validation: (&trained.validation).into(),
             test: test.as_ref().map(RegretSummary::from),
             filled: data.filled(),
@@ -150,7 +180,9 @@ impl Job<'_> {
             model: None,
             report: None,
         };
-        let Some(folder) = folder else { return Ok(summary) };
+        if sitting.folder.is_none() {
+            return Ok(summary);
+        }
 
         let (part, ours, l2) = match test {
             Some(test) => (Fold::Test, test, l2_test),
@@ -161,21 +193,19 @@ impl Job<'_> {
             [(OURS, ours.each.as_slice())].into_iter().chain(l2.map(|l2| (L2, l2))).collect();
         let kept = &losses[..summary.losses];
         let run = RunFile {
-            header: Header::new(config, data, self.seed),
+            header: Header::new(config, data, &sitting.stamp),
             // Without its paths, since a folder may be moved.
             summary: summary.clone(),
             losses: kept.iter().map(LossWords::new).collect(),
             regrets: part.condense(columns[0], l2),
-            example: Example::typical(&part, &ours.each, &file).unwrap_or_else(|error| {
+            example: Example::typical(&part, &ours.each, file).unwrap_or_else(|error| {
                 tracing::warn!("the report shows no example of a decision: {error}");
                 None
             }),
             trials: records.iter().map(|record| TrialLine::new(record, kept)).collect(),
         };
-        folder.write_json(folder::RUN, &run)?;
-        folder.write_with(folder::REGRETS, |out| part.write_csv(out, &columns))?;
-        summary.model = Some(folder.path.join(folder::MODEL));
-        summary.report = report_or_warn(&folder);
+        files.add_json(folder::RUN, &run)?;
+        files.add_with(folder::REGRETS, |out| part.write_csv(out, &columns))?;
         Ok(summary)
     }
 }

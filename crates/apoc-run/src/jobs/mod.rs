@@ -6,14 +6,19 @@ mod demo;
 pub(crate) mod evaluate;
 mod fit;
 pub(crate) mod request;
+mod sitting;
 pub(crate) mod solve;
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use apoc_search::{Observer, Silent};
+use apoc_search::{Executor, Local, Observer, Silent, Study};
+use datasets::OwnSolver;
 use pto_train::ModelFile;
 
-use crate::{Error, Output, Result, folder};
+use crate::prepare::Prepared;
+use crate::{Config, Error, Output, Result, files, folder};
 
 /// What the jobs that train have in common: a seed, threads, a place for results and an observer.
 #[derive(Clone)]
@@ -25,32 +30,64 @@ pub struct Job<'a> {
     pub threads: Option<usize>,
     /// Where the results go.
     pub output: Output,
+    /// Continues the run that `output` holds, if it holds one.
+    pub resume: bool,
     /// Watches the progress.
     pub observer: &'a dyn Observer,
+    /// Setting it ends the job with [`Error::Interrupted`], after saving the best model so far.
+    pub stop: Arc<AtomicBool>,
+    /// Runs the trials that the journal does not have.
+    pub executor: Arc<dyn Executor>,
+    /// Solves a `command` problem in this process, in place of the config's program.
+    pub solver: Option<OwnSolver>,
 }
 
 impl Default for Job<'_> {
     fn default() -> Self {
-        Self { seed: 0, threads: None, output: Output::None, observer: &Silent }
+        Self {
+            seed: 0,
+            threads: None,
+            output: Output::None,
+            resume: false,
+            observer: &Silent,
+            stop: Arc::default(),
+            executor: Arc::new(Local),
+            solver: None,
+        }
     }
 }
 
 impl Job<'_> {
-    fn on_threads<T: Send>(
-        &self,
-        work: impl FnOnce() -> apoc_search::Result<T> + Send,
-    ) -> Result<T> {
+    /// The study on which an [`Executor`] in another process runs the trials of a search or a
+    /// comparison of `config`.
+    pub fn study(&self, config: &Config) -> Result<Study> {
+        Ok(self.prepare(config)?.study(config, false)?.with_stop_flag(self.stop.clone()))
+    }
+
+    fn prepare(&self, config: &Config) -> Result<Prepared> {
+        Prepared::read(config, self.solver.as_ref())
+    }
+
+    fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
         let pool = pool.map_err(|cause| {
             Error::Failed(format!("cannot start the threads ({cause}); lower --threads"))
         })?;
-        Ok(pool.install(work)?)
+        Ok(pool.install(work))
     }
 }
 
 /// Opens a model file, or the one in a run folder.
 pub fn open_model(path: &Path) -> Result<ModelFile> {
     let path = if path.is_dir() { path.join(folder::MODEL) } else { path.into() };
-    let bytes = std::fs::read(&path).map_err(|cause| Error::unreadable(&path, &cause))?;
+    let bytes = files::read(&path, files::MAX_SAVED_BYTES, "a model file")?;
     ModelFile::from_bytes(&bytes).map_err(|error| Error::from(error).within(&path))
+}
+
+/// Writes a model file, whole or not at all.
+pub fn save_model(model: &ModelFile, path: &Path) -> Result<()> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    files::write_whole(path.parent().unwrap_or(path), &name, &model.to_bytes()?).map_err(|cause| {
+        Error::Failed(format!("cannot be written ({cause}); choose another path")).within(path)
+    })
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use datasets::table::Table;
-use datasets::{ProblemSpec, Schema, Trip};
+use datasets::{OwnSolver, ProblemSpec, Schema, Trip};
 use pto_train::ModelFile;
 
 use crate::config::format_with;
@@ -20,6 +20,8 @@ pub struct Request {
     pub overrides: Vec<String>,
     /// The program and arguments that solve a `command` problem. A model file never starts its own.
     pub command: Option<Vec<String>>,
+    /// In place of that program, a solver in this process.
+    pub solver: Option<OwnSolver>,
 }
 
 impl Request {
@@ -40,6 +42,9 @@ impl Request {
         }
         if let Some(command) = &self.command {
             schema.allow_command(command)?;
+        }
+        if let Some(solver) = &self.solver {
+            schema.allow_solver(solver.clone())?;
         }
         Ok((schema, Table::read(&self.data, &format_with(&model.format, &self.overrides)?)?))
     }

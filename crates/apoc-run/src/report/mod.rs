@@ -40,10 +40,12 @@ pub fn report(run: &Path) -> Result<Reported> {
         return Err(Error::Input(message).within(run));
     };
     let report = path.join(folder::REPORT);
-    folder::write_whole(path, folder::REPORT, page.into_string().as_bytes()).map_err(|cause| {
-        Error::Failed(format!("cannot be written ({cause}); fix that, then run `apoc report`"))
-            .within(&report)
-    })?;
+    crate::files::write_whole(path, folder::REPORT, page.into_string().as_bytes()).map_err(
+        |cause| {
+            Error::Failed(format!("cannot be written ({cause}); fix that, then run `apoc report`"))
+                .within(&report)
+        },
+    )?;
     Ok(Reported { report })
 }
 

@@ -4,7 +4,7 @@
 
 use atgp_loss::{Component, Filter, Recipe, Term};
 
-use super::{Space, bank, bank_axes, starting_bank};
+use super::{Space, bank, bank_axes};
 use crate::policy::Axis;
 use crate::{Candidate, SearchOptions, Study};
 
@@ -41,7 +41,7 @@ impl Mixed {
         let log = |value: f64| Axis::normal(value.ln(), 2.5 * sigma);
         let mut axes = [0.6, 0.6, -0.1, -0.2, -0.2, 0.4].map(linear).to_vec();
         axes.extend([1.0, 1.5, 1.5, 0.35].map(log));
-        let (filters, field): (Vec<Filter>, _) = starting_bank(options);
+        let (filters, field): (Vec<Filter>, _) = options.bank();
         axes.extend(bank_axes(&filters, 2.5 * sigma).filter(|_| study.ordered));
         Self {
             axes,

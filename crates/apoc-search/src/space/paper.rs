@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Space, bank, bank_axes, starting_bank};
+use super::{Space, bank, bank_axes};
 use crate::policy::Axis;
 use crate::trial::Stream;
 use crate::{Candidate, SearchOptions, SpaceKind, Study};
@@ -40,7 +40,7 @@ impl Paper {
             let axis = |_| Axis::normal(random.sample(StandardNormal), sigma);
             ((0..items * items.min(DENSE_ROWS)).map(axis).collect(), Shape::Dense { items })
         } else {
-            let (filters, field) = starting_bank(options);
+            let (filters, field) = options.bank();
             (bank_axes(&filters, sigma).collect(), Shape::Filters { field })
         };
         Self { axes, shape, gamma: GAMMAS[0], learning_rate: study.learning_rate() }

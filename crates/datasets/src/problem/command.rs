@@ -1,10 +1,10 @@
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pto_solvers::{CommandProblem, Problem, Sense, SolverCommand};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Poser;
 use super::setting::{complete_numbers, seconds};
@@ -40,11 +40,38 @@ fn here() -> PathBuf {
     ".".into()
 }
 
-/// The command that the user has agreed to run. It is never stored.
+/// A solver in this process, which stands in for the program of a `command` problem.
+#[derive(Clone)]
+pub struct OwnSolver(Arc<Pose>);
+
+type Pose = dyn Fn(&[Arc<str>], Map<String, Value>) -> Arc<dyn Problem> + Send + Sync;
+
+impl OwnSolver {
+    /// `pose` gets an instance's items, and a list of their cells for each of `problem.columns`.
+    pub fn new(
+        pose: impl Fn(&[Arc<str>], Map<String, Value>) -> Arc<dyn Problem> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(pose))
+    }
+}
+
+impl std::fmt::Debug for OwnSolver {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("OwnSolver")
+    }
+}
+
+impl PartialEq for OwnSolver {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+/// The solver that the user has agreed to run. It is never stored.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Allowed {
-    argv: Vec<String>,
-    directory: PathBuf,
+pub(crate) enum Allowed {
+    Command { argv: Vec<String>, directory: PathBuf },
+    Own(OwnSolver),
 }
 
 impl Schema {
@@ -55,11 +82,20 @@ impl Schema {
         &mut self,
         argv: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<()> {
+        let argv = argv.into_iter().map(Into::into).collect();
+        self.allow(Allowed::Command { argv, directory: here() })
+    }
+
+    /// Has `solver` solve this schema's problem, in place of its command.
+    pub fn allow_solver(&mut self, solver: OwnSolver) -> Result<()> {
+        self.allow(Allowed::Own(solver))
+    }
+
+    fn allow(&mut self, solver: Allowed) -> Result<()> {
         if !matches!(self.problem, super::ProblemSpec::Command(_)) {
             invalid!("this model's problem is not solved by a command; leave out --command");
         }
-        let argv = argv.into_iter().map(Into::into).collect();
-        self.command = Some(Allowed { argv, directory: here() });
+        self.command = Some(solver);
         Ok(())
     }
 }
@@ -79,17 +115,33 @@ impl CommandSpec {
     }
 
     pub(super) fn allowed(&self) -> Allowed {
-        Allowed { argv: self.command.clone(), directory: self.directory.clone() }
+        Allowed::Command { argv: self.command.clone(), directory: self.directory.clone() }
     }
 
     pub(super) fn poser<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Poser<'a>> {
-        let Some(Allowed { argv, directory }) = &schema.command else {
-            invalid!(
+        let solver = match &schema.command {
+            Some(Allowed::Own(solver)) => solver.clone(),
+            Some(Allowed::Command { argv, directory }) => self.child(argv, directory)?,
+            None => invalid!(
                 "this model was trained with the solver {:?}, and a model file never starts a \
                  command by itself; pass the one to run with --command",
                 self.command
-            );
+            ),
         };
+        let columns: Vec<_> =
+            self.columns.iter().map(|name| cells(table, name)).collect::<Result<_>>()?;
+        let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
+        Ok(Box::new(move |group| {
+            let own = |cell: &Cell| group.rows.iter().map(|&row| cell(row)).collect();
+            let data: Vec<Value> = columns.iter().map(own).collect();
+            let pose = |(items, data): &(Vec<Arc<str>>, Vec<Value>)| {
+                solver.0(items, self.columns.iter().cloned().zip(data.clone()).collect())
+            };
+            Ok(known.entry((group.items.clone(), data)).or_insert_with_key(pose).clone().into())
+        }))
+    }
+
+    fn child(&self, argv: &[String], directory: &Path) -> Result<OwnSolver> {
         let mut command = SolverCommand::new(argv)
             .map_err(|source| Error::Problem { place: "problem.command".into(), source })?
             .with_directory(directory)
@@ -100,20 +152,10 @@ impl CommandSpec {
         if let Some(typical) = self.solve_time {
             command = command.with_solve_time(seconds("solve_time", typical)?);
         }
-        let command = Arc::new(command);
-        let columns: Vec<_> =
-            self.columns.iter().map(|name| cells(table, name)).collect::<Result<_>>()?;
-        let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
-        Ok(Box::new(move |group| {
-            let own = |cell: &Cell| group.rows.iter().map(|&row| cell(row)).collect();
-            let data: Vec<Value> = columns.iter().map(own).collect();
-            let pose = |(items, data): &(Vec<Arc<str>>, Vec<Value>)| {
-                let problem = CommandProblem::new(command.clone(), self.sense, items);
-                let named = self.columns.iter().zip(data);
-                Arc::new(named.fold(problem, |all, (name, own)| all.with_data(name, own.clone())))
-                    as _
-            };
-            Ok(known.entry((group.items.clone(), data)).or_insert_with_key(pose).clone().into())
+        let (command, sense) = (Arc::new(command), self.sense);
+        Ok(OwnSolver::new(move |items, data| {
+            let problem = CommandProblem::new(command.clone(), sense, items);
+            Arc::new(data.into_iter().fold(problem, |all, (name, own)| all.with_data(name, own)))
         }))
     }
 }

@@ -1,4 +1,6 @@
 use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +12,9 @@ use super::{Poser, Setting};
 use crate::error::invalid;
 use crate::table::Table;
 use crate::{Error, Result, Schema};
+
+/// The text is saved in a model's header, which safetensors caps at 100 MB.
+const MAX_BYTES: u64 = 1 << 25;
 
 /// `kind = "linear-program"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,10 +38,16 @@ impl LinearProgramSpec {
 
     pub(super) fn read(&self) -> Result<String> {
         let file = self.file.display();
-        let bytes = match std::fs::read(&self.file) {
-            Ok(bytes) => bytes,
+        let mut bytes = Vec::new();
+        let read = |file: File| file.take(MAX_BYTES + 1).read_to_end(&mut bytes);
+        match File::open(&self.file).and_then(read) {
             Err(cause) => invalid!("{file}: cannot be read ({cause}); check problem.file"),
-        };
+            Ok(count) if count as u64 > MAX_BYTES => invalid!(
+                "{file}: passes the limit of {MAX_BYTES} bytes in an LP or MPS file; solve a model \
+                 this large with kind = \"command\""
+            ),
+            Ok(_) => {}
+        }
         // Python on Windows writes the local code page. A byte-order mark overrides both.
         let utf8 = str::from_utf8(&bytes).is_ok();
         let encoding = if utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };

@@ -15,7 +15,7 @@ use pto_solvers::Problem;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use command::Allowed;
-pub use command::CommandSpec;
+pub use command::{CommandSpec, OwnSolver};
 pub use knapsack::KnapsackSpec;
 pub use linear_program::LinearProgramSpec;
 pub use setting::{NodeName, Setting};

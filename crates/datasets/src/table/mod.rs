@@ -69,7 +69,12 @@ impl Table {
 
     /// Reads a file's contents; `name` stands for it in messages.
     pub fn from_bytes(name: &str, bytes: &[u8], format: &Format) -> Result<Table> {
-        source::read(name, bytes, format).map(Self::new)
+        Self::from_reader(name, bytes, format)
+    }
+
+    /// Reads a stream; `name` stands for it in messages.
+    pub fn from_reader(name: &str, input: impl std::io::Read, format: &Format) -> Result<Table> {
+        source::read(name, input, format).map(Self::new)
     }
 
     fn new(sheet: Sheet) -> Self {

@@ -97,7 +97,7 @@ impl Fused {
         self.slopes.clear();
         let mut sum = 0.0;
         for &position in chunk {
-            let Sample { input, truth, mean_cost } = &samples[position];
+            let Sample { input, truth, mean_cost, .. } = &samples[position];
             let costs = &mut self.outputs[self.slopes.len()..][..input.items()];
             costs.iter_mut().for_each(|output| *output += mean_cost);
             self.loss_gradient.resize(costs.len(), 0.0);

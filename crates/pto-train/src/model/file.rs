@@ -9,13 +9,15 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Member, Model};
+use super::{Member, Model, weights};
 use crate::calibration::Calibration;
 use crate::{Error, Result};
 
 /// The version of the model file that this build writes.
 pub const FORMAT_VERSION: u64 = 1;
 const KEY: &str = "apoc";
+/// The tensor that holds a CRC-32 of the header and the weights.
+const CHECKSUM: &str = "checksum";
 
 /// A model with all that deciding needs: the columns, the problem and the table's format.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,6 +46,13 @@ struct Header {
 
 fn tensor_name(member: usize) -> String {
     format!("member.{member}")
+}
+
+fn checksum<'a>(header: &str, members: impl Iterator<Item = &'a [u8]>) -> [u8; 4] {
+    let mut crc = crc32fast::Hasher::new();
+    crc.update(header.as_bytes());
+    members.for_each(|bytes| crc.update(bytes));
+    crc.finalize().to_le_bytes()
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -75,9 +84,10 @@ impl ModelFile {
             Error::Format(format!("the model cannot be saved: {cause}"))
         };
         let header = serde_json::to_string(&header).map_err(|cause| unwritable(&cause))?;
-        let bytes = |member: &Member| member.weights.iter().flat_map(|w| w.to_le_bytes()).collect();
-        let bytes: Vec<Vec<u8>> = members.iter().map(bytes).collect();
-        let mut tensors = Vec::new();
+        let bytes: Vec<_> = members.iter().map(|own| weights::to_bytes(&own.weights)).collect();
+        let sum = checksum(&header, bytes.iter().map(Vec::as_slice));
+        let sum = TensorView::new(Dtype::U32, vec![1], &sum).map_err(|cause| unwritable(&cause))?;
+        let mut tensors = vec![(CHECKSUM.to_owned(), sum)];
         for (member, bytes) in bytes.iter().enumerate() {
             let view = TensorView::new(Dtype::F32, vec![bytes.len() / 4], bytes);
             tensors.push((tensor_name(member), view.map_err(|cause| unwritable(&cause))?));
@@ -90,9 +100,8 @@ impl ModelFile {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let text = metadata.metadata().as_ref().and_then(|keys| keys.get(KEY));
-        let header: Value =
-            serde_json::from_str(text.ok_or_else(|| damaged("it has no apoc header"))?)
-                .map_err(damaged)?;
+        let text = text.ok_or_else(|| damaged("it has no apoc header"))?;
+        let header: Value = serde_json::from_str(text).map_err(damaged)?;
         if let Some(version) =
             header["version"].as_u64().filter(|&version| version > FORMAT_VERSION)
         {
@@ -106,14 +115,16 @@ impl ModelFile {
             return Err(damaged("its scaling is inconsistent"));
         }
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
+        let data = |name: &str| tensors.tensor(name).map(|view| view.data()).map_err(damaged);
+        let stored = (0..header.calibrations.len()).map(|member| data(&tensor_name(member)));
+        let stored: Vec<&[u8]> = stored.collect::<Result<_>>()?;
+        if data(CHECKSUM)? != checksum(text, stored.iter().copied()) {
+            return Err(damaged("it does not match its checksum"));
+        }
         let mut members = Vec::new();
-        for (member, calibration) in header.calibrations.into_iter().enumerate() {
-            let tensor = tensors.tensor(&tensor_name(member)).map_err(damaged)?;
-            let weights: Vec<f32> =
-                tensor.data().as_chunks().0.iter().map(|&b| f32::from_le_bytes(b)).collect();
-            if tensor.dtype() != Dtype::F32 || !weights.iter().all(|weight| weight.is_finite()) {
-                return Err(damaged("its weights are not finite 32-bit numbers"));
-            }
+        for (bytes, calibration) in stored.into_iter().zip(header.calibrations) {
+            let weights = weights::from_bytes(bytes)
+                .ok_or_else(|| damaged("its weights are not finite 32-bit numbers"))?;
             members.push(Member { weights, calibration });
         }
         let model = Model::new(header.encoding, &header.hidden, members).map_err(damaged)?;

@@ -1,6 +1,7 @@
 //! A trained model: an encoding and one or more calibrated predictors to average.
 
 mod file;
+mod weights;
 
 use datasets::{Encoding, Instance, Scenario};
 use pto_solvers::Regret;
@@ -15,6 +16,7 @@ use crate::{Architecture, Backend, Error, Fused, Result};
 /// One trained predictor.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Member {
+    #[serde(with = "weights")]
     pub(crate) weights: Vec<f32>,
     pub(crate) calibration: Calibration,
 }
@@ -52,6 +54,11 @@ impl Model {
         Ok(Self { encoding, architecture, members })
     }
 
+    /// The scaling of its features and costs.
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
     /// The predictors that it averages.
     pub fn members(&self) -> &[Member] {
         &self.members
@@ -60,14 +67,15 @@ impl Model {
     /// One prediction per item of each instance.
     ///
     /// Each instance passes through the network alone, so that its predictions are the same to the
-    /// last bit whatever it is given with.
+    /// last bit whatever it is given with. Equal ones are nudged apart by a [`datasets::TieBreak`].
     pub fn predict<'a>(
         &self,
         instances: impl IntoIterator<Item = &'a Instance>,
     ) -> Result<Vec<Vec<f64>>> {
         let network = |member: &Member| Fused::new(&self.architecture, member.weights.clone());
         let mut networks: Vec<Fused> = self.members.iter().map(network).collect::<Result<_>>()?;
-        let share = self.encoding.sense().sign() * self.encoding.unit() / self.members.len() as f64;
+        let share = 1.0 / self.members.len() as f64;
+        let unit = self.encoding.sense().sign() * self.encoding.unit();
         let mut outputs = Vec::new();
         let predict = |instance: &Instance| {
             let input = self.encoding.encode(instance)?;
@@ -79,6 +87,8 @@ impl Model {
                     .zip(&outputs)
                     .for_each(|(sum, &output)| *sum += share * member.cost(output));
             }
+            instance.tie_break().apply(&mut values);
+            values.iter_mut().for_each(|cost| *cost *= unit);
             Ok(values)
         };
         instances.into_iter().map(predict).collect()

@@ -12,7 +12,6 @@ mod words;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pto_solvers::Sense;
-use serde_json::Value;
 
 pub(super) use comparison::comparison;
 pub(super) use run::run;
@@ -28,8 +27,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Markup {
     let subject = &header.subject;
     let [train, validation, test] = subject.decisions.map(whole);
-    let mut settings = Vec::new();
-    flatten("", &header.config, &mut settings);
+    let settings = crate::stamp::flatten(&header.stamp.config);
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -59,8 +57,8 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
                 footer {
                     p.quiet {
                         "Decisions: " (train) " for training, " (validation) " for validation and "
-                        (test) " for testing. Made by apoc " (header.apoc)
-                        " with seed " (header.seed) "."
+                        (test) " for testing. Made by apoc " (header.stamp.apoc)
+                        " with seed " (header.stamp.seed) "."
                     }
                     details {
                         summary { "Settings" }
@@ -71,25 +69,6 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
                 }
             } }
         }
-    }
-}
-
-/// Each `section.key` that has a value.
-fn flatten(key: &str, value: &Value, out: &mut Vec<(String, String)>) {
-    match value {
-        Value::Null => {}
-        Value::Object(fields) => {
-            for (field, value) in fields {
-                flatten(format!("{key}.{field}").trim_start_matches('.'), value, out);
-            }
-        }
-        Value::String(text) => out.push((key.into(), text.clone())),
-        // With spaces, so that a list wraps between its entries.
-        Value::Array(entries) => {
-            let entries: Vec<String> = entries.iter().map(Value::to_string).collect();
-            out.push((key.into(), format!("[{}]", entries.join(", "))));
-        }
-        other => out.push((key.into(), other.to_string())),
     }
 }
 

@@ -14,14 +14,14 @@ use datasets::Fold;
 use pto_solvers::{Regret, Sense};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 pub(crate) use example::{Bar, Example, Pick, Side};
 pub(crate) use loss::{LossWords, TrialLine};
 pub(crate) use regrets::{HeldOut, Name, Regrets};
 
 use crate::prepare::Prepared;
-use crate::{CompareSummary, Config, Error, Result, Summary};
+use crate::stamp::Stamp;
+use crate::{CompareSummary, Config, Result, Summary, files};
 
 const VERSION: u64 = 1;
 /// The name of the method that every saving is measured against.
@@ -54,10 +54,8 @@ pub(crate) struct ComparisonFile {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
     version: u64,
-    pub(crate) apoc: String,
-    pub(crate) seed: u64,
-    /// Plain data, so that a run outlives changes to the config's keys.
-    pub(crate) config: Value,
+    #[serde(flatten)]
+    pub(crate) stamp: Stamp,
     pub(crate) subject: Subject,
 }
 
@@ -86,7 +84,7 @@ pub(crate) struct MethodDetail {
 }
 
 impl Header {
-    pub(crate) fn new(config: &Config, data: &Prepared, seed: u64) -> Self {
+    pub(crate) fn new(config: &Config, data: &Prepared, stamp: &Stamp) -> Self {
         let columns = &data.schema.columns;
         let subject = Subject {
             name: config.file.file_stem().unwrap_or_default().to_string_lossy().into(),
@@ -97,14 +95,7 @@ impl Header {
             decisions: [Fold::Train, Fold::Validation, Fold::Test]
                 .map(|part| HeldOut::new(data, part).count()),
         };
-        Self {
-            version: VERSION,
-            apoc: env!("CARGO_PKG_VERSION").into(),
-            seed,
-            // JSON cannot hold a path that is not Unicode, and the rest is worth having without it.
-            config: serde_json::to_value(config).unwrap_or_default(),
-            subject,
-        }
+        Self { version: VERSION, stamp: stamp.clone(), subject }
     }
 }
 
@@ -126,20 +117,8 @@ impl MethodDetail {
 }
 
 /// Reads either file, and tells a newer one from a damaged one.
-pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u64,
-    }
-    let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))?;
-    let refuse = |cause: String| Error::Input(cause).within(path);
-    let damaged =
-        |cause| refuse(format!("this is not a whole record ({cause}); run the job again"));
-    let Versioned { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
-    if version > VERSION {
-        return Err(refuse(format!(
-            "it has version {version}, and this apoc reads up to {VERSION}; install a newer apoc"
-        )));
-    }
-    serde_json::from_slice(&bytes).map_err(damaged)
+pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = files::read(path, files::MAX_SAVED_BYTES, "a run's record")?;
+    let damaged = |cause| format!("this is not a whole record ({cause}); run the job again");
+    files::parse_versioned(&bytes, VERSION, damaged).map_err(|error| error.within(path))
 }

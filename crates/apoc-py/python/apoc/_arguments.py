@@ -1,0 +1,55 @@
+"""Checks whose errors name the argument."""
+
+import json
+import operator
+import os
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def numbers(name: str, value: Any, shapes: dict[int, str]) -> Array:
+    """`value` as finite floats. `shapes` words each number of dimensions that it may have."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"`{name}` has rows of different lengths; make them equal") from None
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"`{name}` has dtype {array.dtype}; give real numbers")
+    if array.ndim not in shapes or array.size == 0:
+        raise ValueError(f"`{name}` has shape {array.shape}; give {' or '.join(shapes.values())}")
+    array = np.ascontiguousarray(array, dtype=np.float64)
+    if not np.isfinite(array).all():
+        place = np.argwhere(~np.isfinite(array))[0]
+        found = array[tuple(place)]
+        raise ValueError(f"`{name}` has {found} at {place.tolist()}; NaN and inf are not allowed")
+    return array
+
+
+def whole(name: str, value: Any, least: int = 0) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"`{name}` is {value!r}; give a whole number") from None
+    if not least <= number < 2**63:
+        raise ValueError(f"`{name}` is {number}; give {least} or more, below 2**63")
+    return number
+
+
+def to_json(settings: Any) -> str:
+    """Settings as JSON, with NumPy's numbers and paths as plain ones, and without any None."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: plain(own) for key, own in value.items() if own is not None}
+        if isinstance(value, list | tuple):
+            return [plain(own) for own in value]
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+    return json.dumps(plain(settings), allow_nan=False)

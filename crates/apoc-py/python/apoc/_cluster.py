@@ -1,0 +1,90 @@
+"""Trials as Dask tasks. The job itself, and its journal, stay with the client."""
+
+import tempfile
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from distributed import WorkerPlugin, get_worker
+
+from . import _native
+from ._arguments import to_json
+from .problems import Custom
+
+# The most trials that wait on the cluster at once. Each holds a sleeping thread of the client.
+IN_FLIGHT = 256
+_LOADING = threading.Lock()
+
+
+class Data(WorkerPlugin):
+    """A job's files. The scheduler gives a plugin once to each worker, even one that joins late."""
+
+    def __init__(self, config: _native.Config, solver: Custom | None) -> None:
+        self.name, self.version = f"apoc-{uuid.uuid4().hex}", _native.__version__
+        self.config, self.solver = config.resolved(), solver
+        self.files: dict[str, bytes] = {}
+        self.worker: _native.Worker | None = None
+        for key, path in config.files():
+            if key == "loss.from":
+                continue  # A trial carries its own loss.
+            if not path.is_file():
+                raise ValueError(f"{path}: {key} must be a file to go to a cluster; check the path")
+            self.files[key] = path.read_bytes()
+
+    def load(self) -> _native.Worker:
+        if self.version != _native.__version__:
+            raise RuntimeError(f"a worker has apoc {_native.__version__}, not {self.version}")
+        with _LOADING:
+            if self.worker is None:
+                with tempfile.TemporaryDirectory() as folder:
+                    for key, contents in self.files.items():
+                        Path(folder, key).write_bytes(contents)
+                    moved = [f"{key}={to_json(key)}" for key in self.files]
+                    config = _native.Config(self.config, Path(folder, "config"), moved)
+                    self.worker = _native.Worker(config, self.solver)
+                self.files.clear()
+            return self.worker
+
+    def teardown(self, worker: Any) -> None:
+        if self.worker is not None:
+            self.worker.stop()
+
+
+def trial(job: str, text: str) -> str:
+    return str(get_worker().plugins[job].load().run(text))
+
+
+@contextmanager
+def dispatch(
+    client: Any, config: _native.Config, solver: Custom | None
+) -> Iterator[Callable[[str], Callable[[], str | None]]]:
+    """Gives a function that submits a trial, and returns one that waits a moment for it."""
+    if not hasattr(client, "register_plugin"):
+        raise TypeError(f"`client` is {client!r}; give a distributed.Client")
+    data, futures = Data(config, solver), set()
+
+    def submit(text: str) -> Callable[[], str | None]:
+        future = client.submit(trial, data.name, text, pure=False, retries=2)
+        futures.add(future)
+        done = threading.Event()
+        future.add_done_callback(lambda _: done.set())
+
+        def wait() -> str | None:
+            if not done.wait(0.1):
+                return None
+            futures.discard(future)
+            return str(future.result())
+
+        return wait
+
+    client.register_plugin(data, name=data.name)
+    try:
+        yield submit
+    finally:
+        # If the cluster is gone there is nothing to tidy, and the job's own error says so.
+        with suppress(Exception):
+            client.cancel(list(futures))
+            client.unregister_worker_plugin(data.name)

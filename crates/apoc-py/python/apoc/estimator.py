@@ -1,0 +1,190 @@
+"""The search, in scikit-learn's manner."""
+
+import inspect
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _native, _tables, jobs
+from ._arguments import Array, FilePath, to_json
+from .problems import Custom, LinearProgram, Problem
+
+Section = Mapping[str, Any] | None
+
+
+class Estimator:
+    """Learns to predict values that lead to good decisions for `problem`.
+
+    With arrays, `X` is (instances, features) or (instances, items, features), and `y` is
+    (instances, items). With `data={"instance": ...}`, `X` is a data frame with a row per item, and
+    `y` is a value per row unless `data` names a target column.
+
+    `problem` is a `Problem`, or a config's `[problem]`. Without `loss`, one is searched for.
+    `data`, `model`, `train`, `search` and `loss` are a config's sections of those names.
+    """
+
+    def __init__(
+        self,
+        problem: Problem | Mapping[str, Any],
+        *,
+        loss: str | Section = None,
+        data: Section = None,
+        model: Section = None,
+        train: Section = None,
+        search: Section = None,
+        seed: int = 0,
+        threads: int | None = None,
+        client: Any = None,
+        progress: jobs.Progress = None,
+    ) -> None:
+        self.problem, self.loss = problem, loss
+        self.data, self.model, self.train, self.search = data, model, train, search
+        self.seed, self.threads, self.client, self.progress = seed, threads, client, progress
+
+    def fit(self, X: Any, y: Any = None) -> "Estimator":
+        """Trains on all the rows, oldest first. The newest 15% also serve as validation data."""
+        if not isinstance(self.problem, Problem | Mapping):
+            raise TypeError(f"`problem` is {self.problem!r}; give one like apoc.TopK(3, 'min')")
+        with _tables.scratch() as folder:
+            sections = {
+                "data": {"split": [0.85, 0.15, 0.0], **self._write(folder, X, y), "path": "X"},
+                "problem": _section(self.problem),
+                "model": self.model,
+                "train": {"refit": True, **(self.train or {})},
+                "search": self.search,
+                "loss": {"kind": self.loss} if isinstance(self.loss, str) else _paths(self.loss),
+            }
+            config = _native.Config.from_json(to_json(sections), folder / "Estimator", [])
+            options = {**self.get_params(), "out": folder / "run", "solver": self._solver()}
+            summary = jobs.run("search" if self.loss is None else "train", config, options)
+            self.model_ = _native.Model.open(folder / "run")
+            self.loss_file_ = (folder / "run" / "loss.json").read_text(encoding="utf-8")
+        self.summary_ = {key: own for key, own in summary.items() if key not in ("model", "report")}
+        return self
+
+    def _write(self, folder: Path, X: Any, y: Any) -> dict[str, Any]:
+        """Writes the training table, and gives its `[data]`."""
+        data, problem = _paths(self.data), self.problem
+        fixed = problem._item_columns() if isinstance(problem, Problem) else {}
+        if "instance" in data:
+            if fixed:
+                raise ValueError("with a data frame, give `problem` as a dict that names columns")
+            if y is None and "target" not in data:
+                raise ValueError('`y` is missing; give it, or name the column in data={"target": ...}')
+            data.setdefault("target", "target")
+            _tables.write_frame(folder / "X", X, y, data["target"])
+            return data
+        x, c = _tables.arrays(X, y)
+        if c is None:
+            raise ValueError("`y` is missing; give the true values as (instances, items)")
+        if isinstance(problem, Problem):
+            problem._check_size("y", c.shape[1])
+        names = problem.variables if isinstance(problem, LinearProgram) else None
+        _tables.write_arrays(folder / "X", x, c, names)
+        if fixed:
+            _tables.write_csv(folder / "problem", fixed, zip(*fixed.values(), strict=True))
+            data["items"] = "problem"
+        if x.ndim == 3:
+            data["item_columns"] = [f"x{feature}_*" for feature in range(x.shape[2])]
+        return {**data, "wide": True, "target": _tables.TARGET}
+
+    def predict(self, X: Any) -> Array:
+        """A score per item, in the shape of `y`. Only the loss `l2` makes them forecasts."""
+        return self._rows(X, "prediction")
+
+    def decide(self, X: Any) -> Array:
+        """The decisions, in the shape of `y`: 1 for a chosen item, or a variable's value."""
+        return self._rows(X, "decision")
+
+    def regret(self, X: Any, y: Any = None) -> float:
+        """The mean regret of its decisions, in the target's units."""
+        with _tables.scratch() as folder:
+            if self._write_rows(folder / "X", X, y) and y is None:
+                raise ValueError("`y` is missing; give the true values as (instances, items)")
+            result = self._model().evaluate(folder / "X", self._solver())
+        return float(json.loads(result)["test"]["mean"])
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the regret, since scikit-learn maximises."""
+        return -self.regret(X, y)
+
+    def _rows(self, X: Any, key: str) -> Array:
+        with _tables.scratch() as folder:
+            from_arrays = self._write_rows(folder / "X", X, None)
+            rows = json.loads(self._model().decide(folder / "X", self._solver()))["rows"]
+        values = np.array([row[key] for row in rows], dtype=np.float64)
+        return values.reshape(len(X), -1) if from_arrays else values
+
+    def _write_rows(self, path: Path, X: Any, y: Any) -> bool:
+        """Writes a table like the training table. Says whether that came from arrays."""
+        schema = json.loads(self._model().schema())
+        columns = schema["columns"]
+        named = _tables.is_frame(X) and all(own["column"] in X for own in schema["features"])
+        if columns["wide"] is None or columns["target"] != _tables.TARGET or (named and y is None):
+            _tables.write_frame(path, X, y, columns["target"])
+            return False
+        (x, c), items = _tables.arrays(X, y), schema["stacking"]["items"]
+        by_item = len(columns["wide"]["item_columns"])
+        trained = (len(items), by_item) if by_item else (len(schema["features"]),)
+        if x.shape[1:] != trained:
+            raise ValueError(f"`X` has instances of shape {x.shape[1:]}, but training had {trained}")
+        if c is not None and c.shape[1] != len(items):
+            raise ValueError(f"`y` has {c.shape[1]} items per row, but training had {len(items)}")
+        numbered = items == [str(item) for item in range(len(items))]
+        _tables.write_arrays(path, x, c, None if numbered else items)
+        return True
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file, which `apoc decide` reads too."""
+        self._model().save(path)
+
+    @classmethod
+    def load(cls, path: FilePath, *, solver: Custom | None = None) -> "Estimator":
+        """Opens a model file or a run folder. A model with a custom `solver` needs it again."""
+        model = _native.Model.open(path)
+        estimator = cls(solver or json.loads(model.schema())["problem"])
+        estimator.model_ = model
+        return estimator
+
+    def _model(self) -> _native.Model:
+        if not hasattr(self, "model_"):
+            raise ValueError("this Estimator is not fitted; call `fit` or `Estimator.load` first")
+        return self.model_
+
+    def _solver(self) -> Custom | None:
+        return self.problem if isinstance(self.problem, Custom) else None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in inspect.signature(Estimator).parameters}
+
+    def set_params(self, **params: Any) -> "Estimator":
+        """As in scikit-learn. `train__epochs` is the key `epochs` of the section `train`."""
+        for name, value in params.items():
+            section, _, key = name.partition("__")
+            if section not in self.get_params():
+                raise ValueError(f"there is no parameter `{section}`")
+            setattr(self, section, {**(getattr(self, section) or {}), key: value} if key else value)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+
+def _section(problem: Problem | Mapping[str, Any]) -> dict[str, Any]:
+    if isinstance(problem, Problem):
+        return problem._section()
+    return _paths({"directory": ".", **problem} if problem.get("kind") == "command" else problem)
+
+
+def _paths(section: Section) -> dict[str, Any]:
+    """`section`, with its paths taken from the current folder."""
+    keys = ("directory", "file", "items", "trips") + (() if "kind" in (section or {}) else ("from",))
+    return {
+        key: Path(value).absolute() if key in keys and value is not None else value
+        for key, value in (section or {}).items()
+    }

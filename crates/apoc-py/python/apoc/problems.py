@@ -1,0 +1,206 @@
+"""Optimisation problems, solved a batch at a time."""
+
+import json
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arguments import Array, FilePath, numbers, whole
+
+_SHAPES = {1: "(items,)", 2: "(instances, items)"}
+
+
+class Solutions(NamedTuple):
+    """The best decision for each row of values."""
+
+    decisions: Array
+    objectives: Array
+    proven: NDArray[np.bool_]
+
+
+class Problem(ABC):
+    """Constraints on a decision whose objective is linear in the items' values."""
+
+    _size: int | None = None
+
+    @abstractmethod
+    def _pose(self, size: int) -> _native.Problem: ...
+
+    @abstractmethod
+    def _section(self) -> dict[str, Any]:
+        """A config's `[problem]`."""
+
+    def _item_columns(self) -> dict[str, Sequence[Any]]:
+        """The columns that `_section` names."""
+        return {}
+
+    def _check_size(self, name: str, size: int) -> int:
+        if self._size not in (None, size):
+            raise ValueError(f"`{name}` has {size} items per row, but the problem has {self._size}")
+        return size
+
+    def _batches(self, predicted: ArrayLike, true: ArrayLike) -> tuple[Array, Array]:
+        guess, truth = numbers("predicted", predicted, _SHAPES), numbers("true", true, _SHAPES)
+        if guess.shape != truth.shape:
+            raise ValueError(f"`predicted` has shape {guess.shape}, but `true` has {truth.shape}")
+        size = self._check_size("predicted", guess.shape[-1])
+        return guess.reshape(-1, size), truth.reshape(-1, size)
+
+    def solve(self, values: ArrayLike) -> Solutions:
+        """Solves each row of `values`, or the one vector."""
+        array = numbers("values", values, _SHAPES)
+        size, rows = self._check_size("values", array.shape[-1]), array.shape[:-1]
+        decisions, objectives, proven = self._pose(size).solve(array.reshape(-1, size))
+        return Solutions(
+            decisions.reshape(array.shape), objectives.reshape(rows), np.reshape(proven, rows)
+        )
+
+    def regret(self, predicted: ArrayLike, true: ArrayLike) -> Array:
+        """For each row, how much worse than the best it is to decide by `predicted`."""
+        guess, truth = self._batches(predicted, true)
+        return self._pose(guess.shape[1]).regret(guess, truth).reshape(np.shape(true)[:-1])
+
+    def __deepcopy__(self, memo: Any) -> "Problem":
+        # It never changes, and a solver inside it may not be copyable.
+        return self
+
+
+def _sense(sense: str) -> str:
+    if sense not in ("min", "max"):
+        raise ValueError(f'`sense` is {sense!r}; give "min" or "max"')
+    return sense
+
+
+class TopK(Problem):
+    """Take the `k` smallest or largest values."""
+
+    def __init__(self, k: int, sense: str) -> None:
+        self.k, self.sense = whole("k", k), _sense(sense)
+
+    def _pose(self, size: int) -> _native.Problem:
+        return _native.Problem.top_k(size, self.k, self.sense)
+
+    def _section(self) -> dict[str, Any]:
+        return {"kind": "top-k", "k": self.k, "sense": self.sense}
+
+
+class Knapsack(Problem):
+    """Take the items of most value whose `weights` sum to at most `capacity`."""
+
+    def __init__(self, weights: ArrayLike, capacity: float) -> None:
+        self.weights, self.capacity = numbers("weights", weights, {1: "(items,)"}), float(capacity)
+        self._size = len(self.weights)
+        self._pose(self._size)
+
+    def _pose(self, size: int) -> _native.Problem:
+        return _native.Problem.knapsack(self.weights.tolist(), self.capacity)
+
+    def _section(self) -> dict[str, Any]:
+        return {"kind": "knapsack", "weight": "weight", "capacity": self.capacity}
+
+    def _item_columns(self) -> dict[str, Sequence[Any]]:
+        return {"weight": self.weights.tolist()}
+
+
+class ShortestPath(Problem):
+    """Take the cheapest path over directed `arcs`, each a pair of nodes. The arcs are the items."""
+
+    def __init__(
+        self, arcs: Sequence[Sequence[Hashable]], source: Hashable, destination: Hashable
+    ) -> None:
+        if any(len(arc) != 2 for arc in arcs):
+            raise ValueError("`arcs` must hold pairs of nodes")
+        self.arcs = [(str(start), str(end)) for start, end in arcs]
+        self.source, self.destination = str(source), str(destination)
+        self._size = len(self.arcs)
+        self._pose(self._size)
+
+    def _pose(self, size: int) -> _native.Problem:
+        nodes = list(dict.fromkeys(node for arc in self.arcs for node in arc))
+        at = {node: position for position, node in enumerate(nodes)}
+        for name, node in [("source", self.source), ("destination", self.destination)]:
+            if node not in at:
+                raise ValueError(f"`{name}` is {node}, which is not a node of `arcs`")
+        arcs = [(at[start], at[end]) for start, end in self.arcs]
+        return _native.Problem.shortest_path(nodes, arcs, at[self.source], at[self.destination])
+
+    def _section(self) -> dict[str, Any]:
+        ends = {"source": self.source, "destination": self.destination}
+        return {"kind": "shortest-path", "from": "from", "to": "to", **ends}
+
+    def _item_columns(self) -> dict[str, Sequence[Any]]:
+        return {"from": [arc[0] for arc in self.arcs], "to": [arc[1] for arc in self.arcs]}
+
+
+class LinearProgram(Problem):
+    """An LP or MPS `file`. The items are `variables`; any other keeps the file's coefficient."""
+
+    def __init__(self, file: FilePath, variables: Sequence[str]) -> None:
+        self.file, self.variables = Path(file).absolute(), list(variables)
+        self._text = self.file.read_text(encoding="utf-8-sig", errors="replace")
+        self._size = len(self.variables)
+        self._pose(self._size)
+
+    def _pose(self, size: int) -> _native.Problem:
+        return _native.Problem.linear_program(self._text, self.variables)
+
+    def _section(self) -> dict[str, Any]:
+        return {"kind": "linear-program", "file": self.file}
+
+
+class Custom(Problem):
+    """Your own `solver`: a callable from the items' values to an amount for each item.
+
+    It gets any finite values, and must give equal answers for equal ones. Only one thread calls it
+    at a time. With a data frame, each of `columns` is passed as a keyword argument.
+    `solve_time` is its typical seconds per call, from which default budgets follow.
+    """
+
+    _lock = threading.RLock()
+
+    def __init__(
+        self,
+        solver: Callable[..., ArrayLike],
+        sense: str,
+        *,
+        columns: Sequence[str] = (),
+        solve_time: float = 1e-3,
+    ) -> None:
+        if not callable(solver):
+            raise TypeError(f"`solver` is {solver!r}; give a callable")
+        if not 0 < solve_time < 1e6:
+            raise ValueError(f"`solve_time` is {solve_time}; give seconds, above 0")
+        self.solver, self.sense = solver, _sense(sense)
+        self.columns, self.solve_time = list(columns), solve_time
+
+    @classmethod
+    def from_pyepo(cls, model: Any, *, solve_time: float = 1e-3) -> "Custom":
+        """A PyEPO `optModel`, with whichever solver it uses."""
+
+        def solver(values: Array) -> Any:
+            model.setObj(values)
+            return model.solve()[0]
+
+        sense = getattr(model.modelSense, "value", model.modelSense)
+        return cls(solver, "min" if sense == 1 else "max", solve_time=solve_time)
+
+    def _answer(self, values: Array, data: str) -> Array:
+        with self._lock:
+            answer = self.solver(values, **json.loads(data))
+        decision = numbers("the solver's decision", answer, {1: "(items,)"})
+        if decision.shape != values.shape:
+            raise ValueError(f"`solver` gave {len(decision)} amounts for {len(values)} items")
+        return decision
+
+    def _pose(self, size: int) -> _native.Problem:
+        return _native.Problem.custom(self, size)
+
+    def _section(self) -> dict[str, Any]:
+        own = {"sense": self.sense, "columns": self.columns, "solve_time": self.solve_time}
+        return {"kind": "command", "command": ["apoc.Custom"], **own}

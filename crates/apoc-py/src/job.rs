@@ -1,0 +1,139 @@
+//! `search`, `train` and `compare`, on another thread while Python's own stays responsive.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use apoc_run::{Job, Output};
+use apoc_search::Observer;
+use pyo3::exceptions::PyKeyboardInterrupt;
+use pyo3::prelude::*;
+use serde::Deserialize;
+
+use crate::callable::Callable;
+use crate::cluster::Remote;
+use crate::error::{from_job, invalid, to_json};
+use crate::{batch, logs};
+
+#[pyclass(frozen, module = "apoc._native")]
+pub struct Config(pub apoc_run::Config);
+
+#[pymethods]
+impl Config {
+    /// TOML `text` whose paths are relative to `file`.
+    #[new]
+    fn new(text: &str, file: PathBuf, overrides: Vec<String>) -> PyResult<Self> {
+        apoc_run::Config::parse(text, &file, &overrides).map(Self).map_err(from_job)
+    }
+
+    #[staticmethod]
+    fn load(file: PathBuf, overrides: Vec<String>) -> PyResult<Self> {
+        apoc_run::Config::load(&file, &overrides).map(Self).map_err(from_job)
+    }
+
+    #[staticmethod]
+    fn from_json(json: &str, file: PathBuf, overrides: Vec<String>) -> PyResult<Self> {
+        let table: toml::Table = serde_json::from_str(json).map_err(invalid)?;
+        Self::new(&table.to_string(), file, overrides)
+    }
+
+    fn resolved(&self) -> PyResult<String> {
+        self.0.resolved().ok_or_else(|| invalid("a path in the config is not Unicode; rename it"))
+    }
+
+    fn files(&self) -> Vec<(&'static str, PathBuf)> {
+        self.0.files()
+    }
+}
+
+#[derive(Deserialize)]
+struct Options {
+    seed: u64,
+    threads: Option<usize>,
+    out: Option<PathBuf>,
+    force: bool,
+    resume: bool,
+}
+
+/// The stage, and its steps done and planned.
+#[derive(Default)]
+struct Gauge(Mutex<(String, usize, usize)>);
+
+impl Gauge {
+    fn reading(&self) -> MutexGuard<'_, (String, usize, usize)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Observer for Gauge {
+    fn begin(&self, stage: &str, steps: usize) {
+        *self.reading() = (stage.into(), 0, steps);
+    }
+
+    fn advance(&self, steps: usize) {
+        self.reading().1 += steps;
+    }
+}
+
+/// Runs `command`, and gives what `--json` would print.
+#[pyfunction]
+pub fn run(
+    command: &str,
+    config: &Config,
+    options: &str,
+    progress: &Bound<PyAny>,
+    custom: Option<&Bound<PyAny>>,
+    submit: Option<Py<PyAny>>,
+) -> PyResult<String> {
+    let (py, gauge) = (progress.py(), Gauge::default());
+    let options: Options = serde_json::from_str(options).map_err(invalid)?;
+    let mut job = Job::default();
+    (job.seed, job.threads, job.resume) = (options.seed, options.threads, options.resume);
+    job.output = options
+        .out
+        .map_or(Output::None, if options.force { Output::Replacing } else { Output::In });
+    (job.observer, job.solver) = (&gauge, Callable::own_solver(custom)?);
+    if let Some(submit) = submit {
+        job.executor = Arc::new(Remote(submit));
+    }
+    let caller = std::thread::current();
+    let work = || {
+        let result = match command {
+            "search" => job.search(&config.0).map(|result| to_json(&result)),
+            "train" => job.train(&config.0).map(|result| to_json(&result)),
+            _ => job.compare(&config.0).map(|result| to_json(&result)),
+        };
+        caller.unpark();
+        result
+    };
+    let tend = || {
+        py.check_signals()?;
+        logs::pass_on(py)?;
+        let reading = gauge.reading().clone();
+        progress.call1(reading).map(drop)
+    };
+    let mut raised = None;
+    let result = std::thread::scope(|scope| {
+        let worker = scope.spawn(work);
+        while !worker.is_finished() {
+            py.detach(|| std::thread::park_timeout(batch::SLICE));
+            if let Err(exception) = tend() {
+                job.stop.store(true, Ordering::Relaxed);
+                raised.get_or_insert(exception);
+            }
+        }
+        // Ending a thread may drop Python objects, which must not wait for this one's GIL.
+        py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    logs::pass_on(py)?;
+    match (raised, result) {
+        // The job's own message says what was saved.
+        (Some(exception), Err(error @ apoc_run::Error::Interrupted(_)))
+            if exception.is_instance_of::<PyKeyboardInterrupt>(py) =>
+        {
+            Err(from_job(error))
+        }
+        (Some(exception), _) => Err(exception),
+        (None, result) => result.map_err(from_job)?,
+    }
+}

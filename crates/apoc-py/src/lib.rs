@@ -1,0 +1,27 @@
+//! `apoc._native`: the Rust crates, for the Python package beside this one.
+//!
+//! Configs and results cross as JSON, numbers as arrays of `f64`. Python checks the arguments.
+
+mod batch;
+mod callable;
+mod cluster;
+mod error;
+mod job;
+mod logs;
+mod loss;
+mod model;
+mod problem;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    logs::start();
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<cluster::Worker>()?;
+    module.add_class::<job::Config>()?;
+    module.add_class::<loss::Loss>()?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<problem::Problem>()?;
+    module.add_function(wrap_pyfunction!(job::run, module)?)
+}

@@ -1,0 +1,108 @@
+//! What every job that trains does around its work: the folder, the journal and resuming.
+
+use std::sync::Arc;
+
+use apoc_search::Study;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::folder::{self, Files, Folder};
+use crate::journal::Journal;
+use crate::prepare::Prepared;
+use crate::report::{record, report_or_warn};
+use crate::stamp::{Command, Stamp};
+use crate::{Config, Error, Job, Result};
+
+/// One process's work on a run.
+pub(super) struct Sitting {
+    pub(super) study: Study,
+    pub(super) stamp: Stamp,
+    // Declared before the folder, whose lock must outlast it.
+    journal: Option<Arc<Journal>>,
+    pub(super) folder: Option<Folder>,
+}
+
+impl Sitting {
+    pub(super) fn open(
+        job: &Job,
+        command: Command,
+        config: &Config,
+        data: &Prepared,
+        study: Study,
+    ) -> Result<Self> {
+        let stamp = Stamp::new(command, config, job.seed, data.checksums.clone())?;
+        let folder = Folder::open(&job.output, &config.file, job.resume)?;
+        let inner = job.executor.clone();
+        let journal = match &folder {
+            Some(folder) if job.resume && folder.has(folder::JOURNAL) => {
+                Some(Journal::resume(&folder.path, &stamp, inner.clone())?)
+            }
+            // A run that ended has no journal left, and `finished` gives its result.
+            Some(folder) if job.resume && folder.holds_results() => None,
+            Some(folder) => Some(Journal::begin(&folder.path, &stamp, inner.clone())?),
+            None => None,
+        };
+        let journal = journal.map(Arc::new);
+        let executor = journal.clone().map_or(inner, |journal| journal as _);
+        let study = study.with_executor(executor).with_stop_flag(job.stop.clone());
+        Ok(Self { study, stamp, journal, folder })
+    }
+
+    /// The saved result, and its folder, if the run that was to be resumed has already ended.
+    pub(super) fn finished<T: DeserializeOwned>(&self) -> Result<Option<(T, &Folder)>> {
+        #[derive(Deserialize)]
+        struct Saved {
+            #[serde(flatten)]
+            stamp: Stamp,
+            summary: serde_json::Value,
+        }
+        let Some(folder) = self.folder.as_ref().filter(|_| self.journal.is_none()) else {
+            return Ok(None);
+        };
+        let nothing = || folder.refuse("holds no run to resume; start afresh with --force");
+        let name = [folder::RUN, folder::COMPARISON].into_iter().find(|name| folder.has(name));
+        let saved: Saved = record::read(&folder.path.join(name.ok_or_else(nothing)?))?;
+        self.stamp.check_continues(&saved.stamp, &folder.path)?;
+        Ok(Some((serde_json::from_value(saved.summary).map_err(|_| nothing())?, folder)))
+    }
+
+    /// Saves the results, with the config that repeats them. Gives the report's path.
+    pub(super) fn finish(
+        &self,
+        config: &Config,
+        mut files: Files,
+    ) -> Result<Option<std::path::PathBuf>> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        if let Some(text) = config.resolved() {
+            let Stamp { apoc, command, seed, .. } = &self.stamp;
+            let (command, name) = (command.words(), folder::RESOLVED);
+            let how = format!(
+                "# With apoc {apoc}, repeat this run by\n#   apoc {command} {name} --seed {seed}"
+            );
+            files.add(name, format!("{how}\n\n{text}").into());
+        }
+        folder.save(&files).map_err(|error| Error::Failed(format!("{error}{}", self.way_on())))?;
+        let report = report_or_warn(folder);
+        self.journal.iter().for_each(|journal| journal.discard());
+        Ok(report)
+    }
+
+    /// The error for an interrupted job that `saved` a model or did not.
+    pub(super) fn interrupted(&self, saved: bool) -> Error {
+        let model = self.folder.as_ref().filter(|_| saved).map(|own| own.path.join(folder::MODEL));
+        let model = model.map(|path| format!("; the best model so far is {}", path.display()));
+        Error::Interrupted(format!("interrupted{}{}", model.unwrap_or_default(), self.way_on()))
+    }
+
+    fn way_on(&self) -> &'static str {
+        if self.journal.is_some() { ". To continue, repeat the command with --resume" } else { "" }
+    }
+}
+
+impl Drop for Sitting {
+    fn drop(&mut self) {
+        // A job that was refused or failed before any trial ended must not block the next one.
+        let journal = self.journal.iter().filter(|own| own.is_empty() && !self.study.is_stopped());
+        journal.for_each(|journal| journal.discard());
+    }
+}

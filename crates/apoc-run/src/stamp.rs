@@ -1,0 +1,161 @@
+//! What a run was asked to do: enough to repeat it, and to tell whether a job continues it.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::{Config, Error, Result};
+
+/// The jobs that save a run.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Command {
+    Search,
+    Train,
+    TrainAll,
+    Compare,
+}
+
+impl Command {
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::Search => "search",
+            Self::Train => "train",
+            Self::TrainAll => "train --all",
+            Self::Compare => "compare",
+        }
+    }
+
+    fn reads(self, key: &str) -> bool {
+        match key.split('.').next() {
+            Some("loss") => matches!(self, Self::Train | Self::TrainAll),
+            Some("search") => matches!(self, Self::Search | Self::Compare),
+            Some("compare") => self == Self::Compare,
+            _ => true,
+        }
+    }
+}
+
+/// Each input file's SHA-256, by the config key that names it.
+pub(crate) type Checksums = BTreeMap<String, String>;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    pub(crate) apoc: String,
+    pub(crate) command: Command,
+    pub(crate) seed: u64,
+    /// Plain data, so that a run outlives changes to the config's keys.
+    pub(crate) config: Value,
+    pub(crate) checksums: Checksums,
+}
+
+impl Stamp {
+    /// `checksums` has those of the inputs that cannot be read twice.
+    pub(crate) fn new(
+        command: Command,
+        config: &Config,
+        seed: u64,
+        mut checksums: Checksums,
+    ) -> Result<Self> {
+        for (key, path) in config.files() {
+            if command.reads(key) && !checksums.contains_key(key) && path.is_file() {
+                let sum = File::open(&path).and_then(checksum);
+                checksums
+                    .insert(key.into(), sum.map_err(|cause| Error::unreadable(&path, &cause))?);
+            }
+        }
+        // JSON cannot hold a path that is not Unicode, and the rest is worth having without it.
+        let config = serde_json::to_value(config).unwrap_or_default();
+        Ok(Self { apoc: env!("CARGO_PKG_VERSION").into(), command, seed, config, checksums })
+    }
+
+    /// Refuses, naming each difference, unless this job is the one that left `earlier` in `folder`.
+    pub(crate) fn check_continues(&self, earlier: &Self, folder: &Path) -> Result<()> {
+        let (then, now) = (earlier.settings(), self.settings());
+        let mut changes = Vec::new();
+        for key in then.keys().chain(now.keys().filter(|key| !then.contains_key(*key))) {
+            let [then, now] = [&then, &now].map(|all| all.get(key).map_or("unset", String::as_str));
+            if then != now {
+                changes.push(match self.checksums.contains_key(key) {
+                    true => format!("the data in the file of {key} has changed"),
+                    false => format!("{key} was {then} and is now {now}"),
+                });
+            }
+        }
+        if earlier.command != self.command {
+            changes = vec![format!("it is from `apoc {}`", earlier.command.words())];
+        }
+        if changes.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Input(format!(
+            "this run cannot be resumed: {}; put that back, or start afresh with --force or \
+             another --out",
+            changes.join(", ")
+        ))
+        .within(folder))
+    }
+
+    /// All that the result depends on. A file counts by its contents, wherever it is.
+    fn settings(&self) -> BTreeMap<String, String> {
+        // Keys that were added since the run began get their defaults.
+        let current = Config::deserialize(&self.config).and_then(serde_json::to_value);
+        let mut settings: BTreeMap<_, _> =
+            flatten(current.as_ref().unwrap_or(&self.config)).into_iter().collect();
+        settings.retain(|key, _| self.command.reads(key) && key != "problem.directory");
+        settings.extend(self.checksums.clone());
+        settings.insert("--seed".into(), self.seed.to_string());
+        settings
+    }
+}
+
+/// A reader that takes the checksum of what passes through it.
+pub(crate) struct Summing<R>(R, Sha256);
+
+impl<R: Read> Summing<R> {
+    pub(crate) fn new(input: R) -> Self {
+        Self(input, Sha256::new())
+    }
+
+    pub(crate) fn checksum(self) -> String {
+        self.1.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+impl<R: Read> Read for Summing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.update(&buffer[..count]))
+    }
+}
+
+fn checksum(file: File) -> io::Result<String> {
+    let mut file = Summing::new(file);
+    io::copy(&mut file, &mut io::sink())?;
+    Ok(file.checksum())
+}
+
+/// Each `section.key` of a config that has a value, and that value as text.
+pub(crate) fn flatten(config: &Value) -> Vec<(String, String)> {
+    let mut out = Vec::new();
+    for (key, value) in config.as_object().into_iter().flatten() {
+        match value {
+            Value::Null => {}
+            Value::Object(_) => out.extend(
+                flatten(value).into_iter().map(|(inner, text)| (format!("{key}.{inner}"), text)),
+            ),
+            Value::String(text) => out.push((key.clone(), text.clone())),
+            // With spaces, so that a list wraps between its entries.
+            Value::Array(entries) => {
+                let entries: Vec<String> = entries.iter().map(Value::to_string).collect();
+                out.push((key.clone(), format!("[{}]", entries.join(", "))));
+            }
+            other => out.push((key.clone(), other.to_string())),
+        }
+    }
+    out
+}

@@ -1,0 +1,64 @@
+//! Files that version 1 of each format wrote, in `fixtures/v1`. Every later build must open them,
+//! so they are never written again: a new version gets a folder of its own.
+
+use end_to_end::{Scratch, copy, number, root};
+use serde_json::Value;
+
+fn version_1() -> Scratch {
+    let scratch = Scratch::default();
+    copy(&root().join("tests/fixtures/v1"), &scratch.path(""));
+    scratch
+}
+
+#[test]
+fn saved_models_make_the_decisions_that_they_made() {
+    let scratch = version_1();
+    for name in ["top-k", "knapsack", "route", "program"] {
+        let now = scratch.json(&format!("decide {name}/model.safetensors {name}/rows.csv"));
+        let then: Value =
+            serde_json::from_slice(&scratch.read(&format!("{name}/decided.json"))).unwrap();
+        let [now, then] = [&now, &then].map(|all| all["rows"].as_array().unwrap());
+        assert!(!then.is_empty() && now.len() == then.len());
+        for (now, then) in now.iter().zip(then) {
+            assert_eq!(
+                (&now["item"], &now["decision"]),
+                (&then["item"], &then["decision"]),
+                "{name}"
+            );
+            // Processors differ in their rounding.
+            let [now, then] = [now, then].map(|row| number(row, "/prediction"));
+            assert!((now - then).abs() < 1e-4 * (1.0 + then.abs()), "{name}: {now} against {then}");
+        }
+    }
+}
+
+#[test]
+fn saved_runs_are_reported_resumed_and_their_loss_reused() {
+    let scratch = version_1();
+    for (command, run) in [("search", "searched"), ("compare", "compared")] {
+        scratch.ok(&format!("report {run}"));
+        scratch.ok(&format!("{command} config.toml --out {run} --resume"));
+    }
+    scratch.ok("train config.toml --set loss.from=searched");
+}
+
+#[test]
+fn a_saved_journal_is_resumed_from_and_a_newer_one_refused() {
+    let scratch = version_1();
+    let journal = String::from_utf8(scratch.read("killed/journal.jsonl")).unwrap();
+    scratch.write("killed/journal.jsonl", journal.replacen("\"version\":1", "\"version\":2", 1));
+    scratch.refuses("search config.toml --out killed --resume", &["journal.jsonl", "newer apoc"]);
+    scratch.write("killed/journal.jsonl", "\0\0\0");
+    scratch.refuses("search config.toml --out killed --resume", &["not a journal", "--force"]);
+
+    // A regret that no training gives shows that the first trial was read, and not run again.
+    let mut lines: Vec<String> = journal.lines().map(String::from).collect();
+    let mut first: Value = serde_json::from_str(&lines[1]).unwrap();
+    first["fit"]["validation"]["total"] = 1e30.into();
+    lines[1] = first.to_string();
+    scratch.write("killed/journal.jsonl", lines.join("\n") + "\n{\"trial\":{\"cand");
+    scratch.ok("search config.toml --out killed --resume");
+    let run: Value = serde_json::from_slice(&scratch.read("killed/run.json")).unwrap();
+    let trials = run["trials"].as_array().unwrap();
+    assert_eq!(trials.iter().filter(|trial| trial["regret"].as_f64() > Some(1e20)).count(), 1);
+}

@@ -1,0 +1,97 @@
+//! `cargo xtask bench`: the tables of docs/performance.md.
+
+mod alone;
+mod limits;
+mod rig;
+mod versus;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::Outcome;
+use crate::experiment::{binary, markdown};
+use rig::Rig;
+
+/// A table whose first row is its header.
+type Rows = Vec<Vec<String>>;
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// The parts to run [default: all]
+    parts: Vec<Part>,
+    /// How many times each side runs; the median counts
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    repeats: u8,
+    /// A Python that has the peers and apoc [default: a new environment under target/peers]
+    #[arg(long, value_name = "FILE")]
+    python: Option<PathBuf>,
+    /// Use this apoc binary, and build none
+    #[arg(long, value_name = "FILE")]
+    apoc: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// An epoch of SEM-O, beside PyTorch and the bare matrix products
+    Epochs,
+    /// The paper's search and the default one, beside the paper's in PyTorch
+    Search,
+    /// SPO+ on a grid and a knapsack, beside PyEPO
+    SpoPlus,
+    /// Our SPO+ in a PyTorch loop, beside PyEPO's
+    TorchLoss,
+    /// A search on two Dask workers, beside two threads
+    Cluster,
+    /// The default search on one thread and on two
+    Threads,
+    /// Ten times the instances, and ten times the items
+    Scaling,
+    /// The default search on the daily portfolio
+    Daily,
+    /// Deciding one day
+    Decide,
+    /// One solve of the real portfolio and Twitter tasks
+    Solvers,
+}
+
+impl Bench {
+    pub fn run(&self) -> Outcome {
+        let rig =
+            Rig::new(binary(self.apoc.as_deref())?, self.python.clone(), self.repeats.into())?;
+        let wanted = |part: &&Part| self.parts.is_empty() || self.parts.contains(part);
+        for part in Part::value_variants().iter().filter(wanted) {
+            let rows = match part {
+                Part::Epochs => versus::epochs(&rig),
+                Part::Search => versus::search(&rig),
+                Part::SpoPlus => versus::spo_plus(&rig),
+                Part::TorchLoss => {
+                    versus::within_python(&rig, "loop", ["apoc", "gurobi", "or-tools"])
+                }
+                Part::Cluster => versus::within_python(&rig, "cluster", ["dask", "threads"]),
+                Part::Threads => alone::threads(&rig),
+                Part::Scaling => alone::scaling(&rig),
+                Part::Daily => alone::daily(&rig),
+                Part::Decide => alone::decide(&rig),
+                Part::Solvers => limits::solvers(),
+            };
+            println!("{}", markdown(&rows?));
+        }
+        Ok(())
+    }
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    let at = |position: usize| values.get(position).copied().unwrap_or(f64::NAN);
+    (at(values.len() / 2) + at(values.len().saturating_sub(1) / 2)) / 2.0
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds {
+        ..1e-3 => format!("{:.1} µs", 1e6 * seconds),
+        ..1.0 => format!("{:.1} ms", 1e3 * seconds),
+        _ => format!("{seconds:.2} s"),
+    }
+}

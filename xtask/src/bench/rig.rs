@@ -1,0 +1,208 @@
+//! Starts either side of a benchmark as a process of its own, and measures it.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::Value;
+use wait4::Wait4;
+
+use super::{Rows, duration, median};
+use crate::Outcome;
+use crate::experiment::root;
+
+const PEERS: [&str; 6] = ["distributed", "gurobipy", "ortools", "pandas", "pyepo", "torch"];
+
+pub struct Rig {
+    apoc: PathBuf,
+    python: Option<PathBuf>,
+    pub repeats: usize,
+    pub scratch: tempfile::TempDir,
+}
+
+/// One run of one side.
+#[derive(Clone, Copy, Deserialize)]
+pub struct Timing {
+    pub seconds: f64,
+    /// The mean validation regret that it reached.
+    pub regret: Option<f64>,
+    #[serde(default)]
+    pub megabytes: f64,
+}
+
+/// A run of `apoc`: the whole process, and each line of its log with the time that it appeared.
+pub struct Ran {
+    pub whole: Timing,
+    pub log: Vec<(f64, String)>,
+}
+
+impl Ran {
+    /// The run, timed from its start to the first line that has `words`.
+    pub fn until(&self, words: &str) -> Outcome<Timing> {
+        let line = self.log.iter().find(|line| line.1.contains(words));
+        Ok(Timing { seconds: line.ok_or(format!("apoc did not log `{words}`"))?.0, ..self.whole })
+    }
+
+    /// Its one training, without reading and saving.
+    pub fn training(&self) -> Outcome<Timing> {
+        let seconds = self.log.iter().find_map(|line| field(&line.1, "seconds"));
+        Ok(Timing { seconds: seconds.ok_or("apoc logged no trial")?, ..self.whole })
+    }
+}
+
+/// The number in a log line's `key=…`.
+pub fn field(line: &str, key: &str) -> Option<f64> {
+    line.split(' ').find_map(|word| word.strip_prefix(key)?.strip_prefix('=')?.parse().ok())
+}
+
+impl Rig {
+    pub fn new(apoc: PathBuf, python: Option<PathBuf>, repeats: usize) -> Outcome<Self> {
+        Ok(Self { apoc, python, repeats, scratch: tempfile::tempdir()? })
+    }
+
+    /// `apoc command configs/config.toml`, with the space-separated `settings`, to its end.
+    pub fn job(&self, command: &str, config: &str, settings: &str, threads: usize) -> Outcome<Ran> {
+        self.job_until(command, config, settings, threads, |_| false)
+    }
+
+    /// The same, killed at the first line of its log that is `enough`.
+    pub fn job_until(
+        &self,
+        command: &str,
+        config: &str,
+        settings: &str,
+        threads: usize,
+        enough: impl Fn(&str) -> bool,
+    ) -> Outcome<Ran> {
+        let mut apoc = self.apoc();
+        apoc.arg(command).arg(root().join("configs").join(config).with_extension("toml"));
+        apoc.args(["--json", "-vv", "--force", "--out", "run", "--threads", &threads.to_string()]);
+        apoc.args(settings.split_whitespace().flat_map(|setting| ["--set", setting]));
+        measure(apoc, enough)
+    }
+
+    /// The command, in the scratch folder.
+    pub fn apoc(&self) -> Command {
+        let mut apoc = Command::new(&self.apoc);
+        apoc.current_dir(self.scratch.path());
+        apoc
+    }
+
+    pub fn peer(&self) -> Outcome<Peer> {
+        let python = self.python.clone().map_or_else(environment, Ok)?;
+        let mut peer = Command::new(python);
+        peer.arg(root().join("xtask/peers/serve.py")).arg(root());
+        let mut child = peer.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let answers = BufReader::new(child.stdout.take().ok_or("no pipe")?).lines();
+        Ok(Peer { child, answers })
+    }
+}
+
+pub fn measure(mut command: Command, enough: impl Fn(&str) -> bool) -> Outcome<Ran> {
+    let (result, started) = (tempfile::NamedTempFile::new()?, Instant::now());
+    let mut child = command.stdout(result.reopen()?).stderr(Stdio::piped()).spawn()?;
+    let (mut log, mut killed) = (Vec::new(), false);
+    for line in BufReader::new(child.stderr.take().ok_or("no pipe")?).lines() {
+        let line = line?;
+        killed = enough(&line);
+        log.push((started.elapsed().as_secs_f64(), line));
+        if killed {
+            child.kill()?;
+            break;
+        }
+    }
+    let (ended, seconds) = (child.wait4()?, started.elapsed().as_secs_f64());
+    if !(killed || ended.status.success()) {
+        let cause = log.last().map_or("", |line| &line.1);
+        let remedy =
+            "the tables come from `cargo xtask fetch-data --daily` and `cargo xtask generate`";
+        return Err(format!("apoc failed ({cause}); {remedy}").into());
+    }
+    let printed: Value = serde_json::from_reader(result).unwrap_or_default();
+    let (regret, megabytes) =
+        (printed["validation"]["mean"].as_f64(), ended.rusage.maxrss as f64 / 1e6);
+    Ok(Ran { whole: Timing { seconds, regret, megabytes }, log })
+}
+
+/// Python, which times each request itself, so that its imports and its reading are not counted.
+pub struct Peer {
+    child: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Peer {
+    /// None if that side cannot run here, as Gurobi cannot without its licence.
+    pub fn time(&mut self, request: &Value) -> Outcome<Option<Timing>> {
+        writeln!(self.child.stdin.as_mut().ok_or("no pipe")?, "{request}")?;
+        Ok(serde_json::from_str(&self.answers.next().ok_or("the peer failed; see above")??)?)
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        // Waiting closes its input, which ends it. Its status says nothing that an answer has not.
+        let _ = self.child.wait();
+    }
+}
+
+fn environment() -> Outcome<PathBuf> {
+    let folder = root().join("target/peers");
+    let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    let ready = folder.join("ready");
+    if !ready.exists() {
+        let run = |command: &mut Command| match command.stdout(std::io::stderr()).status() {
+            Ok(status) if status.success() => Ok(()),
+            _ => Err("cannot install the peers; give a Python that has them with --python"),
+        };
+        run(Command::new(Path::new("python3")).args(["-m", "venv"]).arg(&folder))?;
+        run(Command::new(&python).args(["-m", "pip", "install"]).args(PEERS).arg(root()))?;
+        std::fs::write(ready, "")?;
+    }
+    Ok(python)
+}
+
+/// The runs of each side of one piece of work. The first side is the one that the others are over.
+pub struct Contest {
+    work: String,
+    sides: Vec<(String, Vec<Timing>)>,
+}
+
+impl Contest {
+    pub fn new(work: impl Into<String>) -> Self {
+        Self { work: work.into(), sides: Vec::new() }
+    }
+
+    pub fn add(&mut self, side: &str, timing: impl Into<Option<Timing>>) {
+        if !self.sides.iter().any(|own| own.0 == side) {
+            self.sides.push((side.into(), Vec::new()));
+        }
+        let runs = self.sides.iter_mut().find(|own| own.0 == side);
+        runs.into_iter().zip(timing.into()).for_each(|(own, timing)| own.1.push(timing));
+    }
+
+    pub fn table(contests: &[Self]) -> Rows {
+        let header = ["Work", "Side", "Median", "Ratio", "Regret", "Peak MB"];
+        let mut rows = vec![header.map(String::from).to_vec()];
+        for Self { work, sides } in contests {
+            let seconds = |runs: &[Timing]| median(runs.iter().map(|run| run.seconds));
+            for (position, (side, runs)) in sides.iter().enumerate() {
+                let regret = median(runs.iter().filter_map(|run| run.regret));
+                let peak = runs.iter().map(|run| run.megabytes).fold(0.0, f64::max);
+                let ratio = seconds(runs) / seconds(&sides[0].1);
+                let shown =
+                    |is_known: bool, text: String| if is_known { text } else { String::new() };
+                rows.push(vec![
+                    shown(position == 0, work.clone()),
+                    side.clone(),
+                    if runs.is_empty() { "did not run".into() } else { duration(seconds(runs)) },
+                    shown(position > 0 && ratio.is_finite(), format!("{ratio:.2}")),
+                    shown(regret.is_finite(), format!("{regret:.1}")),
+                    shown(peak > 0.0, format!("{peak:.0}")),
+                ]);
+            }
+        }
+        rows
+    }
+}
