@@ -4,9 +4,8 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from distributed import Client, LocalCluster
-
 import apoc
+from distributed import Client, LocalCluster
 
 SETTINGS = [
     "train.epochs=6",
@@ -22,7 +21,8 @@ def search(root: Path, side: str) -> tuple[float, float]:
     with ExitStack() as stack:
         client = None
         if side == "dask":
-            local = {"host": "127.0.0.1", "dashboard_address": None}
+            routes = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+            local = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": routes}
             workers = stack.enter_context(LocalCluster(n_workers=2, threads_per_worker=1, **local))
             client = stack.enter_context(Client(workers))
         started = time.perf_counter()

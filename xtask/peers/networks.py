@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-
 from tables import load
 
 K, FIELD, SIGMA, RATE = 15, 16, 0.2, 2e-4
@@ -94,7 +93,10 @@ def search(root: Path, epochs: int, rounds: int, samples: int, share: float) -> 
             points = np.abs(random.normal(theta, SIGMA, (samples, len(theta))))
             run = partial(trial, root, math.ceil(share * epochs))
             rewards = -np.array(pool.map(run, list(points), chunksize=1))
-            theta = theta + 1.5 * (rewards - rewards.mean()) / rewards.std() @ (points - theta) / samples
+            theta = (
+                theta
+                + 1.5 * (rewards - rewards.mean()) / rewards.std() @ (points - theta) / samples
+            )
     torch.set_num_threads(2)
     regret = trial(root, epochs, theta)
     torch.set_num_threads(1)

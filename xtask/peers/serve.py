@@ -6,11 +6,10 @@ import resource
 import sys
 from pathlib import Path
 
-import torch
-
 import cluster
 import networks
 import spo_plus
+import torch
 
 WORKS = {
     "epochs": networks.epochs,
@@ -25,6 +24,7 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     for line in sys.stdin:
         request = json.loads(line)
         result = WORKS[request.pop("work")](Path(sys.argv[1]), **request)  # type: ignore[operator]

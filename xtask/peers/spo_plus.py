@@ -7,12 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import apoc
+import apoc.torch
 import numpy as np
 import pyepo
 import torch
-
-import apoc
-import apoc.torch
 from tables import load
 
 TABLES = {"grid": "grid-4", "knapsack": "sem-o-knapsack"}
@@ -27,14 +26,21 @@ def prepare(root: Path, task: str, side: str) -> tuple[Any, ...]:
     if task == "grid":
         model = package.shortestPathModel((5, 5))
         listed = list(zip(data.first["from"], data.first["to"], strict=True))
-        order, problem = [listed.index(arc) for arc in model.arcs], apoc.ShortestPath(model.arcs, 0, 24)
+        order, problem = (
+            [listed.index(arc) for arc in model.arcs],
+            apoc.ShortestPath(model.arcs, 0, 24),
+        )
     else:
         weights = data.first["weight"].to_numpy()
         model = package.knapsackModel(weights[None], [120])
         order, problem = list(range(len(weights))), apoc.Knapsack(weights, 120)
     c = data.c[:, order]
     best = problem.solve(c.numpy())
-    labels = [c, torch.tensor(best.decisions).float(), torch.tensor(best.objectives).float()[:, None]]
+    labels = [
+        c,
+        torch.tensor(best.decisions).float(),
+        torch.tensor(best.objectives).float()[:, None],
+    ]
     theirs, ours = pyepo.func.SPOPlus(model), apoc.torch.SPOPlus(problem)
 
     # The sides do equal work only if their gradients agree.

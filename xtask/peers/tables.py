@@ -7,9 +7,8 @@ from pathlib import Path
 import pandas as pd
 import torch
 
-ENERGY = (
-    "holiday day_of_week week_of_year month wind_forecast load_forecast price_forecast co2_intensity"
-).split()
+CALENDAR = ["holiday", "day_of_week", "week_of_year", "month"]
+ENERGY = [*CALENDAR, "wind_forecast", "load_forecast", "price_forecast", "co2_intensity"]
 
 
 @dataclass(frozen=True)

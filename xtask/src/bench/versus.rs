@@ -26,7 +26,10 @@ pub fn epochs(rig: &Rig) -> Outcome<Rows> {
                 let request = json!({"work": "epochs", "hidden": [first, second], "batch": batch, "epochs": epochs, "onednn": onednn});
                 contest.add(side, peer.time(&request)?.map(each));
             }
-            let seconds = limits::products(&[8, first, second], 48 * batch, 48 * 552);
+            // A batch may be multiplied in pieces, so its best rate is that of the best piece.
+            let pieces = [1, 4, 16].into_iter().filter(|&days| days <= batch);
+            let products = pieces.map(|days| limits::products(&[8, first, second], 48 * days, 48 * 552));
+            let seconds = products.fold(f64::INFINITY, f64::min);
             contest.add("Products alone", Timing { seconds, regret: None, megabytes: 0.0 });
         }
         contests.push(contest);

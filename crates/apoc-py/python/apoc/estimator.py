@@ -73,7 +73,9 @@ class Estimator:
             if fixed:
                 raise ValueError("with a data frame, give `problem` as a dict that names columns")
             if y is None and "target" not in data:
-                raise ValueError('`y` is missing; give it, or name the column in data={"target": ...}')
+                raise ValueError(
+                    '`y` is missing; give it, or name the column in data={"target": ...}'
+                )
             data.setdefault("target", "target")
             _tables.write_frame(folder / "X", X, y, data["target"])
             return data
@@ -130,7 +132,9 @@ class Estimator:
         by_item = len(columns["wide"]["item_columns"])
         trained = (len(items), by_item) if by_item else (len(schema["features"]),)
         if x.shape[1:] != trained:
-            raise ValueError(f"`X` has instances of shape {x.shape[1:]}, but training had {trained}")
+            raise ValueError(
+                f"`X` has instances of shape {x.shape[1:]}, but training had {trained}"
+            )
         if c is not None and c.shape[1] != len(items):
             raise ValueError(f"`y` has {c.shape[1]} items per row, but training had {len(items)}")
         numbered = items == [str(item) for item in range(len(items))]
@@ -183,7 +187,9 @@ def _section(problem: Problem | Mapping[str, Any]) -> dict[str, Any]:
 
 def _paths(section: Section) -> dict[str, Any]:
     """`section`, with its paths taken from the current folder."""
-    keys = ("directory", "file", "items", "trips") + (() if "kind" in (section or {}) else ("from",))
+    keys = ("directory", "file", "items", "trips") + (
+        () if "kind" in (section or {}) else ("from",)
+    )
     return {
         key: Path(value).absolute() if key in keys and value is not None else value
         for key, value in (section or {}).items()

@@ -99,7 +99,9 @@ class _Bar:
 
     def write(self, line: str) -> None:
         if self.shown and line != self.line:
-            print(f"\r{line:{len(self.line)}}", end="" if line else "\r", file=sys.stderr, flush=True)
+            print(
+                f"\r{line:{len(self.line)}}", end="" if line else "\r", file=sys.stderr, flush=True
+            )
             self.line = line
 
     def clear(self) -> None:

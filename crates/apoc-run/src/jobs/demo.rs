@@ -5,7 +5,8 @@ use datasets::generate::Prices;
 use crate::prepare::Prepared;
 use crate::{Config, Error, Job, Result, Summary};
 
-const DAYS: usize = 600;
+/// Few days to learn from, as is usual, and many to test on, since price spikes make regret noisy.
+const DAYS: usize = 2000;
 const CONFIG: &str = r#"
 [data]
 path = "generated prices"
@@ -13,7 +14,7 @@ instance = "day"
 item = "hour"
 target = "price"
 ordered = true
-split = [0.5, 0.15, 0.35]
+split = [120, 60, 1820]
 
 [problem]
 kind = "top-k"
@@ -24,7 +25,7 @@ sense = "min"
 hidden = [32]
 
 [train]
-epochs = 20
+epochs = 40
 "#;
 
 impl Job<'_> {

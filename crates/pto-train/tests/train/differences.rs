@@ -5,7 +5,7 @@ use crate::data::{Prepared, scenarios};
 use crate::{NETWORKS, distance, smooth_loss};
 
 /// The weights are 32-bit, so a smaller step would drown in rounding.
-const STEP: f32 = 2e-3;
+const STEP: f32 = 5e-4;
 
 #[test]
 fn the_fused_gradient_matches_finite_differences() {

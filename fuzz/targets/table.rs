@@ -1,0 +1,27 @@
+//! Every table reader, each reading of each column, the guesses of `init`, and loading by them.
+#![no_main]
+
+use datasets::table::{Format, Table};
+use datasets::{Columns, Encoding, EncodingOptions, Lags, Period, ProblemSpec, Schema, TopKSpec};
+use pto_solvers::Sense;
+
+libfuzzer_sys::fuzz_target!(init: apoc_fuzz::allow_caught_panics(), |bytes: &[u8]| {
+    let Ok(table) = Table::from_bytes("table", bytes, &Format::default()) else { return };
+    for column in table.columns() {
+        let _ = (column.kind(), column.labels(), column.numbers(), column.times());
+    }
+    let _ = datasets::Guess::new(&table, Columns::default(), &[]);
+    let [first, .., last] = table.columns() else { return };
+    let mut columns = Columns::new(first.name(), last.name());
+    let choice = |bit: usize| bytes.len() >> bit & 1 == 1;
+    columns.ordered = choice(0);
+    columns.period = choice(1).then_some(Period::Day);
+    columns.item = choice(2).then(|| table.columns()[1].name().into());
+    columns.lags = Lags::new(&[1], 1).ok().filter(|_| choice(3));
+    let problem = ProblemSpec::TopK(TopKSpec::new(1, Sense::Min));
+    let loaded = Schema::infer(&table, columns, problem).and_then(|own| own.scenarios(&table));
+    if let Ok(loaded) = loaded {
+        let encoding = Encoding::fit(&loaded.scenarios, EncodingOptions::default());
+        let _ = encoding.and_then(|encoding| encoding.encode(&loaded.scenarios[0].instance));
+    }
+});
