@@ -191,7 +191,7 @@ pub struct Run {
     #[arg(long, requires = "out")]
     pub force: bool,
     /// Continue the interrupted run in that folder, or the last one of this config under runs/
-    #[arg(long, conflicts_with = "force")]
+    #[arg(long)]
     pub resume: bool,
     /// Seeds everything random
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         Err(Failure::Job(error @ apoc_run::Error::Input(_))) => {
             (error.to_string(), BAD_INPUT.into())
         }
-        Err(Failure::Job(error @ apoc_run::Error::Interrupted(_))) => {
+        Err(Failure::Job(error @ apoc_run::Error::Interrupted { .. })) => {
             (error.to_string(), signals::INTERRUPTED.into())
         }
         Err(Failure::Job(error)) => (error.to_string(), ExitCode::FAILURE),

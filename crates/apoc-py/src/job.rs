@@ -128,7 +128,7 @@ pub fn run(
     logs::pass_on(py)?;
     match (raised, result) {
         // The job's own message says what was saved.
-        (Some(exception), Err(error @ apoc_run::Error::Interrupted(_)))
+        (Some(exception), Err(error @ apoc_run::Error::Interrupted { .. }))
             if exception.is_instance_of::<PyKeyboardInterrupt>(py) =>
         {
             Err(from_job(error))

@@ -72,8 +72,8 @@ def test_the_command_is_interrupted_and_resumed_on_or_off_the_cluster(
     client, config, cli, tmp_path
 ):
     cli("search", config, "--out", "local")
-    program = os.path.join(os.path.dirname(sys.executable), "apoc-dask")
-    command = [program, "search", config, "--scheduler", client.scheduler.address, "--out"]
+    program = [sys.executable, "-m", "apoc.command"]
+    command = [*program, "search", config, "--scheduler", client.scheduler.address, "--out"]
     for name in ["here", "there"]:
         running = subprocess.Popen([*command, tmp_path / name], stderr=subprocess.PIPE, text=True)
         journal = tmp_path / name / "journal.jsonl"

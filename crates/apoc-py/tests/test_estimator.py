@@ -39,6 +39,9 @@ def test_it_learns_each_problem_and_its_decisions_have_its_regret(kind, tmp_path
     model.save(tmp_path / "model")
     loaded = apoc.Estimator.load(tmp_path / "model", solver=problem if kind == "custom" else None)
     assert (loaded.predict(x) == model.predict(x)).all()
+    if kind == "custom":
+        with pytest.raises(ValueError, match="differ in sense"):
+            apoc.Estimator.load(tmp_path / "model", solver=apoc.Custom(abs, "min")).decide(x)
 
 
 def test_features_per_item_keep_the_items_order():
@@ -88,7 +91,7 @@ def test_bad_arguments_are_named(frame):
     model = apoc.Estimator(apoc.TopK(2, "min"), loss="l2", **QUICK)
     with pytest.raises(ValueError, match="not fitted"):
         model.predict(x)
-    model.fit(x, c)
+    model.fit(pd.DataFrame(x), c)
     long = apoc.Estimator(apoc.TopK(2, "min"), data={**COLUMNS, "target": "cost"})
     for call, error, words in [
         (lambda: model.fit(x[:, 0], c), ValueError, "`X` has shape"),
@@ -97,6 +100,7 @@ def test_bad_arguments_are_named(frame):
         (lambda: model.fit(x.astype(str), c), TypeError, "`X` has dtype"),
         (lambda: model.fit(x, np.where(c > 25, np.nan, c)), ValueError, "`y` has nan"),
         (lambda: model.predict(c), ValueError, "`X` has instances of shape"),
+        (lambda: model.predict(pd.DataFrame(x)[[2, 1, 0]]), ValueError, "`X` has the columns"),
         (lambda: model.regret(x, c[:, 1:]), ValueError, "`y` has 5 items"),
         (lambda: long.fit(x), TypeError, "`X` must be a data frame"),
         (lambda: long.fit(frame), ValueError, "^X.*cost"),
@@ -132,3 +136,15 @@ def test_other_threads_run_during_a_search_and_ctrl_c_stops_it(config, tmp_path)
     with pytest.raises(KeyboardInterrupt, match="best model so far"):
         apoc.search(config, set="search.rounds=100000", out=tmp_path / "run", progress=progress)
     apoc.Estimator.load(tmp_path / "run")
+
+
+def test_an_interrupted_fit_keeps_the_best_model_so_far():
+    def progress(stage, done, steps):
+        if done > 5000:
+            raise KeyboardInterrupt
+
+    x, c = arrays()
+    model = apoc.Estimator(apoc.TopK(2, "min"), progress=progress, **QUICK)
+    with pytest.raises(KeyboardInterrupt, match="estimator holds"):
+        model.set_params(search={"rounds": 100_000}).fit(x, c)
+    assert model.regret(x, c) < 0.5

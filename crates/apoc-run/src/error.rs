@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Why a job failed. Each message gives the place, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -11,8 +11,14 @@ pub enum Error {
     #[error("{0}")]
     Failed(String),
     /// The job's stop flag was set. The text says what was saved, and how to go on.
-    #[error("{0}")]
-    Interrupted(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Interrupted {
+        /// The text.
+        message: String,
+        /// The best model so far, if one was saved.
+        model: Option<PathBuf>,
+    },
 }
 
 /// The result of a job.
@@ -35,7 +41,7 @@ impl Error {
         match self {
             Self::Input(message) => Self::Input(format!("{}: {message}", path.display())),
             Self::Failed(message) => Self::Failed(format!("{}: {message}", path.display())),
-            Self::Interrupted(_) => self,
+            Self::Interrupted { .. } => self,
         }
     }
 }
@@ -67,7 +73,7 @@ impl From<apoc_search::Error> for Error {
         use apoc_search::Error::{Data, Interrupted, Invalid, Loss, Train};
         match error {
             Invalid(_) | Data(_) | Loss(_) => Self::Input(error.to_string()),
-            Interrupted(_) => Self::Interrupted(error.to_string()),
+            Interrupted(_) => Self::Interrupted { message: error.to_string(), model: None },
             Train(error) => error.into(),
             _ => Self::Failed(error.to_string()),
         }

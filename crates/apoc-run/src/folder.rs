@@ -19,6 +19,8 @@ pub(crate) const REGRETS: &str = "regret.csv";
 pub(crate) const RESOLVED: &str = "resolved.toml";
 pub(crate) const REPORT: &str = "report.html";
 pub(crate) const JOURNAL: &str = "journal.jsonl";
+/// The best model so far, where `MODEL` still belongs to an earlier, finished run.
+pub(crate) const INTERRUPTED: &str = "interrupted.safetensors";
 const LOCK: &str = ".lock";
 /// What a job trained, and the files that describe a job.
 const TRAINED: [&str; 2] = [MODEL, LOSS];
@@ -108,7 +110,16 @@ impl Folder {
             _ => parent.join(format!("{name}-{number}")),
         };
         if resume {
-            let earlier: Vec<_> = (1..).map(numbered).take_while(|path| path.exists()).collect();
+            let number =
+                |entry: fs::DirEntry| match entry.file_name().to_str()?.strip_prefix(&*name)? {
+                    "" => Some(1),
+                    rest => rest.strip_prefix('-')?.parse().ok(),
+                };
+            let mut numbers: Vec<usize> =
+                fs::read_dir(parent).into_iter().flatten().flatten().filter_map(number).collect();
+            numbers.sort_unstable();
+            let earlier: Vec<_> =
+                numbers.into_iter().map(numbered).filter(|path| path.is_dir()).collect();
             let unfinished = earlier.iter().rfind(|path| path.join(JOURNAL).exists());
             if let Some(path) = unfinished.or(earlier.last()) {
                 return Self::lock(path, false);
@@ -151,6 +162,11 @@ impl Folder {
         TRAINED.iter().chain(&DESCRIPTIONS).any(|name| self.has(name))
     }
 
+    /// The name of the record of a finished run, if it holds one.
+    pub(crate) fn record(&self) -> Option<&'static str> {
+        [RUN, COMPARISON].into_iter().find(|name| self.has(name))
+    }
+
     pub(crate) fn refuse(&self, message: &str) -> Error {
         Error::Input(message.into()).within(&self.path)
     }
@@ -164,7 +180,7 @@ impl Folder {
             drafts.push((name, draft.map_err(|cause| unwritable(name, cause))?));
         }
         // What describes an earlier run must not pass for this one. A model is only ever replaced.
-        for name in DESCRIPTIONS {
+        for name in DESCRIPTIONS.into_iter().chain([INTERRUPTED]) {
             // Most are absent, and one that is stuck gives its error when it is written.
             let _ = fs::remove_file(self.path.join(name));
         }

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use apoc_search::{Executor, Study, Trial};
 use pto_train::Fit;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::files::{MAX_SAVED_BYTES, parse_versioned, write_whole};
 use crate::folder::JOURNAL;
@@ -46,7 +47,7 @@ pub(crate) struct Journal {
 struct Book {
     file: File,
     /// Where each trial's line starts. The fits stay on disk, since they hold weights.
-    lines: HashMap<String, u64>,
+    lines: HashMap<[u8; 32], u64>,
     has_warned: bool,
 }
 
@@ -72,6 +73,12 @@ impl Journal {
         let opening: Opening =
             parse_versioned(&first, VERSION, damaged).map_err(|error| error.within(&path))?;
         stamp.check_continues(&opening.stamp, folder)?;
+        if opening.stamp.apoc != stamp.apoc {
+            let (path, version) = (path.display(), opening.stamp.apoc);
+            tracing::warn!(
+                "{path}: apoc {version} began this run, so it may not end as an unbroken one would"
+            );
+        }
 
         let (mut lines, mut start) = (HashMap::new(), first.len() as u64);
         loop {
@@ -156,8 +163,9 @@ impl Executor for Journal {
     }
 }
 
-fn key(trial: &Trial) -> String {
-    serde_json::to_string(trial).unwrap_or_default()
+/// A hash, since a trial may hold a large matrix.
+fn key(trial: &Trial) -> [u8; 32] {
+    Sha256::digest(serde_json::to_vec(trial).unwrap_or_default()).into()
 }
 
 fn next_line(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {

@@ -94,8 +94,8 @@ impl Stamp {
             return Ok(());
         }
         Err(Error::Input(format!(
-            "this run cannot be resumed: {}; put that back, or start afresh with --force or \
-             another --out",
+            "this run cannot be resumed: {}; put that back, or start afresh with --force in \
+             place of --resume",
             changes.join(", ")
         ))
         .within(folder))

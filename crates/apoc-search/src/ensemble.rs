@@ -51,7 +51,7 @@ pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Re
         refit(runner, members, losses.len())?
     } else {
         runner.observer.begin("training", total_steps(&members));
-        let fits = runner.run("final", members)?;
+        let fits = runner.run_final("final", members)?;
         let model = average(runner, &fits)?;
         let validation = model.regret(&study.validation)?;
         (model, validation)
@@ -67,7 +67,7 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
     let on_fold = |fold| members[..losses].iter().map(move |trial| trial.clone().on(Some(fold)));
     let rehearsals: Vec<Trial> = (0..folds).flat_map(on_fold).collect();
     runner.observer.begin("training", total_steps(&rehearsals) + total_steps(&members));
-    let fits = runner.run("final", rehearsals)?;
+    let fits = runner.run_final("final", rehearsals)?;
     let rehearsed = average(runner, &fits[..losses])?;
     let validation = rehearsed.regret(&study.validation)?;
 
@@ -86,7 +86,7 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
     }
     let planned: Vec<usize> = members.iter().map(|trial| trial.steps).collect();
     let mut refits =
-        if runner.out_of_time() { Vec::new() } else { runner.run("refit", members)? };
+        if runner.out_of_time() { Vec::new() } else { runner.run_final("refit", members)? };
     // One that the clock cut short is worse than the rehearsal.
     refits
         .iter_mut()

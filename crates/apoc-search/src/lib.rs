@@ -7,6 +7,8 @@ mod ensemble;
 mod error;
 mod executor;
 mod options;
+// Public for its tests only: a search takes a policy by name.
+#[doc(hidden)]
 pub mod policy;
 mod race;
 mod runner;

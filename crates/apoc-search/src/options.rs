@@ -103,7 +103,7 @@ pub enum SpaceKind {
 pub struct SearchOptions {
     /// What to search.
     pub space: SpaceKind,
-    /// One of [`policy::names`].
+    /// `reinforce`, `ppo2` or `random`.
     pub policy: Option<String>,
     /// The paper's T.
     pub rounds: Option<usize>,
@@ -129,6 +129,7 @@ pub struct SearchOptions {
 
 impl SearchOptions {
     /// The filters that a search starts from, and their reception field.
+    #[doc(hidden)]
     pub fn bank(&self) -> (Vec<Filter>, usize) {
         // Those of the paper's Figure 3. Its field of 40 would leave nine rows in a day of 48 slots.
         let default = || [(1.0, 1.0), (3.0, 1.0), (5.0, 7.0)].map(Filter::from).to_vec();
@@ -139,8 +140,14 @@ impl SearchOptions {
         require_count("search.rounds", self.rounds, 0, 100_000)?;
         require_count("search.samples", self.samples, 2, 10_000)?;
         require_count("search.field", self.field, 1, 1_000_000)?;
-        require_positive("search.sigma", self.sigma)?;
-        require_positive("search.step_size", self.step_size)?;
+        for (key, value) in [("search.sigma", self.sigma), ("search.step_size", self.step_size)] {
+            require(
+                key,
+                value,
+                |own| (1e-6..=1e3).contains(&own),
+                "a number from 0.000001 to 1000",
+            )?;
+        }
         require_positive("search.clip", self.clip)?;
         require_positive("search.gamma", self.gamma)?;
         require(

@@ -45,8 +45,8 @@ pub(crate) struct Runner<'a> {
     pub(crate) study: &'a Study,
     pub(crate) observer: &'a dyn Observer,
     pub(crate) records: Vec<Record>,
-    /// The best trial of the latest stage among those with the longest trials.
-    leader: Option<(Trial, Member)>,
+    /// The best trial so far, with its regret.
+    leader: Option<(Trial, f64, Member)>,
     started: Instant,
     limit: Option<Duration>,
 }
@@ -110,6 +110,24 @@ impl<'a> Runner<'a> {
         Ok(fits)
     }
 
+    /// [`Self::run`] for the predictors of the final model, which the user must not lose unawares.
+    pub(crate) fn run_final(
+        &mut self,
+        stage: &str,
+        trials: Vec<Trial>,
+    ) -> Result<Vec<Option<Fit>>> {
+        let first = self.records.len();
+        let fits = self.run(stage, trials)?;
+        let failures: Vec<_> = self.records[first..].iter().flat_map(|own| &own.failure).collect();
+        if let Some(cause) = failures.first() {
+            let (failed, all) = (failures.len(), fits.len());
+            tracing::warn!(
+                "{failed} of the {all} {stage} trainings failed, and the model goes without them: {cause}"
+            );
+        }
+        Ok(fits)
+    }
+
     fn attempt(&self, stage: &str, trial: &Trial, is_first: bool) -> Option<Result<Fit>> {
         let must_end = || self.out_of_time() || self.study.is_stopped();
         let (started, mut reported) = (Instant::now(), 0);
@@ -144,17 +162,23 @@ impl<'a> Runner<'a> {
             fit.as_ref().and_then(|fit| self.regret(trial, fit)).unwrap_or(f64::INFINITY)
         };
         let scores: Vec<f64> = trials.iter().zip(fits).map(score).collect();
-        let Some((trial, Some(fit))) = best(&scores).map(|at| (&trials[at], &fits[at])) else {
-            return;
+        let Some(at) = best(&scores) else { return };
+        let (trial, block) =
+            (&trials[at], |trial: &Trial| trial.fold.map(|own| own % self.study.folds));
+        // Regrets compare only within a fold. Across folds, a later stage knows more.
+        let beats = |(leader, regret, _): &(Trial, f64, Member)| match block(trial) == block(leader)
+        {
+            true => scores[at] < *regret,
+            false => trial.steps >= leader.steps && !self.study.is_stopped(),
         };
-        let outlasts = |leader: &Trial| trial.steps >= leader.steps && !self.study.is_stopped();
-        if self.leader.as_ref().is_none_or(|leader| outlasts(&leader.0)) {
-            self.leader = Some((trial.clone(), fit.member.clone()));
+        if self.leader.as_ref().is_none_or(beats) {
+            self.leader =
+                fits[at].as_ref().map(|fit| (trial.clone(), scores[at], fit.member.clone()));
         }
     }
 
     fn best_so_far(&mut self) -> Result<Option<Box<BestSoFar>>> {
-        let Some((Trial { candidate: loss, .. }, member)) = self.leader.take() else {
+        let Some((Trial { candidate: loss, .. }, _, member)) = self.leader.take() else {
             return Ok(None);
         };
         let model = self.study.model(vec![member])?;

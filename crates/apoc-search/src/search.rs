@@ -7,10 +7,12 @@ use crate::runner::{Runner, best};
 use crate::space::{Mixed, Paper, Space};
 use crate::trial::Stream;
 use crate::tune::tune_with;
-use crate::{Candidate, Observer, Record, Result, SearchOptions, SpaceKind, Study, Trained};
+use crate::{Candidate, Error, Observer, Record, Result, SearchOptions, SpaceKind, Study, Trained};
 
 /// The most losses that the final model averages over.
 const CONTENDERS: usize = 3;
+/// Every trial's record keeps its matrix.
+const MAX_DENSE_ENTRIES: usize = 20_000_000;
 const SAMPLES: usize = 8;
 const TRIAL_SHARE: f64 = 0.4;
 /// The default rounds add up to about this much work, within [`ROUNDS`].
@@ -80,6 +82,13 @@ fn paper_search(
     seed: u64,
 ) -> Result<Candidate> {
     let space = Paper::new(runner.study, options, seed);
+    let trials = options.samples.unwrap_or(SAMPLES) * options.rounds.unwrap_or(ROUNDS.1 as usize);
+    if options.space == SpaceKind::Dense && space.axes().len() * trials > MAX_DENSE_ENTRIES {
+        return Err(Error::Invalid(format!(
+            "the matrices of {trials} trials pass the limit of {MAX_DENSE_ENTRIES} entries; lower \
+             search.rounds or search.samples, or use another search.space"
+        )));
+    }
     let tuned = match tuned {
         Some(tuned) => tuned.clone(),
         None => tune_with(runner, &space.grid(options), seed)?,

@@ -11,6 +11,8 @@ use crate::budget::Budget;
 use crate::trial::Stream;
 use crate::{Error, Executor, Local, ModelKind, ModelOptions, Result, TrainOptions, Trial};
 
+/// An instance passes through the network whole.
+const MAX_ACTIVATIONS: usize = 100_000_000;
 /// The most weights in a final model, which keeps its file under 512 MB.
 const MAX_MODEL_WEIGHTS: usize = 100_000_000;
 
@@ -63,6 +65,14 @@ impl Study {
             )));
         }
         pool.extend(Sample::encode(&encoding, validation)?);
+        let rows = pool.iter().map(|sample| sample.input.rows()).max().unwrap_or(0);
+        let units: usize = architecture.hidden().iter().sum();
+        if rows * units > MAX_ACTIVATIONS {
+            return Err(Error::Invalid(format!(
+                "an instance of {rows} items in a network of {units} units passes the limit of \
+                 {MAX_ACTIVATIONS} for their product; use smaller layers in model.hidden"
+            )));
+        }
         // After a split by trip, holding out a block of samples would not hold out its trips.
         let by_trip =
             train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &validation[0].instance));
@@ -135,7 +145,7 @@ impl Study {
         let mut loss = trial.candidate.recipe.build(&setup)?;
         let weights = self.architecture.initial_weights(Stream::Weights.seed(trial.seed, 0));
         let mut network = Fused::new(&self.architecture, weights)?;
-        let mut settings = self.budget.settings;
+        let mut settings = self.budget.settings.clone();
         settings.steps = trial.steps;
         settings.learning_rate = trial.candidate.learning_rate;
         settings.seed = Stream::Batches.seed(trial.seed, 0);

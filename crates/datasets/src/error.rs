@@ -12,6 +12,7 @@ pub enum Error {
     Invalid(String),
     /// An instance's problem could not be stated or solved.
     #[error("{place}: {source}")]
+    #[non_exhaustive]
     Problem {
         /// The file, the line and the instance.
         place: String,

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 #[cfg(feature = "benchmarks")]
+#[doc(hidden)]
 pub mod benchmarks;
 mod encoding;
 mod error;

@@ -9,8 +9,11 @@ use crate::period::is_partial;
 use crate::table::Table;
 use crate::{Error, Instance, Result, Scenario, Schema};
 
-/// Features are held as one dense block; this bounds it at 8 GB.
-const MAX_FEATURE_VALUES: usize = 1_000_000_000;
+/// Features are held as one dense block; this bounds it at 2 GB.
+const MAX_FEATURE_VALUES: usize = 250_000_000;
+
+/// Sums of squares of larger targets would overflow. Such a value is usually a code for "missing".
+const MAX_TARGET: f64 = 1e100;
 
 /// The scenarios of a table with targets.
 #[derive(Debug, Clone, Default)]
@@ -168,6 +171,13 @@ impl Schema {
         mut take: impl FnMut(Instance, Vec<f64>, &Group) -> Result<()>,
     ) -> Result<Labelled> {
         let targets = table.column(&self.columns.target)?.numbers()?;
+        if let Some(row) = targets.iter().position(|target| target.abs() > MAX_TARGET) {
+            invalid!(
+                "{}: `{}` passes the limit of {MAX_TARGET:e}; if that value means missing, list it in data.format.missing",
+                table.place(row),
+                self.columns.target
+            );
+        }
         let Rows { groups, cells, warm_up } = self.rows(table)?;
         let partial: Vec<bool> = (0..groups.len())
             .map(|position| self.columns.period.is_some() && is_partial(&groups, position))

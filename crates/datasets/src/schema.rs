@@ -183,6 +183,7 @@ impl Schema {
 
     /// The same schema with each path cut to its file name. What the files held is in the schema,
     /// so a saved model need not tell where they were, or differ with that.
+    #[doc(hidden)]
     pub fn without_folders(mut self) -> Self {
         let items = self.columns.wide.iter_mut().flat_map(|wide| &mut wide.items);
         for path in self.problem.paths_mut().chain(items) {

@@ -34,6 +34,7 @@ impl Regret {
 
     /// Whether this is above `other`, on the same decisions, by more than this many standard
     /// errors of their paired difference.
+    #[doc(hidden)]
     pub fn exceeds(&self, other: &Self, standard_errors: f64) -> bool {
         let gaps = || self.each.iter().zip(&other.each).map(|(own, other)| own - other);
         let sum: f64 = gaps().sum();

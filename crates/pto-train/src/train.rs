@@ -15,7 +15,7 @@ use crate::{Backend, Error, Member, Result, Sample};
 const SMOOTHING_POWER: f32 = 6.0;
 
 /// How to train one predictor.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
     /// The most gradient steps to take.

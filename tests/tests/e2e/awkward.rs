@@ -72,8 +72,11 @@ fn a_constant_prediction_has_the_regret_of_chance_whichever_items_come_first() {
 #[test]
 fn if_every_trial_diverges_it_says_so_and_saves_no_model() {
     let scratch = Scratch::with_prices();
-    let output = scratch.run("search config.toml --out run --set train.learning_rate=1e38");
-    let message = String::from_utf8_lossy(&output.stderr);
-    assert!(message.contains("every trial failed: training diverged"), "{message}");
-    assert!(output.status.code() == Some(1) && !scratch.path("run").exists());
+    for command in ["search", "compare"] {
+        let output =
+            scratch.run(&format!("{command} config.toml --out run --set train.learning_rate=1e37"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(message.contains("every trial failed: training diverged"), "{message}");
+        assert!(output.status.code() == Some(1) && !scratch.path("run").exists());
+    }
 }

@@ -41,6 +41,7 @@ fn a_table_beyond_a_limit_is_refused_by_name() {
         (packed(head, &format!("1,{},1\n", "x".repeat(200_000)), 2), "bytes in a cell"),
         (packed(head, &format!("1,{},1\n", "x".repeat(100_000)).repeat(10), 1100), "decompressed"),
         (packed("day,slot,price,kind\n", &names, 1), "category"),
+        (packed(head, "1,1,-1.797e308\n", 1), "line 2"),
     ];
     for (table, words) in cases {
         scratch.write("prices.csv", table);
@@ -57,6 +58,15 @@ fn a_network_beyond_a_limit_is_refused_by_name() {
     {
         refuses(&scratch, &format!("search config.toml --set model.hidden={hidden}"), words);
     }
+    let dense = "--set search.space=dense --set search.rounds=9999 --set search.samples=999";
+    refuses(&scratch, &format!("search config.toml {dense}"), "entries");
+    let long = String::from_iter((0..30_000).map(|at| format!("{},{at},{at},1\n", at % 3)));
+    scratch.write("long.csv", format!("day,slot,wind,price\n{long}"));
+    refuses(
+        &scratch,
+        "train config.toml --set data.path=long.csv --set model.hidden=[16000]",
+        "10000 items",
+    );
     let many = "--set model.hidden=[4000,4000] --set train.models=50";
     refuses(&scratch, &format!("search config.toml {many}"), "train.models");
 }

@@ -67,9 +67,10 @@ fn a_killed_comparison_resumes_to_the_same_regrets() {
     let args = "compare config.toml --set compare.seeds=2";
     scratch.ok(&format!("{args} --out whole"));
     kill_after(&scratch, args, 60, 0.0);
-    // Without --out, the run under runs/ is found.
-    assert_eq!(scratch.json(&format!("{args} --resume"))["folder"], "runs/config");
-    assert!(scratch.read("runs/config/regret.csv") == scratch.read("whole/regret.csv"));
+    // Without --out, the run under runs/ is found, whichever earlier ones were deleted.
+    fs::rename(scratch.path("runs/config"), scratch.path("runs/config-3")).unwrap();
+    assert_eq!(scratch.json(&format!("{args} --resume"))["folder"], "runs/config-3");
+    assert!(scratch.read("runs/config-3/regret.csv") == scratch.read("whole/regret.csv"));
 }
 
 #[test]
@@ -163,4 +164,19 @@ fn a_runs_own_files_repeat_it_from_anywhere() {
     let mut again = scratch.command(&format!("{command} --out ../again"));
     assert!(again.current_dir(scratch.path("run")).output().unwrap().status.success());
     assert!(scratch.read("run/model.safetensors") == scratch.read("again/model.safetensors"));
+}
+
+#[test]
+fn an_interrupted_replacement_leaves_the_earlier_run_whole() {
+    let scratch = Scratch::with_prices();
+    scratch.ok("train config.toml --out run");
+    let before = scratch.read("run/model.safetensors");
+    let message = interrupt(&scratch, &format!("{ENDLESS} --force"), "INT");
+    assert!(message.contains("interrupted.safetensors"), "{message}");
+    scratch.ok("decide run/interrupted.safetensors prices.csv");
+    assert!(
+        scratch.read("run/model.safetensors") == before && scratch.path("run/run.json").exists()
+    );
+    // The message says to repeat the command with --resume.
+    interrupt(&scratch, &format!("{ENDLESS} --force --resume"), "INT");
 }

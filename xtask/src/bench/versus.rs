@@ -28,7 +28,8 @@ pub fn epochs(rig: &Rig) -> Outcome<Rows> {
             }
             // A batch may be multiplied in pieces, so its best rate is that of the best piece.
             let pieces = [1, 4, 16].into_iter().filter(|&days| days <= batch);
-            let products = pieces.map(|days| limits::products(&[8, first, second], 48 * days, 48 * 552));
+            let products =
+                pieces.map(|days| limits::products(&[8, first, second], 48 * days, 48 * 552));
             let seconds = products.fold(f64::INFINITY, f64::min);
             contest.add("Products alone", Timing { seconds, regret: None, megabytes: 0.0 });
         }

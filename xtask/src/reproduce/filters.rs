@@ -18,6 +18,7 @@ pub(super) fn draw(path: &Path) -> Outcome {
             .max_light_lines(0)
             .x_labels(5)
             .x_label_formatter(&|x| format!("{x}"))
+            .y_label_formatter(&|y: &f64| format!("{:.1}", *y + 1e-9))
             .x_desc("item")
             .y_desc("weight")
             .draw()?;

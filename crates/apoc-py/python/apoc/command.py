@@ -17,9 +17,8 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--out", required=True, help="the run folder, on this machine")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE")
-    again = parser.add_mutually_exclusive_group()
-    again.add_argument("--resume", action="store_true", help="continue the folder's run")
-    again.add_argument("--force", action="store_true", help="replace the folder's run")
+    parser.add_argument("--resume", action="store_true", help="continue the folder's run")
+    parser.add_argument("--force", action="store_true", help="replace the folder's run")
     return parser
 
 
@@ -44,3 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message, status = str(error), 1
     print(f"error: {message}", file=sys.stderr)
     return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

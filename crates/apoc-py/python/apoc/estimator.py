@@ -59,11 +59,22 @@ class Estimator:
             }
             config = _native.Config.from_json(to_json(sections), folder / "Estimator", [])
             options = {**self.get_params(), "out": folder / "run", "solver": self._solver()}
-            summary = jobs.run("search" if self.loss is None else "train", config, options)
-            self.model_ = _native.Model.open(folder / "run")
-            self.loss_file_ = (folder / "run" / "loss.json").read_text(encoding="utf-8")
+            try:
+                summary = jobs.run("search" if self.loss is None else "train", config, options)
+            except KeyboardInterrupt:
+                if not (folder / "run" / "loss.json").exists():
+                    raise KeyboardInterrupt from None
+                self._keep(folder / "run", X)
+                raise KeyboardInterrupt("the estimator holds the best model so far") from None
+            self._keep(folder / "run", X)
         self.summary_ = {key: own for key, own in summary.items() if key not in ("model", "report")}
         return self
+
+    def _keep(self, run: Path, X: Any) -> None:
+        self.model_ = _native.Model.open(run)
+        self.loss_file_ = (run / "loss.json").read_text(encoding="utf-8")
+        self.columns_ = list(X.columns) if _tables.is_frame(X) else None
+        self.summary_: dict[str, Any] = {}
 
     def _write(self, folder: Path, X: Any, y: Any) -> dict[str, Any]:
         """Writes the training table, and gives its `[data]`."""
@@ -128,6 +139,9 @@ class Estimator:
         if columns["wide"] is None or columns["target"] != _tables.TARGET or (named and y is None):
             _tables.write_frame(path, X, y, columns["target"])
             return False
+        fitted_on = getattr(self, "columns_", None)
+        if fitted_on and _tables.is_frame(X) and list(X.columns) != fitted_on:
+            raise ValueError(f"`X` has the columns {list(X.columns)}, but training had {fitted_on}")
         (x, c), items = _tables.arrays(X, y), schema["stacking"]["items"]
         by_item = len(columns["wide"]["item_columns"])
         trained = (len(items), by_item) if by_item else (len(schema["features"]),)

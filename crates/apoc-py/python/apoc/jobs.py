@@ -66,8 +66,6 @@ def run(command: str, config: _native.Config, options: Mapping[str, Any]) -> dic
         "force": bool(options.get("force")),
         "resume": bool(options.get("resume")),
     }
-    if flags["force"] and flags["resume"]:
-        raise ValueError("`force` starts afresh and `resume` continues; give one of them")
     with ExitStack() as stack:
         if options.get("client") is not None:
             from . import _cluster

@@ -87,7 +87,7 @@ impl Job<'_> {
         let run =
             || apoc_search::compare(study, test, &methods, &config.search, &seeds, self.observer);
         let comparison = self.on_threads(run)?.map_err(|error| match error {
-            apoc_search::Error::Interrupted(_) => sitting.interrupted(false),
+            apoc_search::Error::Interrupted(_) => sitting.interrupted(None),
             error => in_config(error.into()),
         })?;
 

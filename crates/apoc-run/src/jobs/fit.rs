@@ -115,19 +115,20 @@ impl Job<'_> {
         let save = |files: &Files| sitting.folder.iter().try_for_each(|folder| folder.save(files));
         let fitted = match self.on_threads(|| work(&sitting.study))? {
             Ok(fitted) => fitted,
-            Err(apoc_search::Error::Interrupted(None)) => return Err(sitting.interrupted(false)),
+            Err(apoc_search::Error::Interrupted(None)) => return Err(sitting.interrupted(None)),
             Err(apoc_search::Error::Interrupted(Some(best))) => {
-                save(&setting.model_files(&best.model, best.forecasts, &[best.loss])?.1)?;
-                return Err(sitting.interrupted(true));
+                let (file, files) =
+                    setting.model_files(&best.model, best.forecasts, &[best.loss])?;
+                return Err(sitting.interrupted(Some((&file, &files))));
             }
             Err(error) => return Err(Error::from(error).within(&config.file)),
         };
         let Trained { model: trained, forecasts, .. } = &fitted.trained;
         let (file, mut files) = setting.model_files(trained, *forecasts, &fitted.losses)?;
-        let described = match sitting.study.is_stopped() {
-            true => Err(sitting.interrupted(true)),
-            false => setting.describe(fitted, &file, &mut files),
-        };
+        if sitting.study.is_stopped() {
+            return Err(sitting.interrupted(Some((&file, &files))));
+        }
+        let described = setting.describe(fitted, &file, &mut files);
         // A fault in the test data must not cost the user the model.
         let summary = described.or_else(|error| save(&files).and(Err(error)))?;
         Ok(Summary { model, report: sitting.finish(config, files)?, ..summary })

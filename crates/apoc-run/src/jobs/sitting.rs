@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use apoc_search::Study;
+use pto_train::ModelFile;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -11,7 +12,7 @@ use crate::journal::Journal;
 use crate::prepare::Prepared;
 use crate::report::{record, report_or_warn};
 use crate::stamp::{Command, Stamp};
-use crate::{Config, Error, Job, Result};
+use crate::{Config, Error, Job, Output, Result, save_model};
 
 /// One process's work on a run.
 pub(super) struct Sitting {
@@ -32,13 +33,13 @@ impl Sitting {
     ) -> Result<Self> {
         let stamp = Stamp::new(command, config, job.seed, data.checksums.clone())?;
         let folder = Folder::open(&job.output, &config.file, job.resume)?;
-        let inner = job.executor.clone();
+        let (inner, replaces) = (job.executor.clone(), matches!(job.output, Output::Replacing(_)));
         let journal = match &folder {
             Some(folder) if job.resume && folder.has(folder::JOURNAL) => {
                 Some(Journal::resume(&folder.path, &stamp, inner.clone())?)
             }
             // A run that ended has no journal left, and `finished` gives its result.
-            Some(folder) if job.resume && folder.holds_results() => None,
+            Some(folder) if job.resume && !replaces && folder.holds_results() => None,
             Some(folder) => Some(Journal::begin(&folder.path, &stamp, inner.clone())?),
             None => None,
         };
@@ -60,8 +61,7 @@ impl Sitting {
             return Ok(None);
         };
         let nothing = || folder.refuse("holds no run to resume; start afresh with --force");
-        let name = [folder::RUN, folder::COMPARISON].into_iter().find(|name| folder.has(name));
-        let saved: Saved = record::read(&folder.path.join(name.ok_or_else(nothing)?))?;
+        let saved: Saved = record::read(&folder.path.join(folder.record().ok_or_else(nothing)?))?;
         self.stamp.check_continues(&saved.stamp, &folder.path)?;
         Ok(Some((serde_json::from_value(saved.summary).map_err(|_| nothing())?, folder)))
     }
@@ -87,11 +87,22 @@ impl Sitting {
         Ok(report)
     }
 
-    /// The error for an interrupted job that `saved` a model or did not.
-    pub(super) fn interrupted(&self, saved: bool) -> Error {
-        let model = self.folder.as_ref().filter(|_| saved).map(|own| own.path.join(folder::MODEL));
-        let model = model.map(|path| format!("; the best model so far is {}", path.display()));
-        Error::Interrupted(format!("interrupted{}{}", model.unwrap_or_default(), self.way_on()))
+    /// Saves what an interrupted job has of a model and its `files`, and gives the job's error.
+    pub(super) fn interrupted(&self, best: Option<(&ModelFile, &Files)>) -> Error {
+        let save = |(folder, (model, files)): (&Folder, _)| {
+            // With --force, the earlier run stays until this one is finished.
+            let is_taken = folder.record().is_some();
+            let path = folder.path.join(if is_taken { folder::INTERRUPTED } else { folder::MODEL });
+            if is_taken { save_model(model, &path) } else { folder.save(files) }.map(|()| path)
+        };
+        let (note, model) = match self.folder.as_ref().zip(best).map(save) {
+            Some(Ok(path)) => {
+                (format!("; the best model so far is {}", path.display()), Some(path))
+            }
+            Some(Err(error)) => (format!("; {error}"), None),
+            None => (String::new(), None),
+        };
+        Error::Interrupted { message: format!("interrupted{note}{}", self.way_on()), model }
     }
 
     fn way_on(&self) -> &'static str {

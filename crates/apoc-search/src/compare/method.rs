@@ -50,7 +50,7 @@ impl Method {
 
     /// Its loss at each value of its own parameter that tuning tries, the default first.
     /// A search has none.
-    pub fn recipes(&self, study: &Study, options: &SearchOptions) -> Vec<Recipe> {
+    fn recipes(&self, study: &Study, options: &SearchOptions) -> Vec<Recipe> {
         match self.way {
             Way::Baseline(kind) => {
                 let Some(own) = kind.parameter() else {

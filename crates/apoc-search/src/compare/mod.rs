@@ -103,7 +103,7 @@ pub fn compare(
             "a comparison needs test data; give data.split a test part".into(),
         ));
     }
-    let (mut results, mut skipped) = (Vec::new(), Vec::new());
+    let (mut results, mut skipped, mut failure) = (Vec::new(), Vec::new(), None);
     for method in methods {
         let name = method.name().to_owned();
         match run(study, test, method, options, seeds, observer) {
@@ -112,9 +112,13 @@ pub fn compare(
                 error @ (Error::Loss(pto_losses::Error::NotApplicable(_)) | Error::AllFailed(_)),
             ) => {
                 skipped.push(Skipped { name, reason: error.to_string() });
+                failure = failure.or(matches!(error, Error::AllFailed(_)).then_some(error));
             }
             Err(error) => return Err(error),
         }
+    }
+    if let Some(failure) = failure.filter(|_| results.is_empty()) {
+        return Err(failure);
     }
     Ok(Comparison {
         methods: results,

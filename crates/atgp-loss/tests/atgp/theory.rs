@@ -13,7 +13,7 @@ fn one_two_three_has_seven_ordered_pairs() {
 }
 
 #[test]
-fn lemma_1_the_same_preorder_gives_the_same_decisions() {
+fn definition_2_the_same_preorder_gives_the_same_decisions() {
     let (mut same, mut other_with_regret) = (0, 0);
     for seed in 0..400 {
         let costs: Vec<f64> = normals(seed, 5).iter().map(|z| -z.exp()).collect();
@@ -36,7 +36,7 @@ fn lemma_1_the_same_preorder_gives_the_same_decisions() {
 }
 
 #[test]
-fn atgp_tends_to_tgp_as_the_temperature_rises() {
+fn lemma_1_atgp_tends_to_tgp_as_the_temperature_rises() {
     let matrix: Vec<_> = (0..30).map(|row| normals(row, 6)).collect();
     let (costs, predicted) = (normals(100, 6), normals(101, 6));
     let exact = tgp_loss(&predicted, &costs, &matrix);

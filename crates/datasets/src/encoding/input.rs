@@ -10,6 +10,7 @@ pub struct Input {
 
 /// A matrix of scaled features.
 #[derive(Debug, Clone, PartialEq)]
+#[doc(hidden)]
 pub enum Values {
     /// Row after row.
     Dense(Vec<f32>),
@@ -39,6 +40,7 @@ impl Input {
     }
 
     /// The count of feature values, less the zeros of a sparse matrix.
+    #[doc(hidden)]
     pub fn stored_values(&self) -> usize {
         match &self.values {
             Values::Dense(values) => values.len(),
@@ -47,6 +49,7 @@ impl Input {
     }
 
     /// The feature rows.
+    #[doc(hidden)]
     pub fn values(&self) -> &Values {
         &self.values
     }

@@ -140,6 +140,7 @@ impl Encoding {
     }
 
     /// Whether its parts fit together, which one read from a damaged file may not.
+    #[doc(hidden)]
     pub fn is_consistent(&self) -> bool {
         self.columns.iter().all(|column| column.source < self.raw_width && column.scale > 0.0)
             && self.context.columns.iter().all(|&column| column < self.columns.len())

@@ -30,6 +30,7 @@ pub use prices::Prices;
 pub enum Error {
     /// A setting is out of range. Nothing was written.
     #[error("the generator's `{name}` is {value}; choose {allowed}")]
+    #[non_exhaustive]
     Setting {
         /// The builder method that set it.
         name: &'static str,

@@ -137,7 +137,11 @@ impl CommandSpec {
             let pose = |(items, data): &(Vec<Arc<str>>, Vec<Value>)| {
                 solver.0(items, self.columns.iter().cloned().zip(data.clone()).collect())
             };
-            Ok(known.entry((group.items.clone(), data)).or_insert_with_key(pose).clone().into())
+            let problem = known.entry((group.items.clone(), data)).or_insert_with_key(pose);
+            if problem.sense() != self.sense {
+                invalid!("the solver and the problem differ in sense; make both min or both max");
+            }
+            Ok(problem.clone().into())
         }))
     }
 

@@ -12,6 +12,7 @@ use super::{
 
 /// What a column holds, going by most of its cells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// Numbers. A few stray cells do not change that, so that [`Column::numbers`] reports them.
     Number,

@@ -33,6 +33,7 @@ pub struct Format {
 
 /// The mark between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum DecimalMark {
     /// 1,234.5
     #[serde(rename = ".", alias = "point")]
@@ -45,6 +46,7 @@ pub enum DecimalMark {
 /// The order of the parts of a date written in digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum DateOrder {
     /// 31/01/2024
     #[serde(alias = "dmy")]
