@@ -188,7 +188,7 @@ pub struct Run {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// Replace a run that the folder already holds
-    #[arg(long, requires = "out")]
+    #[arg(long)]
     pub force: bool,
     /// Continue the interrupted run in that folder, or the last one of this config under runs/
     #[arg(long)]

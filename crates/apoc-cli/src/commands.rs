@@ -57,6 +57,13 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
             }
+            if let Some(first) = decisions.variables.first().filter(|_| !common.json) {
+                progress.note(&format!(
+                    "the decisions also use variables that have no row, such as `{}`, at the LP \
+                     file's coefficients; --all-variables lists them",
+                    first.item
+                ));
+            }
             if decisions.history > 0 {
                 let count = decisions.history;
                 progress.note(&format!("{count} instances have targets, and served as history"));

@@ -4,7 +4,8 @@ use std::io::{Result, Write};
 use std::path::Path;
 
 use apoc_run::{
-    CompareSummary, Evaluation, Finding, Forecast, MethodSummary, RegretSummary, Starter, Summary,
+    CompareSummary, Evaluation, Finding, Forecast, MethodSummary, RegretSummary, Span, Starter,
+    Summary,
 };
 
 pub fn demo(out: &mut dyn Write, result: &Summary) -> Result<()> {
@@ -49,6 +50,11 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
     rows.extend(result.baseline.iter().map(|l2| row("l2 baseline", &l2.validation, l2.test)));
     writeln!(out)?;
     table(out, &["mean regret", "validation", "test", "of optimum"], rows)?;
+    if let Some(Span { instances, first, last, .. }) =
+        result.tested_on.as_ref().filter(|own| own.instances > 1)
+    {
+        writeln!(out, "The test data is {instances} instances, from {first} to {last}.")?;
+    }
     result.filled.iter().try_for_each(|filled| writeln!(out, "{filled}"))?;
 
     if let Some(saving) = result.baseline.as_ref().and_then(|l2| l2.saving) {
@@ -148,7 +154,9 @@ pub fn starter(out: &mut dyn Write, result: &Starter) -> Result<()> {
         )?;
     }
     let first = if result.open.is_empty() { "Next" } else { "Fill in the open keys, then" };
-    writeln!(out, "\nWrote {0}. {first}: apoc search {0}", path.display())
+    let path = path.to_string_lossy();
+    let word = shlex::try_quote(&path).unwrap_or(path.clone());
+    writeln!(out, "\nWrote {path}. {first}: apoc search {word}")
 }
 
 /// The first column to the left, the rest to the right.

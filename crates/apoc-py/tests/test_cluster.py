@@ -55,7 +55,7 @@ def test_a_killed_worker_changes_nothing(client, config, tmp_path):
 
 
 def test_a_comparison_and_an_estimator_match_local_ones(client, config):
-    settings = ["compare.seeds=2", "compare.methods=[l2,pfy]"]
+    settings = {"compare.seeds": 2, "compare.methods": ["l2", "pfy"]}
     results = [apoc.compare(config, set=settings, client=own)["methods"] for own in (None, client)]
     assert [own["test"] for own in results[0]] == [own["test"] for own in results[1]]
 

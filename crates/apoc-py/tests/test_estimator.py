@@ -102,6 +102,7 @@ def test_bad_arguments_are_named(frame):
         (lambda: model.predict(c), ValueError, "`X` has instances of shape"),
         (lambda: model.predict(pd.DataFrame(x)[[2, 1, 0]]), ValueError, "`X` has the columns"),
         (lambda: model.regret(x, c[:, 1:]), ValueError, "`y` has 5 items"),
+        (lambda: long.fit(frame, frame.price[::-1]), ValueError, "`y` has another index"),
         (lambda: long.fit(x), TypeError, "`X` must be a data frame"),
         (lambda: long.fit(frame), ValueError, "^X.*cost"),
         (lambda: model.set_params(train__epoch=1).fit(x, c), ValueError, "^unknown key `epoch`"),

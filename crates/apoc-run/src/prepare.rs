@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read};
 
 use apoc_search::Study;
 use datasets::table::Table;
-use datasets::{Labelled, OwnSolver, Scenario, Schema, Splits};
+use datasets::{Columns, Labelled, OwnSolver, Scenario, Schema, Splits};
 use serde::{Deserialize, Serialize};
 
 use crate::stamp::{Checksums, Summing};
@@ -81,6 +81,14 @@ impl Prepared {
         let [train, validation, test] =
             [&splits.train, &splits.validation, &splits.test].map(Vec::len);
         tracing::info!(rows = table.rows(), train, validation, test, "read {}", table.name());
+        let Columns { lags, item, period, .. } = &schema.columns;
+        if lags.is_some() && item.is_none() && period.is_none() {
+            tracing::warn!(
+                "{}: without data.item, a lag is the earlier target at the same position; name the \
+                 items, or keep every instance's rows in one order",
+                table.name()
+            );
+        }
         for column in schema.lookalikes(&splits.train) {
             tracing::warn!(
                 "{}: `{column}` all but equals the target; unless it is known when the decision \

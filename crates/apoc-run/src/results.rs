@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use apoc_search::Estimate;
+use datasets::Scenario;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
 
@@ -45,6 +46,9 @@ pub struct Summary {
     pub validation: RegretSummary,
     /// Regret on the test data, if there is any.
     pub test: Option<RegretSummary>,
+    /// Which instances the test data has.
+    #[serde(default)]
+    pub tested_on: Option<Span>,
     /// The share of targets that were filled, if any was.
     #[serde(default)]
     pub filled: Option<crate::Filled>,
@@ -66,6 +70,26 @@ pub struct Summary {
     pub model: Option<PathBuf>,
     /// The report, unless there is no run folder or it could not be written.
     pub report: Option<PathBuf>,
+}
+
+/// Some instances in a row.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Span {
+    /// How many.
+    pub instances: usize,
+    /// The id of the one that counts as oldest.
+    pub first: String,
+    /// That of the newest.
+    pub last: String,
+}
+
+impl Span {
+    pub(crate) fn of(scenarios: &[Scenario]) -> Option<Self> {
+        let [first, last] =
+            [scenarios.first()?, scenarios.last()?].map(|own| own.instance.id().into());
+        Some(Self { instances: scenarios.len(), first, last })
+    }
 }
 
 /// The two-stage method, with a tuned learning rate and the same averaging as the searched loss.

@@ -1,13 +1,14 @@
 //! How a column becomes numbers.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::invalid;
-use crate::table::{Column, Kind, Table};
+use crate::table::{Column, Kind, Table, fold};
 
 /// A text column with more distinct values than this is an id or free text, not a category.
 pub(crate) const MAX_CATEGORIES: usize = 1000;
@@ -86,7 +87,16 @@ impl Feature {
             Self::Number { .. } => Cells::Numbers(source.numbers()?),
             Self::Category { levels, .. } => {
                 let labels = source.labels();
-                let level = |name| levels.binary_search(name).ok().map(|level| level as u32);
+                // A category may be respelled as a header may, unless two then read alike.
+                let mut folded = HashMap::new();
+                for (level, name) in levels.iter().enumerate() {
+                    folded.entry(fold(name)).and_modify(|own| *own = None).or_insert(Some(level));
+                }
+                let level = |name: &String| {
+                    let level =
+                        levels.binary_search(name).ok().or_else(|| *folded.get(&fold(name))?);
+                    level.map(|level| level as u32)
+                };
                 let of_code: Vec<_> = labels.names().iter().map(level).collect();
                 let of_row = labels.codes().iter().map(|&code| of_code[code as usize]).collect();
                 Cells::Levels { of_row, count: levels.len() }

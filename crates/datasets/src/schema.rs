@@ -7,7 +7,7 @@ use crate::group::groups;
 use crate::problem::Allowed;
 use crate::table::{Column, Habits, Kind, Table};
 use crate::wide::{self, Stacking};
-use crate::{Lags, Period, ProblemSpec, Result, Trip, Wide};
+use crate::{Encoding, Instance, Lags, Period, ProblemSpec, Result, Trip, Wide};
 
 /// Which columns play which part, as the user states it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -190,6 +190,27 @@ impl Schema {
             *path = path.file_name().unwrap_or_default().into();
         }
         self
+    }
+
+    /// Each feature column with a value far outside its range in `encoding`'s training data, and
+    /// the first of `instances` that has one.
+    pub fn far_out<'a>(
+        &self,
+        encoding: &Encoding,
+        instances: &'a [Instance],
+    ) -> Vec<(&str, &'a Instance)> {
+        let columns =
+            self.features.iter().flat_map(|own| std::iter::repeat_n(own.column(), own.width()));
+        let columns: Vec<&str> = columns.collect();
+        let mut found: Vec<(&str, &Instance)> = Vec::new();
+        for instance in instances {
+            for &column in encoding.far_out(instance).filter_map(|source| columns.get(source)) {
+                if found.iter().all(|own| own.0 != column) {
+                    found.push((column, instance));
+                }
+            }
+        }
+        found
     }
 
     /// The names of the columns that the predictor reads.

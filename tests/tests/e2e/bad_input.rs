@@ -71,3 +71,17 @@ fn a_damaged_or_newer_model_is_refused() {
     scratch.write("newer", newer);
     scratch.refuses("decide newer prices.csv", &["version 9", "newer apoc"]);
 }
+
+#[test]
+fn a_feature_in_other_units_and_lags_by_position_get_a_warning() {
+    let scratch = Scratch::with_prices();
+    let warnings = |args: &str| String::from_utf8(scratch.run(args).stderr).unwrap();
+    scratch.ok("train config.toml --out run");
+    assert!(!warnings("decide run prices.csv").contains("far outside"));
+    scratch.write("new.csv", "day,slot,wind,load\n61,0,0.5,40\n61,1,0.2,70\n");
+    assert!(warnings("decide run new.csv").contains("instance `61`: `load` is far outside"));
+
+    let lagged = "train config.toml --set data.lags=[1] --set data.delay=1";
+    assert!(!warnings(lagged).contains("same position"));
+    assert!(warnings(&format!("{lagged} --set data.item=")).contains("same position"));
+}

@@ -32,7 +32,17 @@ def is_frame(value: Any) -> bool:
     return hasattr(value, "to_csv") and hasattr(value, "columns")
 
 
+def _check_rows(X: Any, y: Any) -> None:
+    if is_frame(X) and hasattr(y, "iloc") and len(X) == len(y) and not X.index.equals(y.index):
+        raise ValueError("`y` has another index than `X`; align them, or give `y.to_numpy()`")
+
+
 def arrays(X: Any, y: Any) -> tuple[Array, Array | None]:
+    _check_rows(X, y)
+    if is_frame(X) and np.asarray(X).dtype == object:
+        raise TypeError(
+            '`X` has columns that are not numbers; for a row per item, give data={"instance": ...}'
+        )
     x = numbers("X", X, {2: "(instances, features)", 3: "(instances, items, features)"})
     if y is None:
         return x, None
@@ -68,6 +78,7 @@ def write_frame(path: Path, X: Any, y: Any, target: str) -> None:
     if not is_frame(X):
         raise TypeError("`X` must be a data frame, since this model reads its columns by name")
     if y is not None:
+        _check_rows(X, y)
         values = numbers("y", y, {1: "one value per row of `X`"})
         if len(values) != len(X):
             raise ValueError(f"`y` has {len(values)} values, but `X` has {len(X)} rows")

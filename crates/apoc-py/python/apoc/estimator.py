@@ -64,16 +64,16 @@ class Estimator:
             except KeyboardInterrupt:
                 if not (folder / "run" / "loss.json").exists():
                     raise KeyboardInterrupt from None
-                self._keep(folder / "run", X)
+                self._keep(folder / "run", X, y)
                 raise KeyboardInterrupt("the estimator holds the best model so far") from None
-            self._keep(folder / "run", X)
+            self._keep(folder / "run", X, y)
         self.summary_ = {key: own for key, own in summary.items() if key not in ("model", "report")}
         return self
 
-    def _keep(self, run: Path, X: Any) -> None:
+    def _keep(self, run: Path, X: Any, y: Any) -> None:
         self.model_ = _native.Model.open(run)
         self.loss_file_ = (run / "loss.json").read_text(encoding="utf-8")
-        self.columns_ = list(X.columns) if _tables.is_frame(X) else None
+        self.columns_ = _columns(X, y)
         self.summary_: dict[str, Any] = {}
 
     def _write(self, folder: Path, X: Any, y: Any) -> dict[str, Any]:
@@ -139,9 +139,9 @@ class Estimator:
         if columns["wide"] is None or columns["target"] != _tables.TARGET or (named and y is None):
             _tables.write_frame(path, X, y, columns["target"])
             return False
-        fitted_on = getattr(self, "columns_", None)
-        if fitted_on and _tables.is_frame(X) and list(X.columns) != fitted_on:
-            raise ValueError(f"`X` has the columns {list(X.columns)}, but training had {fitted_on}")
+        for name, now in _columns(X, y).items():
+            if now != (then := getattr(self, "columns_", {}).get(name, now)):
+                raise ValueError(f"`{name}` has the columns {now}, but training had {then}")
         (x, c), items = _tables.arrays(X, y), schema["stacking"]["items"]
         by_item = len(columns["wide"]["item_columns"])
         trained = (len(items), by_item) if by_item else (len(schema["features"]),)
@@ -191,6 +191,10 @@ class Estimator:
         from sklearn.utils import Tags, TargetTags
 
         return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+
+def _columns(X: Any, y: Any) -> dict[str, list[Any]]:
+    return {name: list(own.columns) for name, own in [("X", X), ("y", y)] if _tables.is_frame(own)}
 
 
 def _section(problem: Problem | Mapping[str, Any]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ class Options(TypedDict, total=False):
     out: FilePath | None
     seed: int
     threads: int | None
-    set: Sequence[str]
+    set: Sequence[str] | Mapping[str, Any]
     force: bool
     resume: bool
     progress: Progress
@@ -51,6 +51,8 @@ def _load(config: Config, options: Mapping[str, Any]) -> _native.Config:
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"there is no option `{name}`; use {', '.join(Options.__annotations__)}")
     overrides = options.get("set", ())
+    if isinstance(overrides, Mapping):
+        overrides = [f"{key}={to_json(value)}" for key, value in overrides.items()]
     overrides = [overrides] if isinstance(overrides, str) else list(overrides)
     if isinstance(config, Mapping):
         return _native.Config.from_json(to_json(dict(config)), "config", overrides)

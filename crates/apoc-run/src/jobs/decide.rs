@@ -56,6 +56,12 @@ pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
     let (schema, table) = request.open(model)?;
     let Due { instances, unavailable, history, warnings, .. } = schema.due(&table)?;
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    for (column, instance) in schema.far_out(model.model.encoding(), &instances) {
+        let (name, id) = (table.name(), instance.id());
+        tracing::warn!(
+            "{name}, instance `{id}`: `{column}` is far outside its range in training; check its units"
+        );
+    }
     let predictions = model.model.predict(&instances);
     let predictions = predictions.map_err(|error| Error::from(error).within(&request.data))?;
 

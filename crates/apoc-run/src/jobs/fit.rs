@@ -13,7 +13,7 @@ use crate::prepare::Prepared;
 use crate::report::record::{Example, Header, HeldOut, L2, LossWords, RunFile, TrialLine};
 use crate::report::report_or_warn;
 use crate::stamp::Command;
-use crate::{Baseline, Config, Error, Job, RegretSummary, Result, Summary};
+use crate::{Baseline, Config, Error, Job, RegretSummary, Result, Span, Summary};
 
 /// The saved model's column in `regret.csv`.
 const OURS: &str = "model";
@@ -170,6 +170,7 @@ impl Setting<'_> {
         let summary = Summary {
             validation: (&trained.validation).into(),
             test: test.as_ref().map(RegretSummary::from),
+            tested_on: Span::of(held_out),
             filled: data.filled(),
             baseline: baseline.as_ref().map(beside),
             loss: losses[0].recipe.to_string().lines().map(String::from).collect(),

@@ -79,6 +79,10 @@ impl Job<'_> {
 
 /// Opens a model file, or the one in a run folder.
 pub fn open_model(path: &Path) -> Result<ModelFile> {
+    if path.join(folder::COMPARISON).exists() && !path.join(folder::MODEL).exists() {
+        let message = "a comparison saves no model; make one with `apoc search` or `apoc train`";
+        return Err(Error::Input(message.into()).within(path));
+    }
     let path = if path.is_dir() { path.join(folder::MODEL) } else { path.into() };
     let bytes = files::read(&path, files::MAX_SAVED_BYTES, "a model file")?;
     ModelFile::from_bytes(&bytes).map_err(|error| Error::from(error).within(&path))

@@ -31,6 +31,9 @@ pub fn report(run: &Path) -> Result<Reported> {
         page::run(&record::read(&fitted)?)
     } else if compared.exists() {
         page::comparison(&record::read(&compared)?)
+    } else if path.join(folder::JOURNAL).exists() {
+        let message = "this run is unfinished; repeat its command with --resume";
+        return Err(Error::Input(message.into()).within(run));
     } else {
         let message = format!(
             "there is no {} or {} here; give a folder that `apoc search`, `train` or `compare` wrote",

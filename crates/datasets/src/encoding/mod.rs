@@ -19,6 +19,8 @@ use moments::Moments;
 
 /// Scaled features are cut to this many standard deviations, so that one wild cell stays finite.
 const CLIP: f64 = 1e4;
+/// A value this many standard deviations out is more likely in other units than true.
+const FAR: f64 = 20.0;
 /// Below this share of non-zero values, a column is left uncentred and a wide matrix is stored sparse.
 const SPARSE: f64 = 0.2;
 
@@ -175,6 +177,15 @@ impl Encoding {
             Values::Dense(dense)
         };
         Ok(Input { rows, width, items, values, heads: self.heads_of(instance)? })
+    }
+
+    /// The raw features in which `instance` has a value far from any that training saw.
+    pub(crate) fn far_out(&self, instance: &Instance) -> impl Iterator<Item = usize> {
+        let is_far = |column: &&Scaled| {
+            let mut values = instance.features().iter().skip(column.source).step_by(self.raw_width);
+            values.any(|value| (value - column.shift).abs() > FAR * column.scale)
+        };
+        self.columns.iter().filter(is_far).map(|column| column.source)
     }
 
     fn heads_of(&self, instance: &Instance) -> Result<Vec<u32>> {

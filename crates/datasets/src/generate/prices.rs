@@ -86,7 +86,10 @@ fn merit_order(net_load: f64) -> f64 {
     5.0 * tightness + 4.0 * pow(tightness.max(0.0), 2.0) - 2.0 * pow(tightness.min(0.0), 2.0)
 }
 
-/// Usually zero, otherwise Pareto with index 3.
+/// Usually zero, otherwise Pareto with index 3, up to a price cap such as markets have.
 fn spike(draws: &mut Draws) -> f64 {
-    if draws.unit() < 0.01 { 120.0 * pow(1.0 - draws.unit(), -1.0 / 3.0) - 70.0 } else { 0.0 }
+    if draws.unit() >= 0.01 {
+        return 0.0;
+    }
+    (120.0 * pow(1.0 - draws.unit(), -1.0 / 3.0) - 70.0).min(400.0)
 }

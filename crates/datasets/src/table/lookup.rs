@@ -43,7 +43,7 @@ pub(super) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
 }
 
 /// A name without its case, stray spaces or the `#` that marks a header as a comment.
-fn fold(name: &str) -> String {
+pub(crate) fn fold(name: &str) -> String {
     let words: Vec<_> = name.trim_start().trim_start_matches('#').split_whitespace().collect();
     words.join(" ").to_lowercase().nfc().collect()
 }

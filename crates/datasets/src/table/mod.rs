@@ -49,6 +49,7 @@ pub use column::{Column, Kind, Labels};
 pub use error::TableError;
 pub use format::{DateOrder, DecimalMark, Format};
 pub(crate) use habits::Habits;
+pub(crate) use lookup::fold;
 use sheet::Sheet;
 pub(crate) use stack::Source;
 

@@ -19,7 +19,7 @@ fn text_is_one_hot_and_booleans_are_numbers() {
 #[test]
 fn new_rows_may_reorder_add_and_respell_columns() {
     let schema = schema(TEXT, columns());
-    let due = schema.due(&table("note,OPEN,item, Colour ,x,day\nhi,TRUE,a,red,1.5,3\n")).unwrap();
+    let due = schema.due(&table("note,OPEN,item, Colour ,x,day\nhi,TRUE,a,RED,1.5,3\n")).unwrap();
     assert_eq!(due.instances[0].features(), [1.5, 0.0, 0.0, 1.0, 1.0]);
     assert_eq!(due.warnings, [""; 0]);
 }
