@@ -35,6 +35,9 @@ pub struct Results {
     /// Only the tasks whose name contains this
     #[arg(long, value_name = "TEXT", default_value = "")]
     only: String,
+    /// Leave out these methods on the tasks whose name contains the text, like Twitter:intopt
+    #[arg(long, value_name = "TEXT:METHOD", value_delimiter = ',')]
+    without: Vec<String>,
     /// Where the tables and the finished cells go; a second run continues from them
     #[arg(long, value_name = "DIR", default_value = "runs/results")]
     out: PathBuf,
@@ -63,7 +66,7 @@ impl Results {
             lab.publish("policies.md", &policies(&lab)?)?;
         }
         if wanted(Part::Methods) {
-            lab.publish("methods.md", &methods(&lab, &self.only)?)?;
+            lab.publish("methods.md", &methods(&lab, &self.only, &self.without)?)?;
         }
         if wanted(Part::Scheduling) {
             lab.publish("scheduling.md", &scheduling(&lab)?)?;
@@ -95,7 +98,7 @@ fn tasks() -> Vec<(Setup, Scale)> {
 }
 
 /// A row per task. The best is bold, and those whose paired interval from it includes 0 are italic.
-fn methods(lab: &Lab, only: &str) -> Outcome<String> {
+fn methods(lab: &Lab, only: &str, without: &[String]) -> Outcome<String> {
     let names = [&["apoc"], &RIVALS[..]].concat();
     let header = |first: &str, rest: &[&str]| {
         [first].iter().chain(rest).map(ToString::to_string).collect::<Vec<_>>()
@@ -104,9 +107,15 @@ fn methods(lab: &Lab, only: &str) -> Outcome<String> {
     let mut margins =
         vec![header("Task", &["apoc", "Best rival", "apoc − best rival", "apoc − l2"])];
     for (setup, scale) in tasks().into_iter().filter(|task| task.0.name.contains(only)) {
-        let all = lab.compare(&setup, &names, SEEDS)?;
+        let is_left_out = |name: &str| {
+            let mut rules = without.iter().filter_map(|rule| rule.split_once(':'));
+            rules.any(|(task, method)| setup.name.contains(task) && method == name)
+        };
+        let wanted: Vec<_> = names.iter().copied().filter(|name| !is_left_out(name)).collect();
+        let all = lab.compare(&setup, &wanted, SEEDS)?;
         let mean = |method: &MethodResult| scale.of(&all, all.regret(method)).0;
         let cell = |name: &&str| match all.methods.iter().find(|method| method.name == *name) {
+            None if is_left_out(name) => "not run".into(),
             None => "–".into(),
             Some(method) if method.name == all.best().name => format!("**{:.2}**", mean(method)),
             Some(method) if all.behind_best(method).interval[0] <= 0.0 => {
