@@ -67,14 +67,16 @@ class Estimator:
                 self._keep(folder / "run", X, y)
                 raise KeyboardInterrupt("the estimator holds the best model so far") from None
             self._keep(folder / "run", X, y)
-        self.summary_ = {key: own for key, own in summary.items() if key not in ("model", "report")}
+        self.summary_: dict[str, Any] = {
+            key: own for key, own in summary.items() if key not in ("model", "report")
+        }
         return self
 
     def _keep(self, run: Path, X: Any, y: Any) -> None:
         self.model_ = _native.Model.open(run)
         self.loss_file_ = (run / "loss.json").read_text(encoding="utf-8")
         self.columns_ = _columns(X, y)
-        self.summary_: dict[str, Any] = {}
+        self.summary_ = {}
 
     def _write(self, folder: Path, X: Any, y: Any) -> dict[str, Any]:
         """Writes the training table, and gives its `[data]`."""
