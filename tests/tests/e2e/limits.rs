@@ -35,9 +35,9 @@ fn a_table_beyond_a_limit_is_refused_by_name() {
     let names =
         String::from_iter((0..1200).map(|at| format!("{},{},1,name-{at}\n", at / 3, at % 3)));
     let cases = [
-        (packed(head, &"1,1,1\n".repeat(100_000), 201), "20000000 rows"),
+        (packed(head, &"1,1,1\n".repeat(100_000), 101), "10000000 rows"),
         (packed(&wide(20_000), &("1,".repeat(20_002) + "1\n"), 2), "20000 columns"),
-        (packed(&wide(997), &("1,".repeat(999) + "1\n").repeat(1000), 101), "100000000 cells"),
+        (packed(&wide(997), &("1,".repeat(999) + "1\n").repeat(1000), 51), "50000000 cells"),
         (packed(head, &format!("1,{},1\n", "x".repeat(200_000)), 2), "bytes in a cell"),
         (packed(head, &format!("1,{},1\n", "x".repeat(100_000)).repeat(10), 1100), "decompressed"),
         (packed("day,slot,price,kind\n", &names, 1), "category"),

@@ -3,11 +3,11 @@
 use super::{Result, TableError};
 
 /// Rows, counting empty ones.
-pub const ROWS: usize = 20_000_000;
+pub const ROWS: usize = 10_000_000;
 /// Columns.
 pub const COLUMNS: usize = 20_000;
 /// Cells: rows times columns.
-pub const CELLS: usize = 100_000_000;
+pub const CELLS: usize = 50_000_000;
 /// Bytes in one cell.
 pub const CELL_BYTES: usize = 1 << 17;
 /// Bytes in one row.

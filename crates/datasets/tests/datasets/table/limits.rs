@@ -25,7 +25,7 @@ fn cells() {
     let rows = "\n".repeat(limits::CELLS / limits::COLUMNS);
     let text = format!("{}\n{}", header.trim_end_matches(','), ",".repeat(limits::COLUMNS - 1));
     let full = format!("\n1{}", ",".repeat(limits::COLUMNS - 1)).repeat(16);
-    assert_says(read(text + &full + &rows), &["100000000 cells"]);
+    assert_says(read(text + &full + &rows), &["50000000 cells"]);
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn file_size() {
 #[test]
 #[ignore = "takes seconds"]
 fn rows_and_decompressed_size() {
-    assert_says(read(format!("a\n{}", "1\n".repeat(limits::ROWS + 1))), &["20000000 rows"]);
+    assert_says(read(format!("a\n{}", "1\n".repeat(limits::ROWS + 1))), &["10000000 rows"]);
     let block = gzip(format!("{}\n", "x".repeat(1 << 16)).repeat(16).as_bytes());
     assert_says(read(block.repeat(1025)), &["1073741824 bytes of decompressed data"]);
 }
