@@ -1,7 +1,7 @@
 //! The order that a column's values give its rows, whatever the order of the file.
 
 use crate::Result;
-use crate::table::{Column, Kind, Labels};
+use crate::table::{Column, Kind, Labels, short_month};
 
 pub(crate) const DAY: i64 = 86_400;
 
@@ -14,7 +14,7 @@ pub(crate) struct Keys {
 
 impl Keys {
     /// The keys of a column of dates or numbers. With `counting`, also of texts that count, such
-    /// as `day 7`, `2024-W05` or `9:30`.
+    /// as `day 7`, `2024-W05`, `Jan-24` or `9:30`.
     pub(crate) fn of(column: &Column, labels: &Labels, counting: bool) -> Result<Option<Self>> {
         let times = match column.kind() {
             Kind::Time => column.times()?,
@@ -28,7 +28,7 @@ impl Keys {
         let values = match column.kind() {
             // Ids that are only mostly numbers are text.
             Kind::Number => column.numbers().ok().map(Vec::from),
-            Kind::Text if counting => counts(labels.names())
+            Kind::Text if counting => (counts(labels.names()).or_else(|| months(labels.names())))
                 .map(|counts| labels.codes().iter().map(|&code| counts[code as usize]).collect()),
             _ => None,
         };
@@ -70,7 +70,7 @@ fn counts(names: &[String]) -> Option<Vec<f64>> {
         runs.filter(|run| !run.is_empty()).map(|run| run.parse().ok()).collect()
     };
     let pattern = words(names.first()?);
-    let numbers: Vec<Vec<u32>> = names.iter().map(numbers).collect::<Option<_>>()?;
+    let mut numbers: Vec<Vec<u32>> = names.iter().map(numbers).collect::<Option<_>>()?;
     let first = &numbers[0];
     let fits =
         |(name, own): (&String, &Vec<u32>)| own.len() == first.len() && words(name) == pattern;
@@ -83,9 +83,25 @@ fn counts(names: &[String]) -> Option<Vec<f64>> {
         let at = varying.first().copied().unwrap_or(0);
         return Some(numbers.iter().map(|own| f64::from(own[at])).collect());
     }
-    // A year or an hour in front outweighs what follows it. `Q1 2024` gives no such clue.
-    let leads = pattern[0] == ":" || numbers.iter().all(|own| (1900..2100).contains(&own[0]));
+    // A year or an hour outweighs what follows it, and a year the one number before it.
+    let is_year = |at: usize| numbers.iter().all(|own| (1900..2100).contains(&own[at]));
+    if pattern[0] != ":" && !is_year(0) {
+        if first.len() != 2 || !is_year(1) {
+            return None;
+        }
+        numbers.iter_mut().for_each(|own| own.reverse());
+    }
     let mut sorted: Vec<_> = numbers.iter().collect();
     sorted.sort();
-    leads.then(|| numbers.iter().map(|own| sorted.partition_point(|&o| o < own) as f64).collect())
+    Some(numbers.iter().map(|own| sorted.partition_point(|&o| o < own) as f64).collect())
+}
+
+/// A key for each of a spreadsheet's months, like `Jan-24`. That could also be the 24th of January,
+/// but days read as months leave gaps, so the months must have none.
+fn months(names: &[String]) -> Option<Vec<f64>> {
+    let months: Vec<u32> = names.iter().map(|name| short_month(name)).collect::<Option<_>>()?;
+    let mut sorted = months.clone();
+    sorted.sort_unstable();
+    let is_unbroken = sorted.windows(2).all(|pair| pair[1] - pair[0] == 1);
+    is_unbroken.then(|| months.into_iter().map(f64::from).collect())
 }

@@ -65,9 +65,7 @@ impl Written {
         };
         let year = match (year.digits, year.value) {
             (4, year) => year,
-            // The century is POSIX's.
-            (2, year @ 69..) => 1900 + year,
-            (2, year) => 2000 + year,
+            (2, year) => with_century(year),
             _ => return None,
         };
         if month.digits > 2 || day.digits > 2 {
@@ -75,6 +73,21 @@ impl Written {
         }
         Date::new(year as i16, month.value as i8, day.value as i8).ok()
     }
+}
+
+/// The century is POSIX's.
+fn with_century(year: u32) -> u32 {
+    year + if year >= 69 { 1900 } else { 2000 }
+}
+
+/// The months since the year 0, if `text` can be a month's name and a year of two digits.
+pub(crate) fn short_month(text: &str) -> Option<u32> {
+    let mut scanner = Scanner(text);
+    let month = month(scanner.word())?;
+    scanner.separator();
+    scanner.eat(&['\'']);
+    let year = scanner.number().filter(|year| year.digits == 2 && scanner.0.is_empty())?;
+    Some(12 * with_century(year.value) + month - 1)
 }
 
 /// The position of the name that `word` abbreviates to three letters or more.

@@ -46,6 +46,7 @@ mod xlsx;
 use std::{path::Path, sync::Arc};
 
 pub use column::{Column, Kind, Labels};
+pub(crate) use date::short_month;
 pub use error::TableError;
 pub use format::{DateOrder, DecimalMark, Format};
 pub(crate) use habits::Habits;

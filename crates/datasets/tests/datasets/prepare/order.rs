@@ -7,13 +7,18 @@ use super::*;
 #[test]
 fn scattered_and_newest_first_rows_give_the_clean_result() {
     type Name = fn(usize) -> String;
-    let days: [Name; 6] = [
+    let days: [Name; 8] = [
         |day| (day + 5).to_string(),
         |day| format!("{:02}/{:02}/2024", 10 + day % 6, 1 + day / 6),
         |day| format!("2024{:02}{:02}", 1 + day / 6, 1 + day % 6),
         |day| format!("day {day}"),
         |day| format!("{}-W{}", 2023 + day / 6, 7 + day % 6),
         |day| format!("2024-01-01T{day:02}:00+01:00"),
+        |day| format!("Q{} {}", 1 + day % 4, 2022 + day / 4),
+        |day| {
+            let months = "JanFebMarAprMayJunJulAugSepOctNovDec";
+            format!("{}-{:02}", &months[(day + 5) % 12 * 3..][..3], (99 + (day + 5) / 12) % 100)
+        },
     ];
     let slots: [Name; 3] = [
         |slot| (slot + 8).to_string(),
@@ -40,9 +45,9 @@ fn scattered_and_newest_first_rows_give_the_clean_result() {
 
 #[test]
 fn ids_without_a_plain_order_keep_the_files() {
-    let text = "day,item,price\nQ4 2023,b,1\nQ4 2023,a,2\nQ1 2024,a,3\n";
+    let text = "day,item,price\nDec-31,b,1\nDec-31,a,2\nJan-01,a,3\n";
     let found = scenarios(text, columns());
-    assert_eq!(ids(&found), ["Q4 2023", "Q1 2024"]);
+    assert_eq!(ids(&found), ["Dec-31", "Jan-01"]);
     assert_eq!(items(&found[0].instance), ["a", "b"]);
     assert_eq!(found[0].instance.rows(), [1, 0]);
 }
