@@ -83,6 +83,10 @@ impl Guess {
                 return Ok(guess);
             }
         }
+        if columns.available.is_none() && columns.unavailable.is_none() {
+            columns.available = take_marks(&mut free, "available");
+            columns.unavailable = take_marks(&mut free, "unavailable");
+        }
         if let Some(column) = repeating {
             columns.instance = name(&column);
         } else if let Some(column) = (table.column(&columns.instance).ok())
@@ -189,6 +193,16 @@ fn has(name: &str, list: &[&str]) -> bool {
 fn is(name: &str, list: &[&str]) -> bool {
     let without_unit = name.split(['(', '[']).next().unwrap_or(name);
     words(without_unit).len() == 1 && has(without_unit, list)
+}
+
+/// Takes out the column called `word` or `is_word`, if it holds only yes and no.
+fn take_marks(free: &mut Vec<&Column>, word: &str) -> Option<String> {
+    let is_mark = |mark: &f64| *mark == 0.0 || *mark == 1.0 || mark.is_nan();
+    let position = free.iter().position(|column| {
+        words(column.name()).iter().filter(|own| *own != "is").eq([word])
+            && column.numbers().is_ok_and(|marks| marks.iter().all(is_mark) && marks.contains(&1.0))
+    })?;
+    Some(name(&free.remove(position)))
 }
 
 fn repeats(labels: &Labels) -> bool {

@@ -80,7 +80,7 @@ impl Draft {
         data.wide |= data.items.is_some() || !data.item_columns.is_empty();
         let reserved = problem::columns(self);
         let reserved: Vec<&str> = reserved.iter().map(String::as_str).collect();
-        let Guess { columns, left_out, .. } = Guess::new(table, data.columns()?, &reserved)?;
+        let Guess { columns, mut left_out, .. } = Guess::new(table, data.columns()?, &reserved)?;
         let named = |name: String| Some(name).filter(|name| !name.is_empty());
         self.propose("data.instance", named(columns.instance));
         self.propose("data.period", columns.period.and_then(|period| Value::try_from(period).ok()));
@@ -88,6 +88,16 @@ impl Draft {
         self.propose("data.target", named(columns.target));
         self.propose("data.ordered", columns.ordered.then_some(true));
         self.propose("data.split", columns.ignored.first().cloned());
+        let marks =
+            [("data.available", columns.available), ("data.unavailable", columns.unavailable)];
+        for (key, column) in marks {
+            if self.text("problem.kind") == Some("linear-program") {
+                let why = "in a linear program, only a limit set by problem.rhs rules an item out";
+                left_out.extend(column.map(|column| (column, why.into())));
+            } else {
+                self.propose(key, column);
+            }
+        }
         if let Some(wide) = columns.wide {
             self.propose("data.wide", Some(true));
             self.propose(

@@ -51,3 +51,43 @@ fn silence_confirms_nothing() {
     let (starter, _) = interview(&[], vec![""]);
     assert!(!starter.confirmed && starter.open.len() == 2);
 }
+
+#[test]
+fn a_column_of_availability_rules_items_out_and_is_no_feature() {
+    let starter = |header: &str, marks: [&str; 2], setting: &str| {
+        let row = |r: usize| {
+            format!(
+                "{},v{},{},{},{}\n",
+                r / 4,
+                r % 4,
+                r * r % 5,
+                r % 7,
+                marks[usize::from(r % 5 > 0)]
+            )
+        };
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let rows: String = (0..24).map(row).collect();
+        std::fs::write(&file, format!("day,item,x,price,{header}\n{rows}")).unwrap();
+        let mut init = Init::new(file.path());
+        init.out = Some("-".into());
+        init.settings = vec![setting.into()];
+        init.run(None).unwrap().text
+    };
+    let found = starter("Is available", ["no", "yes"], "problem.k=1");
+    assert!(found.contains("\navailable = \"Is available\"\n"), "{found}");
+    assert!(found.contains("\nfeatures = [\"item\", \"x\"]\n"), "{found}");
+    let exceptions = starter("unavailable", ["1", ""], "problem.k=1");
+    assert!(exceptions.contains("\nunavailable = \"unavailable\"\n"), "{exceptions}");
+    let stock = starter("available", ["3", "12"], "problem.k=1");
+    assert!(stock.contains("\"x\", \"available\"]\n"), "{stock}");
+    let model = tempfile::Builder::new().suffix(".lp").tempfile().unwrap();
+    std::fs::write(
+        &model,
+        "Minimize\n v0 + v1 + v2 + v3\nSubject To\n v0 + v1 + v2 + v3 >= 1\nEnd\n",
+    )
+    .unwrap();
+    let program =
+        starter("available", ["0", "1"], &format!("problem.file={}", model.path().display()));
+    assert!(program.contains("\"available\" is left out"), "{program}");
+    assert!(!program.contains("\navailable ="), "{program}");
+}

@@ -16,6 +16,8 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("data.item", "\"slot\"", "The column that names the things to choose among"),
     ("data.target", "\"price\"", "The column of the cost or value, known only afterwards"),
     ("data.item_columns", "", "More patterns with a column for each item"),
+    ("data.available", "", "The column that says which items can be chosen each time"),
+    ("data.unavailable", "", "The column that says which items cannot be chosen each time"),
     ("data.ordered", "true", "Whether the items form a sequence, such as time slots"),
     (
         "data.split",
