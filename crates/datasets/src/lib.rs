@@ -13,6 +13,8 @@ mod guess;
 mod lags;
 mod likeness;
 mod load;
+#[cfg(any(feature = "benchmarks", feature = "npz"))]
+mod npy;
 mod order;
 mod period;
 mod problem;

@@ -4,7 +4,7 @@
 //! of instances × items × features the columns `x0_0`, `x0_1`, … for its first feature.
 
 use std::fmt::Debug;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 
 use npyz::{DType, Deserialize, NpyFile, Order, TypeChar};
 use zip::ZipArchive;
@@ -16,6 +16,9 @@ use super::{
     limits::Limit,
     sheet::{Origin, Sheet},
 };
+use crate::npy;
+
+const NOT_PLAIN: &str = "does not hold plain numbers; save it with astype(float)";
 
 pub(super) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
     let damaged = |cause: &dyn std::fmt::Display| TableError::damaged(name, ".npz", cause);
@@ -25,9 +28,14 @@ pub(super) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
         let entry = archive.by_index(index).map_err(|error| damaged(&error))?;
         let title = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let title = title.trim_end_matches(".npy");
-        let array = NpyFile::new(BufReader::new(entry)).map_err(|error| damaged(&error))?;
         let refuse = |problem: String| {
             Err(TableError::layout(name, format!("the array {} {problem}", quote(title))))
+        };
+        let array = match npy::open(BufReader::new(entry)) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                return refuse(NOT_PLAIN.into());
+            }
+            other => other.map_err(|error| damaged(&error))?,
         };
         let size = |&size: &u64| usize::try_from(size).unwrap_or(usize::MAX);
         let shape: Vec<usize> = array.shape().iter().map(size).collect();
@@ -51,7 +59,7 @@ pub(super) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
         Limit::Columns.check(width.max(items).max(depth), || name.into())?;
         Limit::Cells.check(rows.saturating_mul(width), || name.into())?;
         let Some(columns) = columns(array, [rows, items, depth]) else {
-            return refuse("does not hold plain numbers; save it with astype(float)".into());
+            return refuse(NOT_PLAIN.into());
         };
         sheet.columns.extend(columns.map_err(|error| damaged(&error))?);
         sheet.rows = rows;

@@ -73,5 +73,8 @@ fn damage_is_located() {
     assert_says(read(&graph(&INCIDENCE, &[1.0; 2]), &trips), "3 arcs, but");
     assert_says(read(&good[..good.len() - 1], &trips), "Graph_exp.npy: the costs");
     assert_says(read(&good, &pickle([[0, 3], [0, 1], [0, 1]])), "test trip 0 is not a pair");
+    assert_says(read(&npy("True", &"{".repeat(60), &[]), &trips), "plain numbers");
+    assert_says(read(&npy("True", "(4294967296, 4294967296)", &[]), &trips), "unexpected shape");
+    assert_says(read(b"\x93NUMPY\x02\x00\xff\xff\xff\xff", &trips), "plain numbers");
     assert_says(read(&good, &trips[..40]), "instances.pickle");
 }

@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use npyz::{NpyFile, Order};
+use npyz::Order;
+
+use crate::npy;
 
 #[derive(Debug, Clone)]
 pub(super) struct Graph {
@@ -23,12 +25,15 @@ pub(super) struct Matrix {
 impl Matrix {
     /// Reads the next array of the stream. A vector becomes one column.
     fn read(stream: &mut dyn Read) -> io::Result<Self> {
-        let array = NpyFile::new(stream)?;
+        let array = npy::open(stream)?;
         let (rows, columns) = match *array.shape() {
             [rows @ 1..=u64::MAX] => (rows as usize, 1),
             [rows @ 1..=u64::MAX, columns @ 1..=u64::MAX] => (rows as usize, columns as usize),
             ref shape => return Err(io::Error::other(format!("unexpected shape {shape:?}"))),
         };
+        if rows.checked_mul(columns).is_none() {
+            return Err(io::Error::other(format!("unexpected shape {:?}", array.shape())));
+        }
         let order = array.order();
         // Grown as the values arrive, since a damaged header may claim any size.
         let mut values = Vec::new();

@@ -61,6 +61,9 @@ fn what_is_not_a_table_of_numbers_is_refused() {
     refused(with(("x", "|O", false, "(2,)", vec![0; 16])), &["plain numbers"]);
     refused(with(("x", "<f8", false, "(2, 2)", vec![0; 8])), &["cut short"]);
     refused(with(("x", "<f8", false, "(2, 9999999999)", vec![])), &["limit"]);
+    for bracket in ["{", "[", "("] {
+        refused(with(("x", "<f8", false, &bracket.repeat(60), vec![])), &["plain numbers"]);
+    }
     let whole = archive(&[costs()]);
     refused(read(&whole[..whole.len() - 30], &[]), &["cut short"]);
 }
