@@ -1,5 +1,7 @@
 //! Figure 4: the search on the energy task at several γ and σ, and with a dense matrix.
 
+use std::path::Path;
+
 use plotters::prelude::*;
 
 use super::Effort;
@@ -36,7 +38,6 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
     let centre = run(&("", 1.0, 0.2, DOG))?;
     let mut rows =
         vec![["Setting", "Regret", "Against γ = 1, σ = 0.2, filters"].map(String::from).to_vec()];
-    // Each point's least, mean and greatest regret over the seeds.
     let mut spans: [Vec<[f64; 3]>; 3] = Default::default();
     for ((title, points), spans) in PANELS.iter().zip(&mut spans) {
         for point in *points {
@@ -51,8 +52,14 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
             ]);
         }
     }
+    draw(&lab.folder.join("figure-4.svg"), &spans)?;
+    Ok(markdown(&rows))
+}
+
+/// `spans` has each point's least, mean and greatest regret over the seeds.
+fn draw(path: &Path, spans: &[Vec<[f64; 3]>; 3]) -> Outcome {
     let top = 1.1 * spans.iter().flatten().map(|span| span[2]).fold(0.0, f64::max);
-    three_panels(&lab.folder.join("figure-4.svg"), |position, panel| {
+    three_panels(path, |position, panel| {
         let (title, points) = PANELS[position];
         let mut chart = chart(panel, title)
             .build_cartesian_2d((0..points.len() - 1).into_segmented(), 0.0..top)?;
@@ -63,7 +70,8 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
         chart
             .configure_mesh()
             .disable_x_mesh()
-            .max_light_lines(0)
+            // plotters never returns if an axis of whole numbers is allowed no lines.
+            .y_max_light_lines(0)
             .x_label_formatter(&label)
             .y_desc("mean test regret")
             .draw()?;
@@ -72,6 +80,20 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
         };
         chart.draw_series(spans[position].iter().enumerate().map(bar))?;
         Ok(())
-    })?;
-    Ok(markdown(&rows))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_figure_has_a_labelled_mark_for_every_point() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        draw(file.path(), &PANELS.map(|panel| vec![[40.0, 50.0, 60.0]; panel.1.len()])).unwrap();
+        let svg = std::fs::read_to_string(&file).unwrap();
+        let points = || PANELS.iter().flat_map(|panel| panel.1);
+        assert_eq!(svg.matches("<circle").count(), points().count());
+        assert!(points().all(|point| svg.lines().any(|line| line == point.0)));
+    }
 }
