@@ -62,7 +62,7 @@ fn a_column_of_availability_rules_items_out_and_is_no_feature() {
                 r % 4,
                 r * r % 5,
                 r % 7,
-                marks[usize::from(r % 5 > 0)]
+                marks[usize::from(!r.is_multiple_of(5))]
             )
         };
         let file = tempfile::NamedTempFile::new().unwrap();
