@@ -23,7 +23,7 @@ use crate::{Error, Result};
 const VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Opening {
+struct FirstLine {
     version: u64,
     #[serde(flatten)]
     stamp: Stamp,
@@ -40,11 +40,11 @@ struct Entry<T, F> {
 pub(crate) struct Journal {
     path: PathBuf,
     inner: Arc<dyn Executor>,
-    book: Mutex<Book>,
+    index: Mutex<Index>,
 }
 
 #[derive(Debug)]
-struct Book {
+struct Index {
     file: File,
     /// Where each trial's line starts. The fits stay on disk, since they hold weights.
     lines: HashMap<[u8; 32], u64>,
@@ -54,8 +54,8 @@ struct Book {
 impl Journal {
     /// Begins a journal in `folder`, in place of any that is there.
     pub(crate) fn begin(folder: &Path, stamp: &Stamp, inner: Arc<dyn Executor>) -> Result<Self> {
-        let opening = serde_json::to_vec(&Opening { version: VERSION, stamp: stamp.clone() });
-        let written = opening.map_err(io::Error::from);
+        let first_line = serde_json::to_vec(&FirstLine { version: VERSION, stamp: stamp.clone() });
+        let written = first_line.map_err(io::Error::from);
         written
             .and_then(|line| write_whole(folder, JOURNAL, &line))
             .map_err(|cause| Error::unwritable(&folder.join(JOURNAL), cause))?;
@@ -70,11 +70,11 @@ impl Journal {
         let mut reader = BufReader::new(&file);
         let first = next_line(&mut reader).map_err(unreadable)?;
         let damaged = |cause| format!("this is not a journal ({cause}); start afresh with --force");
-        let opening: Opening =
+        let first_line: FirstLine =
             parse_versioned(&first, VERSION, damaged).map_err(|error| error.within(&path))?;
-        stamp.check_continues(&opening.stamp, folder)?;
-        if opening.stamp.apoc != stamp.apoc {
-            let (path, version) = (path.display(), opening.stamp.apoc);
+        stamp.check_continues(&first_line.stamp, folder)?;
+        if first_line.stamp.apoc != stamp.apoc {
+            let (path, version) = (path.display(), first_line.stamp.apoc);
             tracing::warn!(
                 "{path}: apoc {version} began this run, so it may not end as an unbroken one would"
             );
@@ -96,11 +96,11 @@ impl Journal {
         if !lines.is_empty() {
             tracing::info!(trials = lines.len(), "resuming {}", folder.display());
         }
-        Ok(Self { path, inner, book: Mutex::new(Book { file, lines, has_warned: false }) })
+        Ok(Self { path, inner, index: Mutex::new(Index { file, lines, has_warned: false }) })
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.book().lines.is_empty()
+        self.index().lines.is_empty()
     }
 
     /// Once the results are saved, the trials' weights are only bulk.
@@ -109,15 +109,15 @@ impl Journal {
         let _ = fs::remove_file(&self.path);
     }
 
-    fn book(&self) -> MutexGuard<'_, Book> {
-        self.book.lock().unwrap_or_else(PoisonError::into_inner)
+    fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn look_up(&self, trial: &Trial) -> Option<Fit> {
-        let mut book = self.book();
-        let start = *book.lines.get(&key(trial))?;
-        book.file.seek(SeekFrom::Start(start)).ok()?;
-        let line = next_line(&mut BufReader::new(&book.file)).ok()?;
+        let mut index = self.index();
+        let start = *index.lines.get(&key(trial))?;
+        index.file.seek(SeekFrom::Start(start)).ok()?;
+        let line = next_line(&mut BufReader::new(&index.file)).ok()?;
         serde_json::from_slice::<Entry<Trial, Fit>>(&line).ok().map(|entry| entry.fit)
     }
 
@@ -125,10 +125,10 @@ impl Journal {
         // The line break comes first, so that it also ends a line that was cut short.
         let mut line = b"\n".to_vec();
         serde_json::to_writer(&mut line, &Entry { trial, fit })?;
-        let mut book = self.book();
-        let end = book.file.seek(SeekFrom::End(0))?;
-        book.file.write_all(&line)?;
-        book.lines.insert(key(trial), end + 1);
+        let mut index = self.index();
+        let end = index.file.seek(SeekFrom::End(0))?;
+        index.file.write_all(&line)?;
+        index.lines.insert(key(trial), end + 1);
         Ok(())
     }
 }
@@ -152,7 +152,7 @@ impl Executor for Journal {
         })?;
         if is_whole
             && let Err(cause) = self.note(trial, &fit)
-            && !std::mem::replace(&mut self.book().has_warned, true)
+            && !std::mem::replace(&mut self.index().has_warned, true)
         {
             let path = self.path.display();
             tracing::warn!(

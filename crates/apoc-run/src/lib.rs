@@ -9,6 +9,7 @@ mod jobs;
 mod journal;
 mod loss_file;
 mod prepare;
+mod record;
 mod report;
 mod results;
 mod spreadsheet;

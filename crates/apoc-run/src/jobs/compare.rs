@@ -5,9 +5,9 @@ use apoc_search::{Comparison, Estimate, Method, MethodResult, Skipped};
 use datasets::Fold;
 use serde::{Deserialize, Serialize};
 
-use super::sitting::Sitting;
+use super::active_run::ActiveRun;
 use crate::folder::{self, Files};
-use crate::report::record::{ComparisonFile, Header, HeldOut, L2, MethodDetail};
+use crate::record::{ComparisonFile, Header, HeldOut, L2, MethodDetail};
 use crate::report::report_or_warn;
 use crate::spreadsheet::io_error;
 use crate::stamp::Command;
@@ -77,24 +77,24 @@ impl Job<'_> {
         let seeds: Vec<u64> =
             (0..count as u64).map(|offset| self.seed.wrapping_add(offset)).collect();
         let data = self.prepare(config)?;
-        let sitting =
-            Sitting::open(self, Command::Compare, config, &data, data.study(config, true)?)?;
-        let folder = sitting.folder.as_ref().map(|folder| folder.path.clone());
-        if let Some((summary, saved)) = sitting.finished()? {
+        let active =
+            ActiveRun::open(self, Command::Compare, config, &data, data.study(config, true)?)?;
+        let folder = active.folder.as_ref().map(|folder| folder.path.clone());
+        if let Some((summary, saved)) = active.finished()? {
             return Ok(CompareSummary { folder, report: report_or_warn(saved), ..summary });
         }
-        let (study, test) = (&sitting.study, &data.splits.test);
+        let (study, test) = (&active.study, &data.splits.test);
         let run =
             || apoc_search::compare(study, test, &methods, &config.search, &seeds, self.observer);
         let comparison = self.on_threads(run)?.map_err(|error| match error {
-            apoc_search::Error::Interrupted(_) => sitting.interrupted(None),
+            apoc_search::Error::Interrupted(_) => active.interrupted(None),
             error => in_config(error.into()),
         })?;
 
         let summary = CompareSummary { filled: data.filled(), ..CompareSummary::new(&comparison) };
-        let header = Header::new(config, &data, &sitting.stamp);
+        let header = Header::new(config, &data, &active.stamp);
         let files = records(header, &summary, &comparison, &HeldOut::new(&data, Fold::Test))?;
-        Ok(CompareSummary { folder, report: sitting.finish(config, files)?, ..summary })
+        Ok(CompareSummary { folder, report: active.finish(config, files)?, ..summary })
     }
 }
 

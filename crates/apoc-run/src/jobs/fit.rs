@@ -6,11 +6,11 @@ use datasets::Fold;
 use pto_solvers::Regret;
 use pto_train::{Model, ModelFile};
 
-use super::sitting::Sitting;
+use super::active_run::ActiveRun;
 use crate::folder::{self, Files};
 use crate::loss_file::LossFile;
 use crate::prepare::Prepared;
-use crate::report::record::{Example, Header, HeldOut, L2, LossWords, RunFile, TrialLine};
+use crate::record::{ExampleDecision, Header, HeldOut, L2, LossDescription, RunFile, TrialLine};
 use crate::report::report_or_warn;
 use crate::stamp::Command;
 use crate::{Baseline, Config, Error, Job, RegretSummary, Result, Span, Summary};
@@ -28,10 +28,10 @@ struct Fitted {
 }
 
 /// A job's inputs, and its place.
-struct Setting<'a> {
+struct FitJob<'a> {
     config: &'a Config,
     data: &'a Prepared,
-    sitting: Sitting,
+    active: ActiveRun,
 }
 
 impl Job<'_> {
@@ -49,8 +49,8 @@ impl Job<'_> {
         }
         // The paper trains one final model, so its spaces do too unless the config says otherwise.
         let study = data.study(config, space == SpaceKind::Mixed)?;
-        let sitting = Sitting::open(self, Command::Search, config, data, study)?;
-        self.fit(&Setting { config, data, sitting }, |study| {
+        let active = ActiveRun::open(self, Command::Search, config, data, study)?;
+        self.fit(&FitJob { config, data, active }, |study| {
             let found = apoc_search::search(study, &config.search, self.seed, self.observer)?;
             // A time limit that ran out leaves none for the baseline.
             let baseline = (!found.timed_out).then(|| self.baseline(study)).flatten();
@@ -94,8 +94,8 @@ impl Job<'_> {
         // A searched loss is trained as the search would train it.
         let study = data.study(config, config.loss.from.is_some())?;
         let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
-        let sitting = Sitting::open(self, command, config, data, study)?;
-        self.fit(&Setting { config, data, sitting }, |study| {
+        let active = ActiveRun::open(self, command, config, data, study)?;
+        self.fit(&FitJob { config, data, active }, |study| {
             let trained = apoc_search::train(study, &losses, self.seed, self.observer)?;
             Ok(Fitted { trained, losses, records: Vec::new(), timed_out: false, baseline: None })
         })
@@ -104,38 +104,38 @@ impl Job<'_> {
     /// Does `work`, and saves what it gives, or as much of it as there is.
     fn fit(
         &self,
-        setting: &Setting,
+        fit_job: &FitJob,
         work: impl FnOnce(&Study) -> apoc_search::Result<Fitted> + Send,
     ) -> Result<Summary> {
-        let Setting { config, sitting, .. } = setting;
-        let model = sitting.folder.as_ref().map(|folder| folder.path.join(folder::MODEL));
-        if let Some((summary, folder)) = sitting.finished()? {
+        let FitJob { config, active, .. } = fit_job;
+        let model = active.folder.as_ref().map(|folder| folder.path.join(folder::MODEL));
+        if let Some((summary, folder)) = active.finished()? {
             return Ok(Summary { model, report: report_or_warn(folder), ..summary });
         }
-        let save = |files: &Files| sitting.folder.iter().try_for_each(|folder| folder.save(files));
-        let fitted = match self.on_threads(|| work(&sitting.study))? {
+        let save = |files: &Files| active.folder.iter().try_for_each(|folder| folder.save(files));
+        let fitted = match self.on_threads(|| work(&active.study))? {
             Ok(fitted) => fitted,
-            Err(apoc_search::Error::Interrupted(None)) => return Err(sitting.interrupted(None)),
+            Err(apoc_search::Error::Interrupted(None)) => return Err(active.interrupted(None)),
             Err(apoc_search::Error::Interrupted(Some(best))) => {
                 let (file, files) =
-                    setting.model_files(&best.model, best.forecasts, &[best.loss])?;
-                return Err(sitting.interrupted(Some((&file, &files))));
+                    fit_job.model_files(&best.model, best.forecasts, &[best.loss])?;
+                return Err(active.interrupted(Some((&file, &files))));
             }
             Err(error) => return Err(Error::from(error).within(&config.file)),
         };
         let Trained { model: trained, forecasts, .. } = &fitted.trained;
-        let (file, mut files) = setting.model_files(trained, *forecasts, &fitted.losses)?;
-        if sitting.study.is_stopped() {
-            return Err(sitting.interrupted(Some((&file, &files))));
+        let (file, mut files) = fit_job.model_files(trained, *forecasts, &fitted.losses)?;
+        if active.study.is_stopped() {
+            return Err(active.interrupted(Some((&file, &files))));
         }
-        let described = setting.describe(fitted, &file, &mut files);
+        let described = fit_job.describe(fitted, &file, &mut files);
         // A fault in the test data must not cost the user the model.
         let summary = described.or_else(|error| save(&files).and(Err(error)))?;
-        Ok(Summary { model, report: sitting.finish(config, files)?, ..summary })
+        Ok(Summary { model, report: active.finish(config, files)?, ..summary })
     }
 }
 
-impl Setting<'_> {
+impl FitJob<'_> {
     fn model_files(
         &self,
         model: &Model,
@@ -152,7 +152,7 @@ impl Setting<'_> {
 
     /// Scores on the test data, which nothing before this has seen, and adds the run's records.
     fn describe(&self, fitted: Fitted, file: &ModelFile, files: &mut Files) -> Result<Summary> {
-        let Self { config, data, sitting } = self;
+        let Self { config, data, active } = self;
         let Fitted { trained, losses, records, timed_out, baseline } = fitted;
         let held_out = &data.splits.test;
         let score =
@@ -182,7 +182,7 @@ impl Setting<'_> {
             model: None,
             report: None,
         };
-        if sitting.folder.is_none() {
+        if active.folder.is_none() {
             return Ok(summary);
         }
 
@@ -195,12 +195,12 @@ impl Setting<'_> {
             [(OURS, ours.each.as_slice())].into_iter().chain(l2.map(|l2| (L2, l2))).collect();
         let kept = &losses[..summary.losses];
         let run = RunFile {
-            header: Header::new(config, data, &sitting.stamp),
+            header: Header::new(config, data, &active.stamp),
             // Without its paths, since a folder may be moved.
             summary: summary.clone(),
-            losses: kept.iter().map(LossWords::new).collect(),
+            losses: kept.iter().map(LossDescription::new).collect(),
             regrets: part.condense(columns[0], l2),
-            example: Example::typical(&part, &ours.each, file).unwrap_or_else(|error| {
+            example: ExampleDecision::typical(&part, &ours.each, file).unwrap_or_else(|error| {
                 tracing::warn!("the report shows no example of a decision: {error}");
                 None
             }),

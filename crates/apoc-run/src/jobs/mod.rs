@@ -1,12 +1,12 @@
 //! One file per command.
 
+mod active_run;
 pub(crate) mod compare;
 pub(crate) mod decide;
 mod demo;
 pub(crate) mod evaluate;
 mod fit;
 pub(crate) mod request;
-mod sitting;
 pub(crate) mod solve;
 
 use std::path::Path;

@@ -1,17 +1,16 @@
 //! `report.html`: one page that needs no network and no script.
 //!
-//! A job saves a [`record`], and the page is always drawn from the saved file, so that
+//! A job saves a [record](crate::record), and the page is always drawn from the saved file, so that
 //! `apoc report` gives the same page as the job did.
 
 mod page;
-pub(crate) mod record;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::folder::{self, Folder};
-use crate::{Error, Result};
+use crate::{Error, Result, record};
 
 /// The result of `report`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

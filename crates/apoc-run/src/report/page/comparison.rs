@@ -7,7 +7,7 @@ use super::chart::{Axis, percent};
 use super::verdict::{Verdict, tone};
 use super::words::{count, interval, message, number, of_optimum, tick};
 use super::{frame, head, loss, regrets, tile};
-use crate::report::record::{ComparisonFile, L2};
+use crate::record::{ComparisonFile, L2};
 use crate::{CompareSummary, MethodSummary};
 
 pub(crate) fn comparison(file: &ComparisonFile) -> Markup {

@@ -7,10 +7,10 @@ use pto_solvers::Sense;
 use super::chart::{Axis, bar, plot};
 use super::head;
 use super::words::{brief, count, decision, name, number, whole};
-use crate::report::record::{Bar, Example, Pick, Side, Subject};
+use crate::record::{Bar, ExampleDecision, Pick, Side, Subject};
 
-pub(super) fn section(subject: &Subject, example: &Example, part: Fold) -> Markup {
-    let Example { model, best, .. } = example;
+pub(super) fn section(subject: &Subject, example: &ExampleDecision, part: Fold) -> Markup {
+    let ExampleDecision { model, best, .. } = example;
     let best_title = if example.proven { "The best possible" } else { "The best known" };
     // A path is listed whole, and a selection only by its differences.
     let shared: Vec<&Pick> = model.picks.iter().filter(|pick| !pick.differs).collect();
@@ -50,7 +50,7 @@ pub(super) fn section(subject: &Subject, example: &Example, part: Fold) -> Marku
     }
 }
 
-fn bars(subject: &Subject, example: &Example) -> Markup {
+fn bars(subject: &Subject, example: &ExampleDecision) -> Markup {
     let mut bars: Vec<&Bar> = example.bars.iter().collect();
     if !example.ordered {
         let cost = |item: &Bar| subject.sense.sign() * item.actual;
@@ -83,7 +83,13 @@ fn bars(subject: &Subject, example: &Example) -> Markup {
     plot(title, &legend, &axis, marks, foot)
 }
 
-fn side(subject: &Subject, example: &Example, side: &Side, class: &str, title: &str) -> Markup {
+fn side(
+    subject: &Subject,
+    example: &ExampleDecision,
+    side: &Side,
+    class: &str,
+    title: &str,
+) -> Markup {
     let listed: Vec<&Pick> =
         side.picks.iter().filter(|pick| example.route || pick.differs).collect();
     html! {
@@ -101,7 +107,7 @@ fn side(subject: &Subject, example: &Example, side: &Side, class: &str, title: &
 }
 
 /// A table of the `listed` picks, out of `all`.
-fn picks(subject: &Subject, example: &Example, listed: &[&Pick], all: usize) -> Markup {
+fn picks(subject: &Subject, example: &ExampleDecision, listed: &[&Pick], all: usize) -> Markup {
     let mut both = example.model.picks.iter().chain(&example.best.picks);
     let amounts = both.any(|pick| pick.amount != 1.0);
     let mut columns = vec![subject.item.as_deref().unwrap_or("item")];

@@ -5,9 +5,9 @@ use maud::{Markup, html};
 use super::chart::{Axis, bar, percent};
 use super::words::{brief, count};
 use crate::Summary;
-use crate::report::record::LossWords;
+use crate::record::LossDescription;
 
-pub(super) fn section(losses: &[LossWords], summary: &Summary) -> Markup {
+pub(super) fn section(losses: &[LossDescription], summary: &Summary) -> Markup {
     let Some((best, others)) = losses.split_first() else { return html! {} };
     html! {
         section #loss {
@@ -36,7 +36,7 @@ pub(super) fn section(losses: &[LossWords], summary: &Summary) -> Markup {
 }
 
 /// A line per term, with its share of the weight.
-pub(super) fn terms(loss: &LossWords) -> Markup {
+pub(super) fn terms(loss: &LossDescription) -> Markup {
     html! {
         div.terms {
             @for term in &loss.terms { div.term {

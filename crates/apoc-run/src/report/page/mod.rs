@@ -16,7 +16,7 @@ use pto_solvers::Sense;
 pub(super) use comparison::comparison;
 pub(super) use run::run;
 
-use super::record::Header;
+use crate::record::Header;
 use verdict::Verdict;
 use words::{name, whole};
 

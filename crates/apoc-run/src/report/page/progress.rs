@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::chart::{Axis, line, percent, plot};
 use super::head;
 use super::words::{count, message, number, whole};
-use crate::report::record::TrialLine;
+use crate::record::TrialLine;
 
 /// Beyond these, heats and their trials are sampled evenly.
 const MOST_HEATS: usize = 40;

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::chart::{Axis, bar, line, plot};
 use super::head;
 use super::words::{count, decision, number, whole};
-use crate::report::record::{L2, Regrets, Subject};
+use crate::record::{L2, Regrets, Subject};
 
 /// The regrets of `who`, beside l2's if there are any.
 pub(super) fn section(subject: &Subject, regrets: &Regrets, who: &str) -> Markup {

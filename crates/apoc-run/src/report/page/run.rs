@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::verdict::Verdict;
 use super::words::{interval, number, of_optimum};
 use super::{example, frame, loss, progress, regrets, tile};
-use crate::report::record::RunFile;
+use crate::record::RunFile;
 
 pub(crate) fn run(file: &RunFile) -> Markup {
     let RunFile { header, summary, .. } = file;

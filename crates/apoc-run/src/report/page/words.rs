@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::RegretSummary;
-use crate::report::record::{Name, Subject};
+use crate::record::{DecisionId, Subject};
 
 /// The user's own text, set apart so that right-to-left letters cannot reorder the sentence.
 pub(super) fn name(text: &str) -> Markup {
@@ -17,7 +17,7 @@ pub(super) fn message(text: &str) -> Markup {
 }
 
 /// `day 2024-05-01`, with its trip if it has one.
-pub(super) fn decision(subject: &Subject, which: &Name) -> Markup {
+pub(super) fn decision(subject: &Subject, which: &DecisionId) -> Markup {
     html! {
         bdi { (subject.instance) } " " (name(&which.instance))
         @if let Some(trip) = &which.trip { ", trip " (name(trip)) }

@@ -15,9 +15,9 @@ use pto_solvers::{Regret, Sense};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use example::{Bar, Example, Pick, Side};
-pub(crate) use loss::{LossWords, TrialLine};
-pub(crate) use regrets::{HeldOut, Name, Regrets};
+pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
+pub(crate) use loss::{LossDescription, TrialLine};
+pub(crate) use regrets::{DecisionId, HeldOut, Regrets};
 
 use crate::prepare::Prepared;
 use crate::stamp::Stamp;
@@ -33,9 +33,9 @@ pub(crate) struct RunFile {
     #[serde(flatten)]
     pub(crate) header: Header,
     pub(crate) summary: Summary,
-    pub(crate) losses: Vec<LossWords>,
+    pub(crate) losses: Vec<LossDescription>,
     pub(crate) regrets: Regrets,
-    pub(crate) example: Option<Example>,
+    pub(crate) example: Option<ExampleDecision>,
     pub(crate) trials: Vec<TrialLine>,
 }
 
@@ -80,7 +80,7 @@ pub(crate) struct MethodDetail {
     /// Each other method's mean test regret less this one's, paired.
     pub(crate) saving: BTreeMap<String, Estimate>,
     /// The loss that it chose with the first seed.
-    pub(crate) loss: Option<LossWords>,
+    pub(crate) loss: Option<LossDescription>,
 }
 
 impl Header {
@@ -111,7 +111,7 @@ impl MethodDetail {
             name: method.name.clone(),
             by_seed: method.test.iter().map(Regret::mean).collect(),
             saving: others.map(saving).collect(),
-            loss: method.losses.first().map(LossWords::new),
+            loss: method.losses.first().map(LossDescription::new),
         }
     }
 }

@@ -8,13 +8,13 @@ const MOST_FILTERS: usize = 6;
 const MOST_TAPS: usize = 100;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct LossWords {
+pub(crate) struct LossDescription {
     pub(crate) learning_rate: f64,
-    pub(crate) terms: Vec<TermWords>,
+    pub(crate) terms: Vec<TermDescription>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct TermWords {
+pub(crate) struct TermDescription {
     /// Its part of the loss's weight, from 0 to 1.
     pub(crate) share: f64,
     pub(crate) words: String,
@@ -37,10 +37,10 @@ pub(crate) struct TrialLine {
     pub(crate) failure: Option<String>,
 }
 
-impl LossWords {
+impl LossDescription {
     pub(crate) fn new(loss: &Candidate) -> Self {
         let total: f64 = loss.recipe.terms.iter().map(|term| term.weight).sum();
-        let describe = |term: &Term| TermWords {
+        let describe = |term: &Term| TermDescription {
             share: term.weight / total,
             words: Recipe::new([term.clone()]).to_string(),
             filters: match &term.component {

@@ -5,7 +5,7 @@ use pto_solvers::Decision;
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
 
-use super::{HeldOut, Name};
+use super::{DecisionId, HeldOut};
 use crate::{Error, Result};
 
 const MOST_PICKS: usize = 20;
@@ -15,9 +15,9 @@ const MOST_BARS: usize = 120;
 const ROUNDING: f64 = 1e-7;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Example {
+pub(crate) struct ExampleDecision {
     #[serde(flatten)]
-    pub(crate) name: Name,
+    pub(crate) name: DecisionId,
     /// The trip's source and destination.
     pub(crate) ends: Option<[String; 2]>,
     pub(crate) items: usize,
@@ -69,17 +69,19 @@ pub(crate) struct Bar {
     pub(crate) best: bool,
 }
 
-impl Example {
+impl ExampleDecision {
     /// The decision whose regret, among `each`, is nearest their mean, so that it flatters nobody.
     pub(crate) fn typical(part: &HeldOut, each: &[f64], file: &ModelFile) -> Result<Option<Self>> {
         let mean = each.iter().sum::<f64>() / each.len() as f64;
         let distances = part.decisions().zip(each.iter().map(|regret| (regret - mean).abs()));
-        let Some((due, _)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Ok(None) };
-        let (instance, truth) = (&due.scenario.instance, &due.scenario.truth);
+        let Some((held_out, _)) = distances.min_by(|a, b| a.1.total_cmp(&b.1)) else {
+            return Ok(None);
+        };
+        let (instance, truth) = (&held_out.scenario.instance, &held_out.scenario.truth);
         let predicted = file.model.predict([&**instance])?.concat();
-        let solved = due.task.problem().solve(&predicted);
+        let solved = held_out.task.problem().solve(&predicted);
         let chosen = solved.map_err(|cause| Error::Failed(cause.to_string()))?.decision;
-        let best = due.task.optimum();
+        let best = held_out.task.optimum();
         let regret = (chosen.dot(truth.costs()) - best.dot(truth.costs())).max(0.0);
 
         let (items, sign, problem) = (instance.items(), truth.sense().sign(), &part.schema.problem);
@@ -102,7 +104,7 @@ impl Example {
                 Some((stake.abs(), pick))
             };
             let picks = (1..).zip(own.entries()).filter_map(pick).collect();
-            Side::new(sign * (due.task.cost() + regret), picks, route)
+            Side::new(sign * (held_out.task.cost() + regret), picks, route)
         };
         let taken = [&chosen, best].map(|decision| decision.to_dense(items.len()));
         let bar = |item: usize| Bar {
@@ -113,13 +115,13 @@ impl Example {
         };
         let drawn = if route || items.len() > MOST_BARS { 0 } else { items.len() };
         Ok(Some(Self {
-            name: due.name(),
-            ends: due.trip.map(|trip| [trip.source.clone(), trip.destination.clone()]),
+            name: held_out.name(),
+            ends: held_out.trip.map(|trip| [trip.source.clone(), trip.destination.clone()]),
             items: items.len(),
             route,
             ordered: part.schema.columns.ordered,
             forecasts: file.forecasts,
-            proven: due.task.proven(),
+            proven: held_out.task.proven(),
             regret,
             model: side(&chosen, best, regret),
             best: side(best, &chosen, 0.0),

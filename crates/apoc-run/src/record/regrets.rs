@@ -27,14 +27,14 @@ pub(crate) struct HeldOut<'a> {
 }
 
 /// One decision: an instance, or one trip in it.
-pub(super) struct Due<'a> {
+pub(super) struct HeldOutDecision<'a> {
     pub(super) scenario: &'a Scenario,
     pub(super) task: &'a Task,
     pub(super) trip: Option<&'a Trip>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Name {
+pub(crate) struct DecisionId {
     pub(crate) instance: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) trip: Option<String>,
@@ -45,20 +45,20 @@ pub(crate) struct Regrets {
     pub(crate) method: String,
     pub(crate) part: Fold,
     pub(crate) decisions: usize,
-    pub(crate) first: Name,
-    pub(crate) last: Name,
+    pub(crate) first: DecisionId,
+    pub(crate) last: DecisionId,
     /// Each point is the mean of this many consecutive decisions; the last may have fewer.
     pub(crate) span: usize,
     pub(crate) points: Vec<f64>,
     /// The decisions without regret.
     pub(crate) perfect: usize,
-    pub(crate) l2: Option<Beside>,
+    pub(crate) l2: Option<BaselineRegrets>,
     pub(crate) worst: Vec<Worst>,
 }
 
 /// l2 on the same decisions.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Beside {
+pub(crate) struct BaselineRegrets {
     pub(crate) points: Vec<f64>,
     /// The decisions that the method made better than l2 did.
     pub(crate) better: usize,
@@ -68,15 +68,15 @@ pub(crate) struct Beside {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Worst {
     #[serde(flatten)]
-    pub(crate) name: Name,
+    pub(crate) name: DecisionId,
     pub(crate) regret: f64,
     pub(crate) l2: Option<f64>,
 }
 
-impl Due<'_> {
-    pub(super) fn name(&self) -> Name {
+impl HeldOutDecision<'_> {
+    pub(super) fn name(&self) -> DecisionId {
         let trip = self.trip.map(|trip| trip.id.clone());
-        Name { instance: self.scenario.instance.id().into(), trip }
+        DecisionId { instance: self.scenario.instance.id().into(), trip }
     }
 }
 
@@ -94,14 +94,14 @@ impl<'a> HeldOut<'a> {
         self.scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
     }
 
-    pub(super) fn decisions(&self) -> impl Iterator<Item = Due<'a>> {
+    pub(super) fn decisions(&self) -> impl Iterator<Item = HeldOutDecision<'a>> {
         let Self { schema, scenarios, part } = *self;
         scenarios.iter().flat_map(move |scenario| {
             // After a split by trip, an instance lists all its trips, but has only this part's tasks.
             let trips = scenario.instance.trips().iter().map(|&trip| &schema.trips[trip]);
             let mut trips = trips.filter(move |trip| trip.fold.is_none_or(|fold| fold == part));
             let tasks = scenario.truth.tasks().iter();
-            tasks.map(move |task| Due { scenario, task, trip: trips.next() })
+            tasks.map(move |task| HeldOutDecision { scenario, task, trip: trips.next() })
         })
     }
 
@@ -111,8 +111,8 @@ impl<'a> HeldOut<'a> {
         let names = &["instance", "trip"][..if self.schema.trips.is_empty() { 1 } else { 2 }];
         let header = names.iter().chain(methods.iter().map(|(name, _)| name));
         csv.write_record(header).map_err(io_error)?;
-        for (position, due) in self.decisions().enumerate() {
-            let Name { instance, trip } = due.name();
+        for (position, decision) in self.decisions().enumerate() {
+            let DecisionId { instance, trip } = decision.name();
             let ids = [&instance].into_iter().chain(&trip).map(|id| Cells::Guarded.text(id));
             let regrets = methods.iter().map(|(_, each)| each.get(position));
             csv.serialize((ids.collect::<Vec<_>>(), regrets.collect::<Vec<_>>()))
@@ -123,9 +123,10 @@ impl<'a> HeldOut<'a> {
 
     /// One method's regrets beside l2's, in a size that does not grow with their number.
     pub(crate) fn condense(&self, (method, each): Scores, l2: Option<&[f64]>) -> Regrets {
-        let decisions: Vec<Due> = self.decisions().collect();
-        let unnamed = || Name { instance: String::new(), trip: None };
-        let name = |position: usize| decisions.get(position).map_or_else(unnamed, Due::name);
+        let decisions: Vec<HeldOutDecision> = self.decisions().collect();
+        let unnamed = || DecisionId { instance: String::new(), trip: None };
+        let name =
+            |position: usize| decisions.get(position).map_or_else(unnamed, HeldOutDecision::name);
         let span = each.len().div_ceil(MOST_POINTS).max(1);
         let points = |each: &[f64]| {
             each.chunks(span).map(|run| run.iter().sum::<f64>() / run.len() as f64).collect()
@@ -133,7 +134,7 @@ impl<'a> HeldOut<'a> {
         let above = |high: &[f64], low: &[f64]| {
             let gaps = high.iter().zip(low).map(|(high, low)| high - low);
             gaps.zip(&decisions)
-                .filter(|(gap, due)| *gap > ROUNDING * due.task.cost().abs())
+                .filter(|(gap, decision)| *gap > ROUNDING * decision.task.cost().abs())
                 .count()
         };
         let imperfect = above(each, &vec![0.0; each.len()]);
@@ -153,7 +154,7 @@ impl<'a> HeldOut<'a> {
             span,
             points: points(each),
             perfect: each.len() - imperfect,
-            l2: l2.map(|l2| Beside {
+            l2: l2.map(|l2| BaselineRegrets {
                 points: points(l2),
                 better: above(l2, each),
                 worse: above(each, l2),

@@ -10,12 +10,13 @@ use serde::de::DeserializeOwned;
 use crate::folder::{self, Files, Folder};
 use crate::journal::Journal;
 use crate::prepare::Prepared;
-use crate::report::{record, report_or_warn};
+use crate::record;
+use crate::report::report_or_warn;
 use crate::stamp::{Command, Stamp};
 use crate::{Config, Error, Job, Output, Result, save_model};
 
-/// One process's work on a run.
-pub(super) struct Sitting {
+/// A run that this process is working on.
+pub(super) struct ActiveRun {
     pub(super) study: Study,
     pub(super) stamp: Stamp,
     // Declared before the folder, whose lock must outlast it.
@@ -23,7 +24,7 @@ pub(super) struct Sitting {
     pub(super) folder: Option<Folder>,
 }
 
-impl Sitting {
+impl ActiveRun {
     pub(super) fn open(
         job: &Job,
         command: Command,
@@ -81,7 +82,9 @@ impl Sitting {
             );
             files.add(name, format!("{how}\n\n{text}").into());
         }
-        folder.save(&files).map_err(|error| Error::Failed(format!("{error}{}", self.way_on())))?;
+        folder
+            .save(&files)
+            .map_err(|error| Error::Failed(format!("{error}{}", self.how_to_resume())))?;
         let report = report_or_warn(folder);
         self.journal.iter().for_each(|journal| journal.discard());
         Ok(report)
@@ -102,15 +105,15 @@ impl Sitting {
             Some(Err(error)) => (format!("; {error}"), None),
             None => (String::new(), None),
         };
-        Error::Interrupted { message: format!("interrupted{note}{}", self.way_on()), model }
+        Error::Interrupted { message: format!("interrupted{note}{}", self.how_to_resume()), model }
     }
 
-    fn way_on(&self) -> &'static str {
+    fn how_to_resume(&self) -> &'static str {
         if self.journal.is_some() { ". To continue, repeat the command with --resume" } else { "" }
     }
 }
 
-impl Drop for Sitting {
+impl Drop for ActiveRun {
     fn drop(&mut self) {
         // A job that was refused or failed before any trial ended must not block the next one.
         let journal = self.journal.iter().filter(|own| own.is_empty() && !self.study.is_stopped());
