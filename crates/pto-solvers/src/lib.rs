@@ -4,13 +4,16 @@
 mod command;
 mod decision;
 mod error;
+mod headroom;
 mod knapsack;
 mod linear;
 mod problem;
 mod regret;
 mod relaxation;
 mod rescaled;
+mod schedule;
 mod shortest_path;
+mod storage;
 mod top_k;
 mod truth;
 
@@ -23,6 +26,8 @@ pub use linear::{LinearModel, LinearOptions, LinearProgram};
 pub use problem::{Problem, Sense, Solution};
 pub use regret::Regret;
 pub use relaxation::{Polytope, PolytopeColumn, Relaxation};
+pub use schedule::{Schedule, ScheduleOptions};
 pub use shortest_path::{Graph, ShortestPath};
+pub use storage::{Storage, StorageOptions};
 pub use top_k::TopK;
 pub use truth::{Task, Truth};

@@ -1,0 +1,186 @@
+//! Running something in the best of a day's slots.
+
+mod options;
+mod relaxation;
+mod table;
+mod windows;
+
+use std::cell::RefCell;
+use std::sync::OnceLock;
+
+pub use options::ScheduleOptions;
+
+use self::table::Table;
+use self::windows::Windows;
+use crate::error::check_values;
+use crate::{Decision, Error, Polytope, Problem, Relaxation, Result, Sense, TopK, headroom};
+
+/// The table of this many states takes 256 MB.
+const MAX_STATES: usize = 1 << 25;
+
+/// Run in exactly `length` of the slots, under limits on the *runs*: the unbroken stretches.
+///
+/// The decision is 1 for a slot that runs. The cost of the starts is its
+/// [fixed cost](Decision::fixed_cost), and counts against the objective in either sense.
+///
+/// ```
+/// use pto_solvers::{Problem, Schedule, ScheduleOptions, Sense};
+///
+/// // The cheapest three hours in a row.
+/// let unbroken = ScheduleOptions::default().with_max_runs(1);
+/// let machine = Schedule::new(6, 3, Sense::Min, &unbroken)?;
+/// let best = machine.solve(&[10.0, 50.0, 21.0, 22.0, 23.0, 60.0])?;
+/// assert_eq!((best.objective, best.decision.entries()), (66.0, &[(2, 1.0), (3, 1.0), (4, 1.0)][..]));
+/// # Ok::<(), pto_solvers::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Schedule {
+    rules: Rules,
+    sense: Sense,
+    method: Method,
+    polytope: OnceLock<Option<Polytope>>,
+}
+
+/// The limits, less those that cannot bind.
+#[derive(Debug, Clone)]
+struct Rules {
+    /// For each slot, the longest run that can end with it.
+    reach: Vec<usize>,
+    length: usize,
+    min_run: usize,
+    max_runs: Option<usize>,
+    start_cost: f64,
+}
+
+#[derive(Debug, Clone)]
+enum Method {
+    /// Runs do not matter.
+    Slots(TopK),
+    /// There is one run.
+    Window,
+    Table,
+}
+
+#[derive(Default)]
+struct Scratch {
+    costs: Vec<f64>,
+    windows: Windows,
+    table: Table,
+}
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+impl Schedule {
+    /// Runs in `length` of `size` slots, which are in time order.
+    pub fn new(
+        size: usize,
+        length: usize,
+        sense: Sense,
+        options: &ScheduleOptions,
+    ) -> Result<Self> {
+        let mut rules = options.rules(size, length)?;
+        let is_free = rules.min_run == 1 && rules.max_runs.is_none() && rules.start_cost == 0.0;
+        let method = if length == 0 || is_free {
+            Method::Slots(TopK::new(size, length, sense)?)
+        } else if rules.max_runs == Some(1) || length / 2 < rules.min_run {
+            rules.min_run = length;
+            Method::Window
+        } else if rules.states() <= MAX_STATES {
+            Method::Table
+        } else {
+            return Err(Error::Invalid(format!(
+                "choosing {length} of {size} slots takes {} states, which passes the limit of \
+                 {MAX_STATES}; decide shorter periods or longer slots, or lower max_runs",
+                rules.states()
+            )));
+        };
+        Ok(Self { rules, sense, method, polytope: OnceLock::new() })
+    }
+}
+
+impl Rules {
+    fn size(&self) -> usize {
+        self.reach.len()
+    }
+
+    fn states(&self) -> usize {
+        let layer = (self.length + 1).saturating_mul(self.size() - self.length + 1);
+        layer.saturating_mul(self.max_runs.unwrap_or(1))
+    }
+
+    /// The count of runs in a decision whose slots ascend.
+    fn runs(&self, decision: &Decision) -> usize {
+        let slots = decision.entries();
+        let joins =
+            |pair: &&[(usize, f64)]| pair[0].0 + 1 == pair[1].0 && self.reach[pair[1].0] > 1;
+        slots.len() - slots.windows(2).filter(joins).count()
+    }
+}
+
+impl Problem for Schedule {
+    fn size(&self) -> usize {
+        self.rules.size()
+    }
+
+    fn sense(&self) -> Sense {
+        self.sense
+    }
+
+    fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool> {
+        let rules = &self.rules;
+        if let Method::Slots(top_k) = &self.method {
+            return top_k.minimize(costs, decision);
+        }
+        check_values(costs, self.size())?;
+        SCRATCH.with_borrow_mut(|Scratch { costs: scaled, windows, table }| {
+            let factor = headroom::factor(costs, rules.start_cost);
+            scaled.clear();
+            scaled.extend(costs.iter().map(|cost| factor * cost));
+            let sums = windows.sums(scaled, rules);
+            if let Method::Window = self.method {
+                let last = windows::cheapest(sums);
+                decision.clear();
+                (last + 1 - rules.length..=last).for_each(|slot| decision.push(slot, 1.0));
+            } else {
+                table.solve(rules, scaled, sums, factor * rules.start_cost, decision);
+            }
+        });
+        if rules.start_cost > 0.0 {
+            decision.set_fixed_cost(rules.start_cost * rules.runs(decision) as f64);
+        }
+        Ok(true)
+    }
+
+    fn ignores_offset(&self) -> bool {
+        true
+    }
+
+    fn ignores_scale(&self) -> bool {
+        self.rules.start_cost == 0.0 || !matches!(self.method, Method::Table)
+    }
+
+    fn effort(&self) -> f64 {
+        let (size, layers) = (self.size() as f64, self.rules.max_runs.unwrap_or(1) as f64);
+        match &self.method {
+            Method::Slots(top_k) => top_k.effort(),
+            Method::Window => 30.0 + 5.0 * size,
+            Method::Table => 80.0 + size * (8.0 + 12.0 * layers) + 0.6 * self.rules.states() as f64,
+        }
+    }
+
+    fn relaxation(&self) -> Option<Relaxation<'_>> {
+        let build = || match &self.method {
+            Method::Window => relaxation::one_run(&self.rules),
+            _ => relaxation::runs(&self.rules),
+        };
+        match &self.method {
+            Method::Slots(top_k) => top_k.relaxation(),
+            _ => Some(Relaxation::Linear {
+                polytope: self.polytope.get_or_init(build).as_ref()?,
+                unit: 1.0,
+            }),
+        }
+    }
+}

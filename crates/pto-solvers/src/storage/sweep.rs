@@ -1,0 +1,189 @@
+//! One pass over the slots, by dynamic programming on a convex piecewise-linear function.
+//!
+//! After any slot, the least cost of holding a level is convex in that level. It starts at the
+//! lowest level that can be reached, and rises through *offers*: ways to hold more, sorted by their
+//! cost per unit. A slot lowers that start by selling all it can, and adds two offers: not to sell
+//! after all, and to buy. Then the cheapest offers are accepted until the lowest level is not below
+//! 0, and the dearest are withdrawn until the highest is not above the capacity.
+
+use super::{ROUNDING, Storage};
+
+/// The energy that crosses the meter in one slot.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Trade {
+    pub(super) bought: f64,
+    pub(super) sold: f64,
+}
+
+/// What one slot allows.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Slot {
+    /// What all its time buys, or sells.
+    pub(super) most: Trade,
+    /// How far each of those moves the level.
+    pub(super) rise: f64,
+    pub(super) fall: f64,
+}
+
+impl Slot {
+    pub(super) fn new(bought: f64, sold: f64, one_way: f64) -> Self {
+        Self { most: Trade { bought, sold }, rise: bought * one_way, fall: sold / one_way }
+    }
+}
+
+/// A way for `slot` to leave up to `amount` more in the store, at `cost` per unit.
+#[derive(Clone, Copy, Default)]
+struct Offer {
+    cost: f64,
+    amount: f64,
+    slot: u32,
+    /// Whether accepting it means less trade, not more.
+    calms: bool,
+}
+
+/// How far a slot moves the level, with the offers that are accepted so far.
+#[derive(Clone, Copy)]
+struct Move {
+    change: f64,
+    /// Whether all its time is used, to buy and to sell.
+    split: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Sweep {
+    prices: Vec<f64>,
+    wear_cost: f64,
+    offers: Vec<Offer>,
+    moves: Vec<Move>,
+}
+
+pub(super) fn sold(trades: &[Trade]) -> f64 {
+    trades.iter().fold(0.0, |sum, trade| sum + trade.sold)
+}
+
+impl Sweep {
+    /// Takes the `costs` of selling and the wear, all multiplied by `factor`.
+    pub(super) fn set_prices(&mut self, costs: &[f64], factor: f64, wear_cost: f64) {
+        self.prices.clear();
+        self.prices.extend(costs.iter().map(|cost| -factor * cost));
+        self.wear_cost = factor * wear_cost;
+    }
+
+    /// What `trades` cost, and the size of the terms of that sum.
+    pub(super) fn cost(&self, trades: &[Trade]) -> (f64, f64) {
+        trades.iter().zip(&self.prices).fold((0.0, 0.0), |(cost, size), (trade, price)| {
+            let (paid, earned) = (price * trade.bought, (price - self.wear_cost) * trade.sold);
+            (cost + paid - earned, size + paid.abs() + earned.abs())
+        })
+    }
+
+    /// Overwrites `trades` with the best, when each unit sold also pays a `toll`. An infinite toll
+    /// forbids selling.
+    pub(super) fn solve(&mut self, storage: &Storage, toll: f64, trades: &mut Vec<Trade>) {
+        let &Storage { capacity, one_way, start, .. } = storage;
+        let (wear_cost, per_stored) = (self.wear_cost + toll, 1.0 / one_way);
+        self.offers.resize(2 * storage.slots.len(), Offer::default());
+        self.moves.clear();
+        let (mut book, moves) =
+            (Book { offers: &mut self.offers, from: 0, to: 0 }, &mut self.moves);
+        // How far the lowest level is below the start, and the highest below the capacity.
+        let (mut fallen, mut room) = (0.0, capacity - start);
+        for (slot, (limits, &price)) in (0..).zip(storage.slots.iter().zip(&self.prices)) {
+            let (keep, buy) = ((price - wear_cost) * one_way, price * per_stored);
+            let (mut rise, mut fall) =
+                (limits.rise, if toll.is_finite() { limits.fall } else { 0.0 });
+            // At a negative price, the losses of buying and selling in turns can be a gain.
+            let split = keep > buy && rise > 0.0 && fall > 0.0;
+            if split {
+                let cost = (keep * fall + buy * rise) / (fall + rise);
+                book.insert(Offer { cost, amount: fall + rise, slot, calms: false });
+            } else {
+                // More cannot be used, and would cost precision.
+                (rise, fall) = (rise.min(capacity), fall.min(capacity));
+                book.insert(Offer { cost: keep, amount: fall, slot, calms: true });
+                book.insert(Offer { cost: buy, amount: rise, slot, calms: false });
+            }
+            moves.push(Move { change: -fall, split });
+            book.accept(fall - (start - fallen), moves);
+            book.withdraw(rise - room);
+            (fallen, room) = ((fallen + fall).min(start), (room - rise).max(0.0));
+        }
+        book.accept(storage.end - start + fallen, moves);
+        let gains = |offer: &&Offer| offer.cost < 0.0 || (offer.cost == 0.0 && offer.calms);
+        for offer in book.offers[book.from..book.to].iter().take_while(gains) {
+            moves[offer.slot as usize].change += offer.amount;
+        }
+        trades.clear();
+        trades.extend(moves.iter().zip(&storage.slots).map(|(own, slot)| own.trade(slot, storage)));
+    }
+}
+
+impl Move {
+    fn trade(self, slot: &Slot, storage: &Storage) -> Trade {
+        let Trade { bought, sold } = slot.most;
+        let crumb = ROUNDING * (slot.rise + slot.fall).min(storage.capacity);
+        // Full power is exact, and a remainder that only rounding left is nothing.
+        let amount = |change: f64, full: f64, most: f64, part: f64| {
+            let amount = if change >= full - crumb { most } else { part };
+            if change > crumb { amount } else { 0.0 }
+        };
+        if self.split {
+            let range = slot.rise + slot.fall;
+            let buying =
+                amount(self.change + slot.fall, range, 1.0, (self.change + slot.fall) / range);
+            return Trade { bought: buying * bought, sold: (1.0 - buying) * sold };
+        }
+        Trade {
+            bought: amount(self.change, slot.rise, bought, self.change / storage.one_way),
+            sold: amount(-self.change, slot.fall, sold, -self.change * storage.one_way),
+        }
+    }
+}
+
+/// The open offers, cheapest first, are `offers[from..to]`.
+struct Book<'a> {
+    offers: &'a mut [Offer],
+    from: usize,
+    to: usize,
+}
+
+impl Book<'_> {
+    /// Among equal costs, the offers that calm come first, so that a tie means no trade.
+    #[inline(always)]
+    fn insert(&mut self, offer: Offer) {
+        let open = &mut self.offers[self.from..=self.to];
+        let mut at = open.len() - 1;
+        let follows = |cost: f64| if offer.calms { cost >= offer.cost } else { cost > offer.cost };
+        while at > 0 && follows(open[at - 1].cost) {
+            open[at] = open[at - 1];
+            at -= 1;
+        }
+        open[at] = offer;
+        self.to += 1;
+    }
+
+    /// Accepts this `amount` of the cheapest offers.
+    #[inline(always)]
+    fn accept(&mut self, mut amount: f64, moves: &mut [Move]) {
+        while amount > 0.0 && self.from < self.to {
+            let offer = &mut self.offers[self.from];
+            let part = if offer.amount < amount { offer.amount } else { amount };
+            moves[offer.slot as usize].change += part;
+            offer.amount -= part;
+            amount -= part;
+            self.from += usize::from(offer.amount == 0.0);
+        }
+    }
+
+    /// Withdraws this `amount` of the dearest offers.
+    #[inline(always)]
+    fn withdraw(&mut self, mut amount: f64) {
+        while amount > 0.0 && self.from < self.to {
+            let offer = &mut self.offers[self.to - 1];
+            let part = if offer.amount < amount { offer.amount } else { amount };
+            offer.amount -= part;
+            amount -= part;
+            self.to -= usize::from(offer.amount == 0.0);
+        }
+    }
+}
