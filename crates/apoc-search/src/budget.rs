@@ -3,7 +3,7 @@
 
 use atgp_loss::{Component, Recipe};
 use pto_losses::Kind;
-use pto_train::{Architecture, Sample, Settings};
+use pto_train::{Predictor, Sample, Settings};
 
 use crate::TrainOptions;
 
@@ -18,14 +18,11 @@ const CHECK_EVERY: (usize, usize) = (20, 300);
 const PATIENCE: usize = 10;
 /// A loss with slow solves takes fewer steps, to stay within this much work per training.
 const TRAINING_WORK: f64 = 8e9;
-/// Where the network alone takes more work than this per training, fewer are trained.
+/// Where the predictor alone takes more work than this per training, fewer are trained.
 const HEAVY_WORK: f64 = 1.5e9;
 /// Predictors in an average, and in a heavy one.
 const MODELS: (usize, usize) = (4, 2);
 const FEWEST_STEPS: usize = 50;
-/// A step costs three passes of about 0.025 units per multiplication, and some work per item.
-const WORK_PER_MULTIPLICATION: f64 = 0.075;
-const WORK_PER_ITEM: f64 = 40.0;
 
 /// What one training costs on this data, and how long it lasts.
 #[derive(Debug, Clone)]
@@ -39,21 +36,15 @@ pub(crate) struct Budget {
     /// Whether the user set the length, which then holds whatever it costs.
     fixed: bool,
     /// The means over the training samples.
-    network_work: f64,
+    predictor_work: f64,
     solve_work: f64,
     tasks: f64,
 }
 
 impl Budget {
-    pub(crate) fn new(
-        train: &[Sample],
-        architecture: &Architecture,
-        options: &TrainOptions,
-    ) -> Self {
+    pub(crate) fn new(train: &[Sample], predictor: &dyn Predictor, options: &TrainOptions) -> Self {
         let mean =
             |of: &dyn Fn(&Sample) -> f64| train.iter().map(of).sum::<f64>() / train.len() as f64;
-        let items = mean(&|sample| sample.input.items() as f64);
-        let multiplications = mean(&|sample| architecture.multiplications(&sample.input) as f64);
         let rows = mean(&|sample| sample.input.rows() as f64);
         let batch_size = options
             .batch_size
@@ -69,15 +60,15 @@ impl Budget {
         settings.patience =
             options.patience.unwrap_or(PATIENCE.max(steps * 2 / 5 / settings.check_every));
         settings.smoothing = options.smoothing.unwrap_or(true);
-        let network_work = WORK_PER_MULTIPLICATION * multiplications + WORK_PER_ITEM * items;
-        let heavy = (steps * batch_size) as f64 * network_work > HEAVY_WORK;
+        let predictor_work = predictor.effort(train);
+        let heavy = (steps * batch_size) as f64 * predictor_work > HEAVY_WORK;
         let averaged = if heavy { MODELS.1 } else { MODELS.0 };
         Self {
             settings,
             models: options.models.unwrap_or(if options.averaged { averaged } else { 1 }),
             heavy,
             fixed: options.epochs.is_some(),
-            network_work,
+            predictor_work,
             solve_work: mean(&|sample| {
                 sample.truth.tasks().iter().map(|task| task.problem().effort()).sum()
             }),
@@ -102,8 +93,8 @@ impl Budget {
 
     /// The share of `draws` per example that can call the solver without it taking most of the time.
     pub(crate) fn solve_share(&self, draws: usize) -> f64 {
-        // Cheap solves are always worth it, however small the network.
-        let allowed = self.network_work.max(25_000.0);
+        // Cheap solves are always worth it, however small the predictor.
+        let allowed = self.predictor_work.max(25_000.0);
         (allowed / (self.per_task(draws) * self.solve_work)).clamp(0.02, 1.0)
     }
 
@@ -119,6 +110,6 @@ impl Budget {
             _ => 0.0,
         });
         self.settings.batch_size as f64
-            * (self.network_work + solves.sum::<f64>() * self.solve_work)
+            * (self.predictor_work + solves.sum::<f64>() * self.solve_work)
     }
 }

@@ -8,8 +8,8 @@ use crate::runner::Runner;
 use crate::trial::Stream;
 use crate::{Candidate, Error, Observer, Result, Study, Trial};
 
-/// The most folds on which a loss is rehearsed before refitting.
-const REHEARSALS: usize = 4;
+/// The most folds on which a loss is cross-validated before refitting.
+const FOLDS: usize = 4;
 
 /// A final model.
 #[derive(Debug, Clone)]
@@ -34,7 +34,10 @@ pub fn train(
     if losses.is_empty() {
         return Err(Error::Invalid("there is no loss to train with; give at least one".into()));
     }
-    losses.iter().try_for_each(|loss| study.check(&loss.recipe))?;
+    for loss in losses {
+        study.learner(loss)?;
+        study.check(&loss.recipe)?;
+    }
     finish(&mut Runner::new(study, observer), losses, seed)
 }
 
@@ -42,10 +45,14 @@ pub fn train(
 pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Result<Trained> {
     let study = runner.study;
     let trial = |(member, loss): (usize, &Candidate)| {
-        Trial::new(loss.clone(), Stream::Final.seed(seed, member), study.steps(&loss.recipe))
+        Trial::new(
+            loss.clone(),
+            Stream::Final.seed(seed, member),
+            study.budget_of(loss).steps(&loss.recipe),
+        )
     };
     let members: Vec<Trial> =
-        losses.iter().cycle().take(study.budget.models).enumerate().map(trial).collect();
+        losses.iter().cycle().take(study.budget().models).enumerate().map(trial).collect();
     let losses = &losses[..losses.len().min(members.len())];
     let (model, validation) = if study.options.refit.unwrap_or(study.options.averaged) {
         refit(runner, members, losses.len())?
@@ -53,23 +60,23 @@ pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Re
         runner.observer.begin("training", total_steps(&members));
         let fits = runner.run_final("final", members)?;
         let model = average(runner, &fits)?;
-        let validation = model.regret(&study.validation)?;
+        let validation = model.regret(study.validation())?;
         (model, validation)
     };
     Ok(Trained { model, validation, forecasts: losses.iter().all(Candidate::forecasts) })
 }
 
 /// Trains `members` on all the data. Nothing is then left to stop on, so each of the first `losses`
-/// members is rehearsed on several folds, to find how long its loss should train.
+/// members is cross-validated on several folds, to find how long its loss should train.
 fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<(Model, Regret)> {
     let study = runner.study;
-    let folds = if study.budget.settings.patience == 0 { 1 } else { study.folds.min(REHEARSALS) };
+    let folds = if study.budget().settings.patience == 0 { 1 } else { study.folds.min(FOLDS) };
     let on_fold = |fold| members[..losses].iter().map(move |trial| trial.clone().on(Some(fold)));
-    let rehearsals: Vec<Trial> = (0..folds).flat_map(on_fold).collect();
-    runner.observer.begin("training", total_steps(&rehearsals) + total_steps(&members));
-    let fits = runner.run_final("final", rehearsals)?;
-    let rehearsed = average(runner, &fits[..losses])?;
-    let validation = rehearsed.regret(&study.validation)?;
+    let held_out: Vec<Trial> = (0..folds).flat_map(on_fold).collect();
+    runner.observer.begin("training", total_steps(&held_out) + total_steps(&members));
+    let fits = runner.run_final("final", held_out)?;
+    let validated = average(runner, &fits[..losses])?;
+    let validation = validated.regret(study.validation())?;
 
     for (position, member) in members.iter_mut().enumerate() {
         let mut curves = Curves::default();
@@ -78,8 +85,9 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
             .step_by(losses)
             .flatten()
             .for_each(|fit| curves.add(fit));
-        if let Some(checks) = curves.best_check().filter(|_| study.budget.settings.patience > 0) {
-            member.steps = member.steps.min(checks * study.budget.settings.check_every);
+        let settings = study.budget_of(&member.candidate).settings;
+        if let Some(checks) = curves.best_check().filter(|_| settings.patience > 0) {
+            member.steps = member.steps.min(checks * settings.check_every);
         }
         member.steps = (member.steps as f64 * study.refit_growth()).round() as usize;
         member.fold = None;
@@ -87,12 +95,12 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
     let planned: Vec<usize> = members.iter().map(|trial| trial.steps).collect();
     let mut refits =
         if runner.out_of_time() { Vec::new() } else { runner.run_final("refit", members)? };
-    // One that the clock cut short is worse than the rehearsal.
+    // One that the clock cut short is worse than the cross-validated one.
     refits
         .iter_mut()
         .zip(planned)
         .for_each(|(fit, steps)| drop(fit.take_if(|fit| fit.steps < steps)));
-    Ok((average(runner, &refits).unwrap_or(rehearsed), validation))
+    Ok((average(runner, &refits).unwrap_or(validated), validation))
 }
 
 fn average(runner: &Runner, fits: &[Option<Fit>]) -> Result<Model> {

@@ -6,6 +6,7 @@ mod curves;
 mod ensemble;
 mod error;
 mod executor;
+mod learner;
 mod options;
 // Public for its tests only: a search takes a policy by name.
 #[doc(hidden)]

@@ -2,6 +2,7 @@
 //! problem's size.
 
 use atgp_loss::Filter;
+use pto_train::PredictorSpec;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{require, require_count, require_positive};
@@ -35,11 +36,15 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    pub(crate) fn hidden(&self) -> Vec<usize> {
-        match self.kind {
-            ModelKind::Mlp => self.hidden.clone().unwrap_or_else(|| vec![64, 64]),
-            ModelKind::Linear => Vec::new(),
-        }
+    /// The predictor that they describe.
+    pub fn predictor(&self) -> PredictorSpec {
+        let hidden = || self.hidden.clone().unwrap_or_else(|| vec![64, 64]);
+        let mut spec = match self.kind {
+            ModelKind::Mlp => PredictorSpec::new("mlp").with("hidden", hidden()),
+            ModelKind::Linear => PredictorSpec::new("linear"),
+        };
+        (spec.inputs.context, spec.inputs.per_item) = (self.context, self.per_item);
+        spec
     }
 }
 

@@ -31,7 +31,8 @@ pub(crate) struct Entrant {
 
 /// `share` of a full training with `candidate`.
 pub(crate) fn shortened(study: &Study, candidate: &Candidate, seed: u64, share: f64) -> Trial {
-    let steps = (study.steps(&candidate.recipe) as f64 * share).ceil() as usize;
+    let steps =
+        (study.budget_of(candidate).steps(&candidate.recipe) as f64 * share).ceil() as usize;
     Trial::new(candidate.clone(), seed, steps)
 }
 

@@ -79,7 +79,8 @@ impl<'a> Runner<'a> {
         let mut queue: Vec<_> = trials.iter().zip(&mut outcomes).enumerate().collect();
         // Long trials start first, so that no core waits long at the end of the stage.
         let work = |trial: &Trial| {
-            trial.steps as f64 * self.study.budget.step_work(&trial.candidate.recipe)
+            trial.steps as f64
+                * self.study.budget_of(&trial.candidate).step_work(&trial.candidate.recipe)
         };
         if self.limit.is_none() {
             queue.sort_by(|a, b| work(b.1.0).total_cmp(&work(a.1.0)));
@@ -154,7 +155,7 @@ impl<'a> Runner<'a> {
     }
 
     fn regret(&self, trial: &Trial, fit: &Fit) -> Option<f64> {
-        trial.fold.map(|_| fit.validation.mean() * self.study.encoding.unit())
+        trial.fold.map(|_| fit.validation.mean() * self.study.encoding().unit())
     }
 
     fn keep_leader(&mut self, trials: &[Trial], fits: &[Option<Fit>]) {

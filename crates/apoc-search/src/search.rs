@@ -104,7 +104,7 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
     let points = space.starts();
     let starts: Vec<Candidate> = points.iter().map(|point| space.candidate(point)).collect();
     let plan = Plan::new(runner.study, options, &starts[0], "reinforce");
-    let final_heats = if runner.study.budget.heavy { &FINAL_HEATS[1..2] } else { &FINAL_HEATS };
+    let final_heats = if runner.study.budget().heavy { &FINAL_HEATS[1..2] } else { &FINAL_HEATS };
     let raced = trainings(&START_HEATS, starts.len()) + trainings(final_heats, usize::MAX);
     runner.observer.begin("searching", plan.steps(raced));
 
@@ -157,7 +157,7 @@ impl<'a> Plan<'a> {
         let (samples, share) =
             (options.samples.unwrap_or(SAMPLES), options.trial_share.unwrap_or(TRIAL_SHARE));
         let affordable =
-            ROUNDS_WORK / (study.budget.work(&typical.recipe) * share * samples as f64);
+            ROUNDS_WORK / (study.budget().work(&typical.recipe) * share * samples as f64);
         let default = Tuning::default();
         Self {
             policy: options.policy.as_deref().unwrap_or(default_policy),
@@ -215,7 +215,7 @@ fn rounds(
         if let Some(winner) = best(&regrets) {
             tracing::info!(
                 round = round + 1,
-                regret = regrets[winner] * runner.study.encoding.unit(),
+                regret = regrets[winner] * runner.study.encoding().unit(),
                 "best of the round"
             );
             winners.push(space.candidate(&points[winner]));

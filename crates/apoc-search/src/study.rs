@@ -1,33 +1,30 @@
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use atgp_loss::Recipe;
-use datasets::{Encoding, EncodingOptions, Scenario};
+use datasets::{Encoding, Scenario};
 use pto_losses::Setup;
-use pto_train::{Architecture, Fit, Fused, Member, Model, Sample};
+use pto_train::{Fit, Member, Model, Validator};
 
 use crate::budget::Budget;
+use crate::learner::{Encoded, Learner};
 use crate::trial::Stream;
-use crate::{Error, Executor, Local, ModelKind, ModelOptions, Result, TrainOptions, Trial};
-
-/// An instance passes through the network whole.
-const MAX_ACTIVATIONS: usize = 100_000_000;
-/// The most weights in a final model, which keeps its file under 512 MB.
-const MAX_MODEL_WEIGHTS: usize = 100_000_000;
+use crate::{Candidate, Error, Executor, Local, ModelOptions, Result, TrainOptions, Trial};
 
 /// The data and settings that all trials share. It never sees the test data.
 #[derive(Debug, Clone)]
 pub struct Study {
-    pub(crate) encoding: Encoding,
-    pub(crate) architecture: Architecture,
-    pub(crate) budget: Budget,
+    /// The predictor of every candidate that names none.
+    own: Arc<Learner>,
+    /// Those that candidates have named so far.
+    others: Arc<Mutex<Vec<Arc<Learner>>>>,
     pub(crate) options: TrainOptions,
     pub(crate) ordered: bool,
-    /// The validation data in the target's units, for reporting.
-    pub(crate) validation: Vec<Scenario>,
-    /// The training samples, then the validation samples.
-    pool: Vec<Sample>,
+    /// The training data, then the validation data, in the target's units.
+    scenarios: Arc<[Scenario]>,
+    /// How many of them are for training.
+    train: usize,
     /// Whether both parts have the same instances, with different trips.
     by_trip: bool,
     /// How many different blocks can be held out.
@@ -49,45 +46,20 @@ impl Study {
         if validation.is_empty() {
             return Err(Error::Invalid("there is no validation data; change data.split".into()));
         }
-        let mut inputs = EncodingOptions::default();
-        inputs.context = model.context.unwrap_or(model.kind == ModelKind::Mlp);
-        inputs.ordered = ordered;
-        inputs.per_item = model.per_item;
-        let encoding = Encoding::fit(train, inputs)?;
-        let architecture = Architecture::new(&encoding, &model.hidden())?;
-        let mut pool = Sample::encode(&encoding, train)?;
-        let budget = Budget::new(&pool, &architecture, options);
-        let weights = budget.models * architecture.weight_count();
-        if weights > MAX_MODEL_WEIGHTS {
-            return Err(Error::Invalid(format!(
-                "the averaged networks have {weights} weights and the limit is \
-                 {MAX_MODEL_WEIGHTS}; lower train.models or model.hidden"
-            )));
-        }
-        pool.extend(Sample::encode(&encoding, validation)?);
-        let rows = pool.iter().map(|sample| sample.input.rows()).max().unwrap_or(0);
-        let units: usize = architecture.hidden().iter().sum();
-        if rows * units > MAX_ACTIVATIONS {
-            return Err(Error::Invalid(format!(
-                "an instance of {rows} items in a network of {units} units passes the limit of \
-                 {MAX_ACTIVATIONS} for their product; use smaller layers in model.hidden"
-            )));
-        }
+        let (spec, scenarios) = (model.predictor(), [train, validation].concat());
+        let data = Encoded::new(&scenarios, train.len(), spec.encoding_options(ordered)?)?;
         // After a split by trip, holding out a block of samples would not hold out its trips.
         let by_trip =
             train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &validation[0].instance));
-        let folds = if by_trip { 1 } else { (pool.len() / validation.len()).max(1) };
-        let (options, validation) = (options.clone(), validation.to_vec());
         Ok(Self {
-            encoding,
-            architecture,
-            budget,
-            options,
+            own: Arc::new(Learner::new(spec, Arc::new(data), options)?),
+            others: Arc::default(),
+            options: options.clone(),
             ordered,
-            validation,
-            pool,
+            folds: if by_trip { 1 } else { scenarios.len() / validation.len() },
+            scenarios: scenarios.into(),
+            train: train.len(),
             by_trip,
-            folds,
             executor: Arc::new(Local),
             stop: Arc::default(),
         })
@@ -110,75 +82,109 @@ impl Study {
 
     /// Fails, with the reason, if `recipe` cannot train for these problems.
     pub fn check(&self, recipe: &Recipe) -> Result<()> {
-        let first = self.pool.iter().flat_map(|sample| sample.truth.tasks()).take(1);
+        let first = self.own.data.samples.iter().flat_map(|sample| sample.truth.tasks()).take(1);
         Ok(first.into_iter().try_for_each(|task| recipe.check(task.problem()))?)
     }
 
     /// The steps of a full training with `recipe`.
     pub fn steps(&self, recipe: &Recipe) -> usize {
-        self.budget.steps(recipe)
+        self.budget().steps(recipe)
     }
 
     /// The learning rate that was set, or the default for this kind of predictor.
     pub fn learning_rate(&self) -> f64 {
-        // A linear model has few weights, which each have further to go.
-        let default = if self.architecture.hidden().is_empty() { 0.02 } else { 0.002 };
-        self.options.learning_rate.unwrap_or(default)
+        self.options.learning_rate.unwrap_or(self.own.predictor.learning_rate())
     }
 
     /// Trains one predictor. `progress` gets the steps taken, and can end the training early.
     pub fn run(
         &self,
         trial: &Trial,
-        progress: impl FnMut(usize) -> ControlFlow<()>,
+        mut progress: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Fit> {
+        let Learner { spec, predictor, data, budget } = &*self.learner(&trial.candidate)?;
         let held_out = match trial.fold {
             Some(fold) => {
-                let end = self.pool.len() - fold % self.folds * self.validation.len();
-                end - self.validation.len()..end
+                let size = self.validation().len();
+                let end = self.scenarios.len() - fold % self.folds * size;
+                end - size..end
             }
             None => 0..0,
         };
-        let train = [&self.pool[..held_out.start], &self.pool[held_out.end..]].concat();
+        let train = [&data.samples[..held_out.start], &data.samples[held_out.end..]].concat();
         let setup =
-            Setup::new(Stream::Draws.seed(trial.seed, 0)).with_mean_cost(self.encoding.mean_cost());
+            Setup::new(Stream::Draws.seed(trial.seed, 0)).with_mean_cost(data.encoding.mean_cost());
         let mut loss = trial.candidate.recipe.build(&setup)?;
-        let weights = self.architecture.initial_weights(Stream::Weights.seed(trial.seed, 0));
-        let mut network = Fused::new(&self.architecture, weights)?;
-        let mut settings = self.budget.settings.clone();
+        let mut settings = budget.settings.clone();
         settings.steps = trial.steps;
         settings.learning_rate = trial.candidate.learning_rate;
         settings.seed = Stream::Batches.seed(trial.seed, 0);
-        Ok(pto_train::train(
-            &mut network,
-            &mut *loss,
-            &train,
-            &self.pool[held_out],
-            &settings,
-            progress,
-        )?)
+        settings.weights_seed = Stream::Weights.seed(trial.seed, 0);
+        let validator = Validator::new(&train, &data.samples[held_out], loss.output());
+        let mut fit = predictor.fit(&mut *loss, &validator, &settings, &mut progress)?;
+        fit.member = fit.member.trained_as(spec.clone(), data.encoding.clone());
+        Ok(fit)
     }
 
-    /// The model that averages `members`.
+    /// The model that averages `members`. One that names no predictor is of the study's own.
     pub fn model(&self, members: Vec<Member>) -> Result<Model> {
-        Ok(Model::new(self.encoding.clone(), self.architecture.hidden(), members)?)
+        let Learner { spec, data, .. } = &*self.own;
+        let equal = |member: Member| match member.predictor() {
+            Some(_) => (1.0, member),
+            None => (1.0, member.trained_as(spec.clone(), data.encoding.clone())),
+        };
+        Ok(Model::blend(members.into_iter().map(equal))?)
+    }
+
+    /// The predictor of `candidate`. Those that read the same inputs share one copy of the data.
+    pub(crate) fn learner(&self, candidate: &Candidate) -> Result<Arc<Learner>> {
+        let Some(spec) = &candidate.predictor else { return Ok(self.own.clone()) };
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || others.iter().chain([&self.own]);
+        if let Some(learner) = known().find(|learner| learner.spec == *spec) {
+            return Ok(learner.clone());
+        }
+        let inputs = spec.encoding_options(self.ordered)?;
+        let data = match known().find(|learner| learner.data.options == inputs) {
+            Some(learner) => learner.data.clone(),
+            None => Arc::new(Encoded::new(&self.scenarios, self.train, inputs)?),
+        };
+        let learner = Arc::new(Learner::new(spec.clone(), data, &self.options)?);
+        others.push(learner.clone());
+        Ok(learner)
+    }
+
+    /// The budget of the study's own predictor.
+    pub(crate) fn budget(&self) -> &Budget {
+        &self.own.budget
+    }
+
+    /// That of `candidate`'s. One that cannot be built fails in its trial, whatever its budget.
+    pub(crate) fn budget_of(&self, candidate: &Candidate) -> Budget {
+        self.learner(candidate).unwrap_or_else(|_| self.own.clone()).budget.clone()
+    }
+
+    /// The scaling of the costs, which all predictors share.
+    pub(crate) fn encoding(&self) -> &Encoding {
+        &self.own.data.encoding
+    }
+
+    pub(crate) fn validation(&self) -> &[Scenario] {
+        &self.scenarios[self.train..]
     }
 
     /// The most items in an instance.
     pub(crate) fn items(&self) -> usize {
-        self.pool.iter().map(|sample| sample.input.items()).max().unwrap_or(0)
+        self.own.data.samples.iter().map(|sample| sample.input.items()).max().unwrap_or(0)
     }
 
     /// Every training and validation target, as a cost in the encoding's unit.
     pub(crate) fn costs(&self) -> impl Iterator<Item = f64> {
-        self.pool.iter().flat_map(|sample| sample.truth.costs()).copied()
+        self.own.data.samples.iter().flat_map(|sample| sample.truth.costs()).copied()
     }
 
     /// How much longer an epoch is once the validation data joins the training data.
     pub(crate) fn refit_growth(&self) -> f64 {
-        if self.by_trip {
-            return 1.0;
-        }
-        self.pool.len() as f64 / (self.pool.len() - self.validation.len()) as f64
+        if self.by_trip { 1.0 } else { self.scenarios.len() as f64 / self.train as f64 }
     }
 }

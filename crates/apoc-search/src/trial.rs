@@ -1,8 +1,9 @@
 use atgp_loss::Recipe;
 use pto_losses::{Output, Setup};
+use pto_train::PredictorSpec;
 use serde::{Deserialize, Serialize};
 
-/// A loss and the learning rate to train it with.
+/// A loss, and the predictor and learning rate to train it with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Candidate {
@@ -10,12 +11,20 @@ pub struct Candidate {
     pub recipe: Recipe,
     /// Adam's step size.
     pub learning_rate: f64,
+    /// The predictor, where it is not the study's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub predictor: Option<PredictorSpec>,
 }
 
 impl Candidate {
     /// `recipe` at `learning_rate`.
     pub fn new(recipe: Recipe, learning_rate: f64) -> Self {
-        Self { recipe, learning_rate }
+        Self { recipe, learning_rate, predictor: None }
+    }
+
+    /// The same loss and learning rate for another `predictor`.
+    pub fn with_predictor(self, predictor: PredictorSpec) -> Self {
+        Self { predictor: Some(predictor), ..self }
     }
 
     /// Whether it trains forecasts of the target, not just scores that decide well.

@@ -4,7 +4,7 @@ use datasets::Input;
 use pto_losses::Output;
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Result, Sample};
+use crate::{Predict, Result, Sample};
 
 /// Two numbers need no more items than this to be fitted well.
 const ITEMS: usize = 8192;
@@ -33,7 +33,7 @@ impl Calibration {
     ///
     /// Where the loss trained the offset and the solver depends on it, only the scale changes, so
     /// that the decisions do not. Where the solver depends on the scale, the loss trained that too.
-    pub(crate) fn fit(backend: &mut dyn Backend, output: Output, train: &[Sample]) -> Result<Self> {
+    pub(crate) fn fit(predict: &mut Predict, output: Output, train: &[Sample]) -> Result<Self> {
         let none = Self::none(train);
         if output == Output::Forecasts || (output == Output::Costs && !ignore_scale(train)) {
             return Ok(none);
@@ -43,7 +43,7 @@ impl Calibration {
         let inputs: Vec<&Input> = chosen.clone().map(|sample| &*sample.input).collect();
         let costs: Vec<f64> = chosen.flat_map(|sample| sample.truth.costs()).copied().collect();
         let mut outputs = Vec::new();
-        backend.predict(&inputs, &mut outputs)?;
+        predict(&inputs, &mut outputs)?;
 
         let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
         let (mean_output, mean_cost) = (mean(&outputs), mean(&costs));

@@ -6,8 +6,8 @@ use datasets::Input;
 use pto_losses::candle::mean_loss;
 use pto_losses::{Example, Loss};
 
-use crate::architecture::check_weight_count;
 use crate::backend::sample;
+use crate::network::architecture::check_weight_count;
 use crate::{Architecture, Backend, Error, Result, Sample};
 
 impl From<candle_core::Error> for Error {

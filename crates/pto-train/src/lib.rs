@@ -1,20 +1,29 @@
 #![doc = include_str!("../README.md")]
 
-mod architecture;
 mod backend;
 mod calibration;
 #[cfg(feature = "candle")]
 pub mod candle;
 mod error;
-mod fused;
+mod kind;
+mod member;
 mod model;
+mod network;
+mod predictor;
 mod sample;
+mod spec;
 mod train;
+mod validation;
+mod weights;
 
-pub use architecture::Architecture;
 pub use backend::Backend;
 pub use error::{Error, Result};
-pub use fused::Fused;
-pub use model::{FORMAT_VERSION, Member, Model, ModelFile};
-pub use sample::Sample;
-pub use train::{Fit, Settings, train};
+pub use kind::PredictorKind;
+pub use member::Member;
+pub use model::{FORMAT_VERSION, Model, ModelFile};
+pub use network::{Architecture, Fused};
+pub use predictor::Predictor;
+pub use sample::{Predict, Sample};
+pub use spec::{Inputs, PredictorSpec};
+pub use train::{Settings, train};
+pub use validation::{Fit, Validator};

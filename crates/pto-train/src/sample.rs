@@ -5,6 +5,10 @@ use pto_solvers::Truth;
 
 use crate::Result;
 
+/// A trained predictor: it overwrites the vector with one output per item of each input, one input
+/// after another.
+pub type Predict<'a> = dyn FnMut(&[&Input], &mut Vec<f64>) -> Result<()> + 'a;
+
 /// A scenario made ready for training: features scaled, and costs in the encoding's unit.
 ///
 /// Clones share their data, so any number of trials use one copy.

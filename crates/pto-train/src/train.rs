@@ -1,15 +1,11 @@
 use std::ops::ControlFlow;
 
-use datasets::Input;
-use pto_losses::{Loss, Output};
-use pto_solvers::Regret;
+use pto_losses::Loss;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use serde::{Deserialize, Serialize};
 
-use crate::calibration::Calibration;
-use crate::{Backend, Error, Member, Result, Sample};
+use crate::{Backend, Error, Fit, Result, Sample, Validator};
 
 /// The smoothed weights are a mean of the past ones, step `t` counting `t` to this power.
 const SMOOTHING_POWER: f32 = 6.0;
@@ -33,6 +29,8 @@ pub struct Settings {
     pub smoothing: bool,
     /// Seeds the order of the batches.
     pub seed: u64,
+    /// Seeds a [`crate::Predictor`]'s starting weights. A [`Backend`] brings its own.
+    pub weights_seed: u64,
 }
 
 impl Settings {
@@ -46,24 +44,9 @@ impl Settings {
             patience: 0,
             smoothing: false,
             seed: 0,
+            weights_seed: 0,
         }
     }
-}
-
-/// What training produced.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Fit {
-    /// The weights and their calibration.
-    pub member: Member,
-    /// Their regret on the validation samples, in the samples' unit.
-    pub validation: Regret,
-    /// The mean validation regret at each check; empty without early stopping.
-    pub curve: Vec<f64>,
-    /// The step that the weights come from.
-    pub best_step: usize,
-    /// The steps taken.
-    pub steps: usize,
 }
 
 /// Trains `backend` on `train` with Adam, and leaves it holding the weights that are returned.
@@ -78,9 +61,21 @@ pub fn train(
     settings: &Settings,
     mut progress: impl FnMut(usize) -> ControlFlow<()>,
 ) -> Result<Fit> {
+    let validator = Validator::new(train, validation, loss.output());
+    descend(backend, loss, &validator, settings, &mut progress)
+}
+
+/// [`train`] on the data of `validator`.
+pub(crate) fn descend(
+    backend: &mut dyn Backend,
+    loss: &mut dyn Loss,
+    validator: &Validator,
+    settings: &Settings,
+    progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
+) -> Result<Fit> {
+    let train = validator.train();
     check(settings, train)?;
-    let stops_early = settings.patience > 0 && !validation.is_empty();
-    let judge = Judge { train, validation, output: loss.output() };
+    let stops_early = settings.patience > 0 && validator.can_check();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
     let mut order: Vec<usize> = (0..train.len()).collect();
     let per_epoch = train.len().div_ceil(settings.batch_size);
@@ -115,7 +110,7 @@ pub fn train(
         let mut regret = 0.0;
         if stops_early {
             backend.set_weights(weights)?;
-            regret = judge.quick_regret(backend)?.mean();
+            regret = validator.check(&mut |inputs, outputs| backend.predict(inputs, outputs))?;
             curve.push(regret);
             backend.set_weights(&current)?;
         }
@@ -128,47 +123,10 @@ pub fn train(
             break;
         }
     }
-    let (weights, _, best_step) =
-        best.filter(|best| best.0.iter().all(|w| w.is_finite())).ok_or(Error::Diverged)?;
+    let (weights, _, best_step) = best.ok_or(Error::Diverged)?;
     backend.set_weights(&weights)?;
-    let calibration = Calibration::fit(backend, judge.output, train)?;
-    let validation = judge.regret(backend, calibration)?;
-    Ok(Fit { member: Member { weights, calibration }, validation, curve, best_step, steps })
-}
-
-struct Judge<'a> {
-    train: &'a [Sample],
-    validation: &'a [Sample],
-    output: Output,
-}
-
-impl Judge<'_> {
-    /// Calibrates only where that changes the decisions.
-    fn quick_regret(&self, backend: &mut dyn Backend) -> Result<Regret> {
-        let calibration = if Calibration::is_needed(self.output, self.train) {
-            Calibration::fit(backend, self.output, self.train)?
-        } else {
-            Calibration::none(self.train)
-        };
-        self.regret(backend, calibration)
-    }
-
-    fn regret(&self, backend: &mut dyn Backend, calibration: Calibration) -> Result<Regret> {
-        let inputs: Vec<&Input> = self.validation.iter().map(|sample| &*sample.input).collect();
-        let mut costs = Vec::new();
-        backend.predict(&inputs, &mut costs)?;
-        costs.iter_mut().for_each(|cost| *cost = calibration.apply(*cost));
-        if !costs.iter().all(|cost| cost.is_finite()) || !calibration.offset.is_finite() {
-            return Err(Error::Diverged);
-        }
-        let (mut regret, mut rest) = (Regret::default(), costs.as_mut_slice());
-        for sample in self.validation {
-            let own = rest.split_off_mut(..sample.input.items()).unwrap_or_default();
-            sample.ties.apply(own);
-            sample.truth.add_regret(own, &mut regret)?;
-        }
-        Ok(regret)
-    }
+    let fit = validator.finish(&mut |inputs, outputs| backend.predict(inputs, outputs), weights)?;
+    Ok(Fit { curve, best_step, steps, ..fit })
 }
 
 fn check(settings: &Settings, train: &[Sample]) -> Result<()> {

@@ -74,9 +74,11 @@ impl LossConfig {
         self.check()?;
         let recipe = match (&self.from, self.kind()) {
             (Some(run), _) => {
-                let at_rate =
-                    |own: Candidate| Candidate::new(own.recipe, rate.unwrap_or(own.learning_rate));
-                return Ok(load_losses(run)?.into_iter().map(at_rate).collect());
+                let mut losses = load_losses(run)?;
+                for own in &mut losses {
+                    own.learning_rate = rate.unwrap_or(own.learning_rate);
+                }
+                return Ok(losses);
             }
             (None, ATGP) => {
                 let mut options = SearchOptions::default();

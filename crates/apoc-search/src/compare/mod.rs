@@ -161,7 +161,7 @@ fn run(
 }
 
 fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResult> {
-    let costs: Vec<f64> = study.costs().map(|cost| cost * study.encoding.unit()).collect();
+    let costs: Vec<f64> = study.costs().map(|cost| cost * study.encoding().unit()).collect();
     let regret = |scenarios: &[Scenario], seed: u64| -> Result<Regret> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(Stream::Chance.seed(seed, 0));
         let mut regret = Regret::default();
@@ -174,7 +174,7 @@ fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResul
     };
     let by_seed =
         |scenarios| seeds.iter().map(|&seed| regret(scenarios, seed)).collect::<Result<_>>();
-    let (test, validation) = (by_seed(test)?, by_seed(&study.validation)?);
+    let (test, validation) = (by_seed(test)?, by_seed(study.validation())?);
     Ok(MethodResult { name: "random".into(), test, validation, losses: Vec::new(), seconds: 0.0 })
 }
 

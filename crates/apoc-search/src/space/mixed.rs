@@ -48,7 +48,7 @@ impl Mixed {
             filters: study.ordered.then_some(field),
             learning_rate: study.learning_rate(),
             searches_rate: !study.options.fixed_rate,
-            solve_share: study.budget.solve_share(DRAWS),
+            solve_share: study.budget().solve_share(DRAWS),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The model file: safetensors, with all but the weights as JSON under one metadata key.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use datasets::table::Format;
 use datasets::{Encoding, Schema};
@@ -9,12 +10,12 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Member, Model, weights};
+use super::{Model, Part, migration};
 use crate::calibration::Calibration;
-use crate::{Error, Result};
+use crate::{Error, Member, PredictorSpec, Result, weights};
 
 /// The version of the model file that this build writes.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 const KEY: &str = "apoc";
 /// The tensor that holds a CRC-32 of the header and the weights.
 const CHECKSUM: &str = "checksum";
@@ -39,9 +40,18 @@ struct Header {
     schema: Schema,
     format: Format,
     forecasts: bool,
-    encoding: Encoding,
-    hidden: Vec<usize>,
-    calibrations: Vec<Calibration>,
+    encodings: Vec<Encoding>,
+    members: Vec<MemberHeader>,
+}
+
+/// All of a member but its weights, which are a tensor.
+#[derive(Serialize, Deserialize)]
+struct MemberHeader {
+    predictor: PredictorSpec,
+    /// A position in [`Header::encodings`].
+    encoding: usize,
+    weight: f64,
+    calibration: Calibration,
 }
 
 fn tensor_name(member: usize) -> String {
@@ -70,15 +80,20 @@ impl ModelFile {
 
     /// The file's bytes. Equal models give equal bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Model { encoding, architecture, members } = &self.model;
+        let Model { encodings, members, parts } = &self.model;
+        let describe = |(part, member): (&Part, &Member)| MemberHeader {
+            predictor: part.predictor.clone(),
+            encoding: part.encoding,
+            weight: part.weight,
+            calibration: member.calibration,
+        };
         let header = Header {
             version: FORMAT_VERSION,
             schema: self.schema.clone(),
             format: self.format.clone(),
             forecasts: self.forecasts,
-            encoding: encoding.clone(),
-            hidden: architecture.hidden().to_vec(),
-            calibrations: members.iter().map(|member| member.calibration).collect(),
+            encodings: encodings.iter().map(|encoding| Encoding::clone(encoding)).collect(),
+            members: parts.iter().zip(members).map(describe).collect(),
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
             Error::Format(format!("the model cannot be saved: {cause}"))
@@ -101,33 +116,36 @@ impl ModelFile {
         let (_, metadata) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
         let text = metadata.metadata().as_ref().and_then(|keys| keys.get(KEY));
         let text = text.ok_or_else(|| damaged("it has no apoc header"))?;
-        let header: Value = serde_json::from_str(text).map_err(damaged)?;
-        if let Some(version) =
-            header["version"].as_u64().filter(|&version| version > FORMAT_VERSION)
-        {
-            return Err(Error::Format(format!(
-                "the model has format version {version}, and this apoc reads up to \
-                 {FORMAT_VERSION}; install a newer apoc"
-            )));
+        let mut header: Value = serde_json::from_str(text).map_err(damaged)?;
+        match header["version"].as_u64() {
+            Some(version) if version > FORMAT_VERSION => {
+                return Err(Error::Format(format!(
+                    "the model has format version {version}, and this apoc reads up to \
+                     {FORMAT_VERSION}; install a newer apoc"
+                )));
+            }
+            Some(1) => migration::from_version_1(&mut header).map_err(damaged)?,
+            _ => {}
         }
         let header: Header = serde_json::from_value(header).map_err(damaged)?;
-        if !header.encoding.is_consistent() {
-            return Err(damaged("its scaling is inconsistent"));
-        }
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
         let data = |name: &str| tensors.tensor(name).map(|view| view.data()).map_err(damaged);
-        let stored = (0..header.calibrations.len()).map(|member| data(&tensor_name(member)));
+        let stored = (0..header.members.len()).map(|member| data(&tensor_name(member)));
         let stored: Vec<&[u8]> = stored.collect::<Result<_>>()?;
         if data(CHECKSUM)? != checksum(text, stored.iter().copied()) {
             return Err(damaged("it does not match its checksum"));
         }
+        let encodings: Vec<_> = header.encodings.into_iter().map(Arc::new).collect();
         let mut members = Vec::new();
-        for (bytes, calibration) in stored.into_iter().zip(header.calibrations) {
+        for (bytes, own) in stored.into_iter().zip(header.members) {
             let weights = weights::from_bytes(bytes)
                 .ok_or_else(|| damaged("its weights are not finite 32-bit numbers"))?;
-            members.push(Member { weights, calibration });
+            let encoding =
+                encodings.get(own.encoding).ok_or_else(|| damaged("a member has no scaling"))?;
+            let member = Member { weights, calibration: own.calibration, design: None };
+            members.push((own.weight, member.trained_as(own.predictor, encoding.clone())));
         }
-        let model = Model::new(header.encoding, &header.hidden, members).map_err(damaged)?;
+        let model = Model::blend(members).map_err(damaged)?;
         Ok(Self {
             model,
             schema: header.schema,

@@ -1,94 +1,131 @@
-//! A trained model: an encoding and one or more calibrated predictors to average.
+//! A trained model: a weighted blend of calibrated predictors.
 
 mod file;
-mod weights;
+mod migration;
 
-use datasets::{Encoding, Instance, Scenario};
+use std::sync::Arc;
+
+use datasets::{Encoding, Input, Instance, Scenario};
 use pto_solvers::Regret;
-use serde::{Deserialize, Serialize};
 
 pub use file::{FORMAT_VERSION, ModelFile};
 
-use crate::architecture::check_weight_count;
-use crate::calibration::Calibration;
-use crate::{Architecture, Backend, Error, Fused, Result};
-
-/// One trained predictor.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Member {
-    #[serde(with = "weights")]
-    pub(crate) weights: Vec<f32>,
-    pub(crate) calibration: Calibration,
-}
-
-impl Member {
-    /// Its weights, in the back end's order.
-    pub fn weights(&self) -> &[f32] {
-        &self.weights
-    }
-
-    /// The cost, in the encoding's unit, that one of its outputs stands for.
-    pub fn cost(&self, output: f64) -> f64 {
-        self.calibration.apply(output)
-    }
-}
+use crate::{Error, Member, Predict, PredictorSpec, Result, network};
 
 /// Predicts the target from an instance's features, in the target's own sense and units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
-    encoding: Encoding,
-    architecture: Architecture,
+    /// The members' distinct encodings, in the order of their first use.
+    encodings: Vec<Arc<Encoding>>,
     members: Vec<Member>,
+    parts: Vec<Part>,
+}
+
+/// One member's place in a blend.
+#[derive(Debug, Clone, PartialEq)]
+struct Part {
+    predictor: PredictorSpec,
+    /// A position in [`Model::encodings`].
+    encoding: usize,
+    weight: f64,
 }
 
 impl Model {
     /// The mean of `members`, each a network with these `hidden` layers on `encoding`'s inputs.
     pub fn new(encoding: Encoding, hidden: &[usize], members: Vec<Member>) -> Result<Self> {
-        let architecture = Architecture::new(&encoding, hidden)?;
-        if members.is_empty() {
-            return Err(Error::Invalid("a model needs at least one trained predictor".into()));
-        }
-        for member in &members {
-            check_weight_count(architecture.weight_count(), &member.weights)?;
-        }
-        Ok(Self { encoding, architecture, members })
+        let (spec, encoding) = (network::spec(hidden), Arc::new(encoding));
+        let equal = |member: Member| (1.0, member.trained_as(spec.clone(), encoding.clone()));
+        Self::blend(members.into_iter().map(equal))
     }
 
-    /// The scaling of its features and costs.
+    /// The weighted mean of members of any kinds, shapes and inputs. Only the weights' ratios count.
+    pub fn blend(weighted: impl IntoIterator<Item = (f64, Member)>) -> Result<Self> {
+        let invalid = |message: &str| Err(Error::Invalid(message.into()));
+        let mut model = Self { encodings: Vec::new(), members: Vec::new(), parts: Vec::new() };
+        for (weight, member) in weighted {
+            let Some(design) = &member.design else {
+                return invalid("a member's predictor is unknown; give it with `trained_as`");
+            };
+            if !(weight > 0.0 && weight < 1e100) {
+                return invalid("a member's weight in a blend must be above 0 and below 1e100");
+            }
+            let is_same =
+                |own: &Arc<_>| Arc::ptr_eq(own, &design.encoding) || *own == design.encoding;
+            let encoding = model.encodings.iter().position(is_same).unwrap_or_else(|| {
+                model.encodings.push(design.encoding.clone());
+                model.encodings.len() - 1
+            });
+            model.parts.push(Part { predictor: design.predictor.clone(), encoding, weight });
+            model.members.push(member);
+        }
+        if model.members.is_empty() {
+            return invalid("a model needs at least one trained predictor");
+        }
+        if !model.encodings.iter().all(|own| own.is_consistent()) {
+            return invalid("a member's scaling is inconsistent");
+        }
+        if model.encodings.iter().any(|own| own.sense() != model.encoding().sense()) {
+            return invalid(
+                "some members minimise and others maximise; blend those of one problem",
+            );
+        }
+        model.load().try_for_each(|predictor| predictor.map(drop))?;
+        Ok(model)
+    }
+
+    /// The scaling of the costs, and of the first member's features.
     pub fn encoding(&self) -> &Encoding {
-        &self.encoding
+        &self.encodings[0]
     }
 
-    /// The predictors that it averages.
+    /// The predictors that it blends.
     pub fn members(&self) -> &[Member] {
         &self.members
     }
 
+    /// Each member's share of a prediction. They sum to 1.
+    pub fn shares(&self) -> Vec<f64> {
+        let total: f64 = self.parts.iter().map(|part| part.weight).sum();
+        self.parts.iter().map(|part| part.weight / total).collect()
+    }
+
+    fn load(&self) -> impl Iterator<Item = Result<Box<Predict<'static>>>> {
+        self.parts.iter().zip(&self.members).map(|(part, member)| {
+            part.predictor.build(&self.encodings[part.encoding])?.load(&member.weights)
+        })
+    }
+
     /// One prediction per item of each instance.
     ///
-    /// Each instance passes through the network alone, so that its predictions are the same to the
+    /// Each instance passes through a predictor alone, so that its predictions are the same to the
     /// last bit whatever it is given with. Equal ones are nudged apart by a [`datasets::TieBreak`].
     pub fn predict<'a>(
         &self,
         instances: impl IntoIterator<Item = &'a Instance>,
     ) -> Result<Vec<Vec<f64>>> {
-        let network = |member: &Member| Fused::new(&self.architecture, member.weights.clone());
-        let mut networks: Vec<Fused> = self.members.iter().map(network).collect::<Result<_>>()?;
-        let share = 1.0 / self.members.len() as f64;
-        let unit = self.encoding.sense().sign() * self.encoding.unit();
+        let mut predictors: Vec<_> = self.load().collect::<Result<_>>()?;
+        let (sign, unit) = (self.encoding().sense().sign(), self.encoding().unit());
+        // Members that learned from different data count their costs in different units.
+        let in_one_unit = |(share, part): (f64, &Part)| {
+            (part.encoding, share * (self.encodings[part.encoding].unit() / unit))
+        };
+        let parts: Vec<_> = self.shares().into_iter().zip(&self.parts).map(in_one_unit).collect();
         let mut outputs = Vec::new();
         let predict = |instance: &Instance| {
-            let input = self.encoding.encode(instance)?;
-            let mut values = vec![0.0; input.items()];
-            for (network, member) in networks.iter_mut().zip(&self.members) {
-                network.predict(&[&input], &mut outputs)?;
+            let inputs = self.encodings.iter().map(|encoding| encoding.encode(instance));
+            let inputs: Vec<Input> = inputs.collect::<datasets::Result<_>>()?;
+            let mut values = vec![0.0; instance.items().len()];
+            for ((predict, member), &(encoding, share)) in
+                predictors.iter_mut().zip(&self.members).zip(&parts)
+            {
+                predict(&[&inputs[encoding]], &mut outputs)?;
                 values
                     .iter_mut()
                     .zip(&outputs)
                     .for_each(|(sum, &output)| *sum += share * member.cost(output));
             }
             instance.tie_break().apply(&mut values);
-            values.iter_mut().for_each(|cost| *cost *= unit);
+            values.iter_mut().for_each(|cost| *cost *= sign * unit);
             Ok(values)
         };
         instances.into_iter().map(predict).collect()

@@ -5,7 +5,7 @@ use faer::Accum;
 
 use super::product::{Matrix, Skipper, dense_product};
 use super::{flips, kernels};
-use crate::architecture::Layer;
+use crate::network::architecture::Layer;
 
 /// Buffers that grow to the largest chunk and are then reused.
 #[derive(Debug, Clone)]

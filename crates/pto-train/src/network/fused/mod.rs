@@ -9,9 +9,9 @@ mod product;
 use datasets::Input;
 use pto_losses::{Example, Loss};
 
-use crate::architecture::check_weight_count;
+use super::architecture::{Architecture, check_weight_count};
 use crate::backend::sample;
-use crate::{Architecture, Backend, Error, Result, Sample};
+use crate::{Backend, Error, Result, Sample};
 use adam::Adam;
 use network::Network;
 

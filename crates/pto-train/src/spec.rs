@@ -1,0 +1,64 @@
+//! A predictor as data, so that it can be searched for, saved and built again.
+
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Error, Result};
+
+/// A predictor's kind, shape and choice of inputs.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PredictorSpec {
+    /// The name of its [`crate::PredictorKind`].
+    pub kind: String,
+    /// That kind's own settings, such as an MLP's `hidden`.
+    #[serde(default)]
+    pub shape: Map<String, Value>,
+    /// What it reads.
+    #[serde(default)]
+    pub inputs: Inputs,
+}
+
+/// A choice of inputs. What is left out takes the kind's default.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Inputs {
+    /// See [`datasets::EncodingOptions::context`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<bool>,
+    /// See [`datasets::EncodingOptions::per_item`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per_item: Option<bool>,
+}
+
+impl PredictorSpec {
+    /// The predictor of this `kind`, with its default shape and inputs.
+    pub fn new(kind: &str) -> Self {
+        Self { kind: kind.into(), shape: Map::new(), inputs: Inputs::default() }
+    }
+
+    /// The same predictor with one setting of its shape changed.
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.shape.insert(key.into(), value.into());
+        self
+    }
+
+    /// The shape as the kind's own type.
+    pub(crate) fn parse_shape<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_value(Value::Object(self.shape.clone())).map_err(|cause| {
+            Error::Invalid(format!("the shape of the `{}` predictor is wrong: {cause}", self.kind))
+        })
+    }
+}
+
+/// `mlp, hidden = [64,64]`
+impl fmt::Display for PredictorSpec {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.kind)?;
+        self.shape.iter().try_for_each(|(key, value)| write!(f, ", {key} = {value}"))
+    }
+}

@@ -1,0 +1,98 @@
+//! Calibration and validation regret, for anything that predicts.
+
+use datasets::Input;
+use pto_losses::Output;
+use pto_solvers::Regret;
+use serde::{Deserialize, Serialize};
+
+use crate::calibration::Calibration;
+use crate::{Error, Member, Predict, Result, Sample};
+
+/// What training produced.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The weights and their calibration.
+    pub member: Member,
+    /// Their regret on the validation samples, in the samples' unit.
+    pub validation: Regret,
+    /// The mean validation regret at each check; empty without early stopping.
+    pub curve: Vec<f64>,
+    /// The step that the weights come from.
+    pub best_step: usize,
+    /// The steps taken.
+    pub steps: usize,
+}
+
+/// One training's data. It calibrates and scores a predictor from its predictions alone.
+#[derive(Debug, Clone, Copy)]
+pub struct Validator<'a> {
+    train: &'a [Sample],
+    validation: &'a [Sample],
+    output: Output,
+}
+
+impl<'a> Validator<'a> {
+    /// For a predictor that learns from `train`, with a loss that teaches it to give this `output`.
+    pub fn new(train: &'a [Sample], validation: &'a [Sample], output: Output) -> Self {
+        Self { train, validation, output }
+    }
+
+    /// The samples to learn from.
+    pub fn train(&self) -> &'a [Sample] {
+        self.train
+    }
+
+    /// Whether there are validation samples to stop early on.
+    pub fn can_check(&self) -> bool {
+        !self.validation.is_empty()
+    }
+
+    /// The mean validation regret, for early stopping. It calibrates only where that changes the
+    /// decisions.
+    pub fn check(&self, predict: &mut Predict) -> Result<f64> {
+        let calibration = if Calibration::is_needed(self.output, self.train) {
+            Calibration::fit(predict, self.output, self.train)?
+        } else {
+            Calibration::none(self.train)
+        };
+        Ok(regret(self.validation, &costs(predict, calibration, self.validation)?)?.mean())
+    }
+
+    /// Calibrates and scores the finished predictor that has these `weights`. The caller fills in
+    /// the fit's curve and steps.
+    pub fn finish(&self, predict: &mut Predict, weights: Vec<f32>) -> Result<Fit> {
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err(Error::Diverged);
+        }
+        let calibration = Calibration::fit(predict, self.output, self.train)?;
+        let validation = regret(self.validation, &costs(predict, calibration, self.validation)?)?;
+        let member = Member { weights, calibration, design: None };
+        Ok(Fit { member, validation, curve: Vec::new(), best_step: 0, steps: 0 })
+    }
+}
+
+/// The calibrated costs of each sample's items, one sample after another, with ties broken.
+fn costs(predict: &mut Predict, calibration: Calibration, samples: &[Sample]) -> Result<Vec<f64>> {
+    let inputs: Vec<&Input> = samples.iter().map(|sample| &*sample.input).collect();
+    let mut costs = Vec::new();
+    predict(&inputs, &mut costs)?;
+    costs.iter_mut().for_each(|cost| *cost = calibration.apply(*cost));
+    if !costs.iter().all(|cost| cost.is_finite()) || !calibration.offset.is_finite() {
+        return Err(Error::Diverged);
+    }
+    let mut rest = costs.as_mut_slice();
+    for sample in samples {
+        sample.ties.apply(rest.split_off_mut(..sample.input.items()).unwrap_or_default());
+    }
+    Ok(costs)
+}
+
+fn regret(samples: &[Sample], mut costs: &[f64]) -> Result<Regret> {
+    let mut regret = Regret::default();
+    for sample in samples {
+        let own = costs.split_off(..sample.input.items()).unwrap_or_default();
+        sample.truth.add_regret(own, &mut regret)?;
+    }
+    Ok(regret)
+}
