@@ -1,42 +1,35 @@
 #![doc = include_str!("../README.md")]
 
+// The stages that a table passes through, in order, and what runs them.
+mod describe;
+
+mod arrange;
+
+mod features;
+
+mod problem;
+
+mod load;
+
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]
 pub mod benchmarks;
-mod encoding;
 mod error;
-mod feature;
-mod fill;
 pub mod generate;
-mod group;
-mod guess;
-mod lags;
-mod likeness;
-mod load;
-#[cfg(any(feature = "benchmarks", feature = "npz"))]
-mod npy;
-mod order;
-mod period;
-mod problem;
-mod scenario;
-mod schema;
-mod split;
-pub mod table;
-mod ties;
-mod wide;
 
-pub use encoding::{Encoding, EncodingOptions, Input, Values};
+pub use arrange::period::Period;
+pub use arrange::wide::Wide;
+pub use describe::guess::Guess;
+pub use describe::schema::{Columns, Schema};
 pub use error::{Error, Result};
-pub use guess::Guess;
-pub use lags::Lags;
+pub use features::encoding::{Encoding, EncodingOptions, Input, Values};
+pub use features::lags::Lags;
+pub use load::scenario::{Instance, Scenario};
+pub use load::split::{Fold, Split, Splits};
+pub use load::ties::TieBreak;
 pub use load::{Due, Labelled, Unavailable};
-pub use period::Period;
 pub use problem::{
     CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, OwnSolver, ProblemSpec, Setting,
     ShortestPathSpec, TopKSpec, Trip,
 };
-pub use scenario::{Instance, Scenario};
-pub use schema::{Columns, Schema};
-pub use split::{Fold, Split, Splits};
-pub use ties::TieBreak;
-pub use wide::Wide;
+pub use pto_table as table;

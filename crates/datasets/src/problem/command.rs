@@ -6,7 +6,7 @@ use pto_solvers::{CommandProblem, Problem, Sense, SolverCommand};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Poser;
+use super::Factory;
 use super::setting::{complete_numbers, seconds};
 use crate::error::invalid;
 use crate::table::{Kind, Table};
@@ -118,7 +118,7 @@ impl CommandSpec {
         Allowed::Command { argv: self.command.clone(), directory: self.directory.clone() }
     }
 
-    pub(super) fn poser<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Poser<'a>> {
+    pub(super) fn factory<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Factory<'a>> {
         let solver = match &schema.command {
             Some(Allowed::Own(solver)) => solver.clone(),
             Some(Allowed::Command { argv, directory }) => self.child(argv, directory)?,

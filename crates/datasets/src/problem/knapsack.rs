@@ -5,7 +5,7 @@ use pto_solvers::{Knapsack, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::setting::complete_numbers;
-use super::{Poser, Setting};
+use super::{Factory, Setting};
 use crate::table::Table;
 use crate::{Error, Result};
 
@@ -28,7 +28,7 @@ impl KnapsackSpec {
         Self { weight: weight.into(), capacity: Setting::Value(capacity), quantity: None }
     }
 
-    pub(super) fn poser<'a>(&'a self, table: &'a Table) -> Result<Poser<'a>> {
+    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
         let weights = complete_numbers(table, &self.weight)?;
         let quantities =
             self.quantity.as_ref().map(|name| complete_numbers(table, name)).transpose()?;

@@ -8,7 +8,7 @@ use pto_solvers::{LinearModel, LinearOptions, LinearProgram, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::setting::seconds;
-use super::{Poser, Setting};
+use super::{Factory, Setting};
 use crate::error::invalid;
 use crate::table::Table;
 use crate::{Error, Result, Schema};
@@ -54,7 +54,7 @@ impl LinearProgramSpec {
         Ok(encoding.decode(&bytes).0.into_owned())
     }
 
-    pub(super) fn poser<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Poser<'a>> {
+    pub(super) fn factory<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Factory<'a>> {
         let file = self.file.display();
         let Some(text) = &schema.program else {
             invalid!("the text of {file} is not in the schema; infer the schema again");

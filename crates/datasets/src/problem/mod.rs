@@ -23,7 +23,7 @@ pub use shortest_path::ShortestPathSpec;
 pub use top_k::TopKSpec;
 pub use trip::Trip;
 
-use crate::group::Group;
+use crate::arrange::group::Group;
 use crate::table::Table;
 use crate::{Result, Schema};
 
@@ -58,21 +58,21 @@ impl From<Arc<dyn Problem>> for Posed {
 
 /// States each instance's problems. Instances with equal constraints get the same problem object,
 /// which tells losses that they may share solutions.
-pub(crate) type Poser<'a> = Box<dyn FnMut(&Group) -> Result<Posed> + 'a>;
+pub(crate) type Factory<'a> = Box<dyn FnMut(&Group) -> Result<Posed> + 'a>;
 
 impl ProblemSpec {
-    pub(crate) fn poser<'a>(
+    pub(crate) fn factory<'a>(
         &'a self,
         table: &'a Table,
         schema: &'a Schema,
         groups: &[Group],
-    ) -> Result<Poser<'a>> {
+    ) -> Result<Factory<'a>> {
         match self {
-            Self::TopK(spec) => spec.poser(table),
-            Self::Knapsack(spec) => spec.poser(table),
-            Self::ShortestPath(spec) => spec.poser(table, &schema.trips, groups),
-            Self::LinearProgram(spec) => spec.poser(table, schema),
-            Self::Command(spec) => spec.poser(table, schema),
+            Self::TopK(spec) => spec.factory(table),
+            Self::Knapsack(spec) => spec.factory(table),
+            Self::ShortestPath(spec) => spec.factory(table, &schema.trips, groups),
+            Self::LinearProgram(spec) => spec.factory(table, schema),
+            Self::Command(spec) => spec.factory(table, schema),
         }
     }
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::arrange::group::{Group, ids};
 use crate::error::invalid;
-use crate::group::{Group, ids};
 use crate::table::Table;
 
 /// A constraint that is the same in every instance, or is read from a column.

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use pto_solvers::{Graph, Problem, ShortestPath};
 use serde::{Deserialize, Serialize};
 
-use super::{NodeName, Posed, Poser, Setting, Trip};
+use super::{Factory, NodeName, Posed, Setting, Trip};
+use crate::arrange::group::{Group, ids};
 use crate::error::invalid;
-use crate::group::{Group, ids};
 use crate::table::{Labels, Table};
 use crate::{Error, Result};
 
@@ -42,12 +42,12 @@ impl ShortestPathSpec {
         }
     }
 
-    pub(super) fn poser<'a>(
+    pub(super) fn factory<'a>(
         &'a self,
         table: &'a Table,
         trips: &'a [Trip],
         groups: &[Group],
-    ) -> Result<Poser<'a>> {
+    ) -> Result<Factory<'a>> {
         let ends = [ids(table, table.column(&self.from)?)?, ids(table, table.column(&self.to)?)?];
         let mut networks = Networks { table, ends, known: HashMap::new() };
         match (&self.source, &self.destination, &self.trips) {

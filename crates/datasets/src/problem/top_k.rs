@@ -4,7 +4,7 @@ use std::sync::Arc;
 use pto_solvers::{Problem, Sense, TopK};
 use serde::{Deserialize, Serialize};
 
-use super::{Poser, Setting};
+use super::{Factory, Setting};
 use crate::error::invalid;
 use crate::table::Table;
 use crate::{Error, Result};
@@ -26,7 +26,7 @@ impl TopKSpec {
         Self { k: Setting::Value(k as f64), sense }
     }
 
-    pub(super) fn poser<'a>(&'a self, table: &'a Table) -> Result<Poser<'a>> {
+    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
         let k = self.k.numbers(table)?;
         let mut known: HashMap<(usize, usize), Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {

@@ -2,9 +2,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::arrange::group::ids;
 use crate::error::invalid;
-use crate::group::ids;
-use crate::split::folds;
+use crate::load::split::folds;
 use crate::table::{Format, Table};
 use crate::{Fold, Result};
 

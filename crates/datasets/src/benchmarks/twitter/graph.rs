@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use npyz::Order;
 
-use crate::npy;
+use crate::table::npy;
 
 #[derive(Debug, Clone)]
 pub(super) struct Graph {

@@ -1,0 +1,4 @@
+//! Stage 1: what the columns mean.
+
+pub(crate) mod guess;
+pub(crate) mod schema;

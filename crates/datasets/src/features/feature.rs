@@ -1,0 +1,162 @@
+//! How a column becomes numbers.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::f64::consts::TAU;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::invalid;
+use crate::table::{Column, Kind, Table, normalize_name};
+
+/// A text column with more distinct values than this is an id or free text, not a category.
+pub(crate) const MAX_CATEGORIES: usize = 1000;
+/// A date's cycles, in seconds: the day, the week and the year.
+const CYCLES: [f64; 3] = [86_400.0, 7.0 * 86_400.0, 365.2425 * 86_400.0];
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub(crate) enum Feature {
+    /// A number, or a boolean as 0 or 1.
+    Number { column: String },
+    /// One indicator per level. Any other value sets none of them.
+    Category { column: String, levels: Vec<String> },
+    /// The sine and cosine of the phase in each of the first `cycles` of [`CYCLES`]. A trend would
+    /// not carry into the future, and a cycle that the table covers less than twice acts as one.
+    Time { column: String, cycles: usize },
+}
+
+/// A feature's column in one table.
+pub(crate) enum Cells<'a> {
+    Numbers(Cow<'a, [f64]>),
+    Levels { of_row: Vec<Option<u32>>, count: usize },
+    Times { of_row: Vec<Option<i64>>, cycles: usize },
+}
+
+impl Feature {
+    pub(crate) fn infer(table: &Table, source: &Column) -> Result<Self> {
+        let column = source.name().to_owned();
+        Ok(match source.kind() {
+            Kind::Time => {
+                let times: Vec<i64> = source.times()?.into_iter().flatten().flatten().collect();
+                let span = times.iter().max().zip(times.iter().min()).map_or(0, |(a, b)| a - b);
+                let cycles = CYCLES.iter().filter(|&&cycle| 2.0 * cycle <= span as f64).count();
+                Self::Time { column, cycles: cycles.max(1) }
+            }
+            Kind::Text => {
+                let mut levels = source.labels().names().to_vec();
+                levels.retain(|level| !level.is_empty());
+                levels.sort();
+                if levels.len() > MAX_CATEGORIES {
+                    invalid!(
+                        "{}: column `{column}` has {} different texts, and the limit for a \
+                         category is {MAX_CATEGORIES}; leave it out of data.features",
+                        table.name(),
+                        levels.len()
+                    );
+                }
+                Self::Category { column, levels }
+            }
+            _ => Self::Number { column },
+        })
+    }
+
+    pub(crate) fn column(&self) -> &str {
+        let (Self::Number { column } | Self::Category { column, .. } | Self::Time { column, .. }) =
+            self;
+        column
+    }
+
+    pub(crate) fn is_number(&self) -> bool {
+        matches!(self, Self::Number { .. })
+    }
+
+    /// The count of numbers that one row becomes.
+    pub(crate) fn width(&self) -> usize {
+        match self {
+            Self::Number { .. } => 1,
+            Self::Category { levels, .. } => levels.len(),
+            Self::Time { cycles, .. } => 2 * CYCLES.len().min(*cycles),
+        }
+    }
+
+    pub(crate) fn cells<'a>(&self, table: &'a Table) -> Result<Cells<'a>> {
+        let source = table.column(self.column())?;
+        Ok(match self {
+            Self::Number { .. } => Cells::Numbers(source.numbers()?),
+            Self::Category { levels, .. } => {
+                let labels = source.labels();
+                // A category may be respelled as a header may, unless two then read alike.
+                let mut folded = HashMap::new();
+                for (level, name) in levels.iter().enumerate() {
+                    folded
+                        .entry(normalize_name(name))
+                        .and_modify(|own| *own = None)
+                        .or_insert(Some(level));
+                }
+                let level = |name: &String| {
+                    let level = levels
+                        .binary_search(name)
+                        .ok()
+                        .or_else(|| *folded.get(&normalize_name(name))?);
+                    level.map(|level| level as u32)
+                };
+                let of_code: Vec<_> = labels.names().iter().map(level).collect();
+                let of_row = labels.codes().iter().map(|&code| of_code[code as usize]).collect();
+                Cells::Levels { of_row, count: levels.len() }
+            }
+            &Self::Time { ref column, cycles } => match source.times()? {
+                Some(of_row) => Cells::Times { of_row, cycles },
+                None if source.kind() == Kind::Empty => {
+                    Cells::Times { of_row: vec![None; table.rows()], cycles }
+                }
+                None => invalid!(
+                    "{}: column `{column}` held dates in training but does not here; \
+                     write them like 2024-03-31",
+                    table.name()
+                ),
+            },
+        })
+    }
+}
+
+impl Cells<'_> {
+    /// A warning if any of `rows` has no value that training knew. `name` is the feature's.
+    pub(crate) fn doubt(&self, name: &str, table: &Table, rows: &[usize]) -> Option<String> {
+        let is_unknown = |&row: &usize| match self {
+            Self::Numbers(numbers) => numbers[row].is_nan(),
+            Self::Levels { of_row, .. } => of_row[row].is_none(),
+            Self::Times { of_row, .. } => of_row[row].is_none(),
+        };
+        let unknown = rows.iter().copied().filter(is_unknown);
+        let (place, count) = (table.place(unknown.clone().min()?), unknown.count());
+        let share = format!("in {count} of {} rows", rows.len());
+        Some(match self {
+            Self::Levels { .. } => format!(
+                "{place}: {name} is empty or new to the model {share}; it counts as none of the \
+                 known categories"
+            ),
+            _ => format!("{place}: {name} is missing {share}; its training mean stands in"),
+        })
+    }
+
+    /// Appends the numbers of `row`, with NaN for a missing one.
+    pub(crate) fn append(&self, row: usize, out: &mut Vec<f64>) {
+        match self {
+            Self::Numbers(numbers) => out.push(numbers[row]),
+            Self::Levels { of_row, count } => {
+                out.extend((0..*count as u32).map(|level| f64::from(of_row[row] == Some(level))));
+            }
+            Self::Times { of_row, cycles } => {
+                for cycle in CYCLES.into_iter().take(*cycles) {
+                    let turns = of_row[row]
+                        .map_or(f64::NAN, |time| (time as f64).rem_euclid(cycle) / cycle);
+                    // Unrounded, sin 0 and sin π would differ, and scaling would make a feature of that.
+                    let waves = [libm::sin(TAU * turns), libm::cos(TAU * turns)];
+                    out.extend(waves.map(|wave| (wave * 1e12).round() / 1e12));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The most that a table may hold. Reading stops as soon as one is passed.
+
+use crate::{Result, TableError};
+
+/// Rows, counting empty ones.
+pub const ROWS: usize = 10_000_000;
+/// Columns.
+pub const COLUMNS: usize = 20_000;
+/// Cells: rows times columns.
+pub const CELLS: usize = 50_000_000;
+/// Bytes in one cell.
+pub const CELL_BYTES: usize = 1 << 17;
+/// Bytes in one row.
+pub const ROW_BYTES: usize = 1 << 24;
+/// Bytes in a file, after decompression.
+pub const BYTES: usize = 1 << 30;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Rows,
+    Columns,
+    Cells,
+    CellBytes,
+    RowBytes,
+    Bytes,
+}
+
+impl Limit {
+    #[inline]
+    pub(crate) fn check(self, count: usize, place: impl FnOnce() -> String) -> Result<()> {
+        let smaller = "keep only the rows and columns that you need";
+        let (limit, what, remedy) = match self {
+            Self::Rows => (ROWS, "rows", smaller),
+            Self::Columns => (COLUMNS, "columns", smaller),
+            Self::Cells => (CELLS, "cells", smaller),
+            Self::CellBytes => {
+                (CELL_BYTES, "bytes in a cell", "shorten it, or look for a quote left open")
+            }
+            Self::RowBytes => (ROW_BYTES, "bytes in a row", "check that the file is a table"),
+            Self::Bytes => (BYTES, "bytes of decompressed data", smaller),
+        };
+        if count > limit {
+            return Err(TableError::Limit { place: place(), limit, what, remedy });
+        }
+        Ok(())
+    }
+}
