@@ -1,4 +1,4 @@
-//! Keeps sums of costs finite, for the solvers that add them up.
+//! Arithmetic for the solvers that add costs up: it keeps their sums finite, so none is NaN.
 
 /// Costs up to this size can be multiplied by amounts of this size, and summed, without overflow.
 pub(crate) const LARGEST: f64 = 1e100;
@@ -17,4 +17,9 @@ pub(crate) fn check_amount(name: &str, amount: f64) -> crate::Result<()> {
     }
     let shown = if amount.abs() > LARGEST { format!("{amount:e}") } else { amount.to_string() };
     Err(crate::Error::Invalid(format!("{name} is {shown}; give a number from 0 to {LARGEST:e}")))
+}
+
+/// The lesser of two numbers. Unlike `f64::min`, which looks for NaN, this is one instruction.
+pub(crate) fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
 }

@@ -17,6 +17,7 @@ use std::ops::Range;
 
 use super::Rules;
 use crate::Decision;
+use crate::headroom::least;
 
 const NEVER: f64 = f64::INFINITY;
 /// From this many runs on, it is worth a layer to see whether their limit binds at all.
@@ -45,11 +46,6 @@ impl Day<'_> {
         let length = self.rules.length;
         passed.saturating_sub(length)..passed.min(self.costs.len() - length) + 1
     }
-}
-
-/// Unlike `f64::min`, this is one instruction.
-fn least(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }
 
 impl Table {

@@ -1,5 +1,6 @@
 //! Buying low and selling high with a store of energy.
 
+mod book;
 mod cycles;
 mod options;
 mod relaxation;
@@ -175,8 +176,8 @@ impl Problem for Storage {
         let range: f64 = self.slots.iter().map(|slot| slot.rise + slot.fall).sum();
         // The sweep keeps as many offers as it takes to fill the store.
         let offers = (2.0 * size * self.capacity / range).min(size);
-        let sweeps = if self.most_sold.is_some() { 4.0 + size.max(1.0).log2() } else { 1.0 };
-        sweeps * (40.0 + size * (25.0 + offers))
+        let sweeps = if self.most_sold.is_some() { 4.0 + 0.5 * size.max(1.0).log2() } else { 1.0 };
+        sweeps * (40.0 + size * (30.0 + 0.5 * offers))
     }
 
     fn relaxation(&self) -> Option<Relaxation<'_>> {

@@ -6,7 +6,9 @@
 //! after all, and to buy. Then the cheapest offers are accepted until the lowest level is not below
 //! 0, and the dearest are withdrawn until the highest is not above the capacity.
 
+use super::book::{Book, Offer};
 use super::{ROUNDING, Storage};
+use crate::headroom::least;
 
 /// The energy that crosses the meter in one slot.
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,18 +33,8 @@ impl Slot {
     }
 }
 
-/// A way for `slot` to leave up to `amount` more in the store, at `cost` per unit.
-#[derive(Clone, Copy, Default)]
-struct Offer {
-    cost: f64,
-    amount: f64,
-    slot: u32,
-    /// Whether accepting it means less trade, not more.
-    calms: bool,
-}
-
 /// How far a slot moves the level, with the offers that are accepted so far.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Move {
     change: f64,
     /// Whether all its time is used, to buy and to sell.
@@ -82,35 +74,48 @@ impl Sweep {
     pub(super) fn solve(&mut self, storage: &Storage, toll: f64, trades: &mut Vec<Trade>) {
         let &Storage { capacity, one_way, start, .. } = storage;
         let (wear_cost, per_stored) = (self.wear_cost + toll, 1.0 / one_way);
-        self.offers.resize(2 * storage.slots.len(), Offer::default());
-        self.moves.clear();
-        let (mut book, moves) =
-            (Book { offers: &mut self.offers, from: 0, to: 0 }, &mut self.moves);
+        // A slot adds at most one offer from each end.
+        let middle = storage.slots.len();
+        self.offers.resize(2 * middle, Offer::default());
+        let mut book = Book { offers: &mut self.offers, from: middle, to: middle };
+        let moves = &mut self.moves;
+        moves.clear();
+        moves.resize(middle, Move::default());
         // How far the lowest level is below the start, and the highest below the capacity.
         let (mut fallen, mut room) = (0.0, capacity - start);
         for (slot, (limits, &price)) in (0..).zip(storage.slots.iter().zip(&self.prices)) {
             let (keep, buy) = ((price - wear_cost) * one_way, price * per_stored);
-            let (mut rise, mut fall) =
-                (limits.rise, if toll.is_finite() { limits.fall } else { 0.0 });
+            let (rise, fall) = (limits.rise, if toll.is_finite() { limits.fall } else { 0.0 });
             // At a negative price, the losses of buying and selling in turns can be a gain.
-            let split = keep > buy && rise > 0.0 && fall > 0.0;
-            if split {
+            if keep > buy && rise > 0.0 && fall > 0.0 {
                 let cost = (keep * fall + buy * rise) / (fall + rise);
-                book.insert(Offer { cost, amount: fall + rise, slot, calms: false });
-            } else {
-                // More cannot be used, and would cost precision.
-                (rise, fall) = (rise.min(capacity), fall.min(capacity));
-                book.insert(Offer { cost: keep, amount: fall, slot, calms: true });
-                book.insert(Offer { cost: buy, amount: rise, slot, calms: false });
+                moves[slot as usize] = Move { change: -fall, split: true };
+                book.insert_cheap(Offer { cost, amount: fall + rise, slot, calms: false });
+                book.accept(fall - (start - fallen), |slot, part| moves[slot].change += part);
+                book.withdraw(rise - room);
+                (fallen, room) = (least(fallen + fall, start), room - least(rise, room));
+                continue;
             }
-            moves.push(Move { change: -fall, split });
-            book.accept(fall - (start - fallen), moves);
-            book.withdraw(rise - room);
-            (fallen, room) = ((fallen + fall).min(start), (room - rise).max(0.0));
+            // More than the capacity cannot be used, and would cost precision.
+            let (rise, fall) = (least(rise, capacity), least(fall, capacity));
+            // An offer that would be accepted or withdrawn at once is not made.
+            let sells = fallen < start || book.open().first().is_some_and(|own| own.cost < keep);
+            let buys = room > 0.0 || book.open().last().is_some_and(|own| own.cost > buy);
+            if sells {
+                moves[slot as usize].change = -fall;
+                book.insert_dear(Offer { cost: keep, amount: fall, slot, calms: true });
+                book.accept(fall - (start - fallen), |slot, part| moves[slot].change += part);
+                fallen = least(fallen + fall, start);
+            }
+            if buys {
+                book.insert_cheap(Offer { cost: buy, amount: rise, slot, calms: false });
+                book.withdraw(rise - room);
+                room -= least(rise, room);
+            }
         }
-        book.accept(storage.end - start + fallen, moves);
+        book.accept(storage.end - start + fallen, |slot, part| moves[slot].change += part);
         let gains = |offer: &&Offer| offer.cost < 0.0 || (offer.cost == 0.0 && offer.calms);
-        for offer in book.offers[book.from..book.to].iter().take_while(gains) {
+        for offer in book.open().iter().take_while(gains) {
             moves[offer.slot as usize].change += offer.amount;
         }
         trades.clear();
@@ -121,7 +126,7 @@ impl Sweep {
 impl Move {
     fn trade(self, slot: &Slot, storage: &Storage) -> Trade {
         let Trade { bought, sold } = slot.most;
-        let crumb = ROUNDING * (slot.rise + slot.fall).min(storage.capacity);
+        let crumb = ROUNDING * least(slot.rise + slot.fall, storage.capacity);
         // Full power is exact, and a remainder that only rounding left is nothing.
         let amount = |change: f64, full: f64, most: f64, part: f64| {
             let amount = if change >= full - crumb { most } else { part };
@@ -136,54 +141,6 @@ impl Move {
         Trade {
             bought: amount(self.change, slot.rise, bought, self.change / storage.one_way),
             sold: amount(-self.change, slot.fall, sold, -self.change * storage.one_way),
-        }
-    }
-}
-
-/// The open offers, cheapest first, are `offers[from..to]`.
-struct Book<'a> {
-    offers: &'a mut [Offer],
-    from: usize,
-    to: usize,
-}
-
-impl Book<'_> {
-    /// Among equal costs, the offers that calm come first, so that a tie means no trade.
-    #[inline(always)]
-    fn insert(&mut self, offer: Offer) {
-        let open = &mut self.offers[self.from..=self.to];
-        let mut at = open.len() - 1;
-        let follows = |cost: f64| if offer.calms { cost >= offer.cost } else { cost > offer.cost };
-        while at > 0 && follows(open[at - 1].cost) {
-            open[at] = open[at - 1];
-            at -= 1;
-        }
-        open[at] = offer;
-        self.to += 1;
-    }
-
-    /// Accepts this `amount` of the cheapest offers.
-    #[inline(always)]
-    fn accept(&mut self, mut amount: f64, moves: &mut [Move]) {
-        while amount > 0.0 && self.from < self.to {
-            let offer = &mut self.offers[self.from];
-            let part = if offer.amount < amount { offer.amount } else { amount };
-            moves[offer.slot as usize].change += part;
-            offer.amount -= part;
-            amount -= part;
-            self.from += usize::from(offer.amount == 0.0);
-        }
-    }
-
-    /// Withdraws this `amount` of the dearest offers.
-    #[inline(always)]
-    fn withdraw(&mut self, mut amount: f64) {
-        while amount > 0.0 && self.from < self.to {
-            let offer = &mut self.offers[self.to - 1];
-            let part = if offer.amount < amount { offer.amount } else { amount };
-            offer.amount -= part;
-            amount -= part;
-            self.to -= usize::from(offer.amount == 0.0);
         }
     }
 }
