@@ -3,6 +3,7 @@
 mod alone;
 mod limits;
 mod rig;
+mod slots;
 mod versus;
 
 use std::path::PathBuf;
@@ -53,6 +54,8 @@ enum Part {
     Decide,
     /// One solve of the real portfolio and Twitter tasks
     Solvers,
+    /// One solve of storage and of a schedule, beside warm-started HiGHS
+    Slots,
 }
 
 impl Bench {
@@ -74,6 +77,7 @@ impl Bench {
                 Part::Daily => alone::daily(&rig),
                 Part::Decide => alone::decide(&rig),
                 Part::Solvers => limits::solvers(),
+                Part::Slots => slots::beside_highs(&rig),
             };
             println!("{}", markdown(&rows?));
         }
@@ -90,6 +94,7 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 
 fn duration(seconds: f64) -> String {
     match seconds {
+        ..1e-6 => format!("{:.2} µs", 1e6 * seconds),
         ..1e-3 => format!("{:.1} µs", 1e6 * seconds),
         ..1.0 => format!("{:.1} ms", 1e3 * seconds),
         _ => format!("{seconds:.2} s"),

@@ -6,6 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use wait4::Wait4;
 
@@ -13,7 +14,8 @@ use super::{Rows, duration, median};
 use crate::Outcome;
 use crate::experiment::root;
 
-const PEERS: [&str; 6] = ["distributed", "gurobipy", "ortools", "pandas", "pyepo", "torch"];
+const PEERS: [&str; 7] =
+    ["distributed", "gurobipy", "highspy", "ortools", "pandas", "pyepo", "torch"];
 
 pub struct Rig {
     apoc: PathBuf,
@@ -90,10 +92,28 @@ impl Rig {
         apoc
     }
 
+    /// Python, on a file of `xtask/peers`.
+    fn python(&self, script: &str) -> Outcome<Command> {
+        let mut python = Command::new(self.python.clone().map_or_else(environment, Ok)?);
+        python.arg(root().join("xtask/peers").join(script));
+        Ok(python)
+    }
+
+    /// The answer of a `script` that reads one JSON request.
+    pub fn script<T: DeserializeOwned>(&self, script: &str, request: &Value) -> Outcome<T> {
+        let input = self.scratch.path().join("request.json");
+        std::fs::write(&input, request.to_string())?;
+        let input = std::fs::File::open(input)?;
+        let output = self.python(script)?.stdin(input).stderr(Stdio::inherit()).output()?;
+        if !output.status.success() {
+            return Err("the peer failed; see above".into());
+        }
+        Ok(serde_json::from_slice(&output.stdout)?)
+    }
+
     pub fn peer(&self) -> Outcome<Peer> {
-        let python = self.python.clone().map_or_else(environment, Ok)?;
-        let mut peer = Command::new(python);
-        peer.arg(root().join("xtask/peers/serve.py")).arg(root());
+        let mut peer = self.python("serve.py")?;
+        peer.arg(root());
         let mut child = peer.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or("no pipe")?).lines();
         Ok(Peer { child, answers })
@@ -151,14 +171,14 @@ fn environment() -> Outcome<PathBuf> {
     let folder = root().join("target/peers");
     let python = folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     let ready = folder.join("ready");
-    if !ready.exists() {
+    if !std::fs::read_to_string(&ready).is_ok_and(|installed| installed == PEERS.join(" ")) {
         let run = |command: &mut Command| match command.stdout(std::io::stderr()).status() {
             Ok(status) if status.success() => Ok(()),
             _ => Err("cannot install the peers; give a Python that has them with --python"),
         };
         run(Command::new(Path::new("python3")).args(["-m", "venv"]).arg(&folder))?;
         run(Command::new(&python).args(["-m", "pip", "install"]).args(PEERS).arg(root()))?;
-        std::fs::write(ready, "")?;
+        std::fs::write(ready, PEERS.join(" "))?;
     }
     Ok(python)
 }
