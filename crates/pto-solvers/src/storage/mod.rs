@@ -32,7 +32,7 @@ const ROUNDING: f64 = 1e-12;
 /// let battery = Storage::new(&[1.0; 4], &StorageOptions::new(2.0, 1.0))?;
 /// let best = battery.solve(&[10.0, 20.0, 70.0, 40.0])?;
 /// assert_eq!((best.objective, best.decision.to_dense(4)), (80.0, vec![-1.0, -1.0, 1.0, 1.0]));
-/// assert_eq!(best.others[1], ("level_1".into(), 2.0));
+/// assert_eq!(best.others[2], ("level_1".into(), 2.0));
 /// # Ok::<(), pto_solvers::Error>(())
 /// ```
 #[derive(Debug, Clone)]
@@ -86,8 +86,9 @@ impl Storage {
         })
     }
 
-    /// Names the slots in [`Solution::others`], which has `level_NAME` for the end of each slot,
-    /// then `bought_NAME` and `sold_NAME`. By default a slot's name is its position, from 0.
+    /// Names the slots in [`Solution::others`], which has the level at the `start`, `level_NAME`
+    /// for the end of each slot, then each `bought_NAME` and each `sold_NAME`. By default a slot's
+    /// name is its position, from 0.
     pub fn with_names(self, names: &[impl Into<Arc<str>> + Clone]) -> Result<Self> {
         if names.len() != self.size() {
             return Err(Error::Size { expected: self.size(), found: names.len() });
@@ -136,7 +137,8 @@ impl Storage {
                 None => (format!("{quantity}_{slot}"), amount),
             }
         };
-        (levels.enumerate().map(named("level")))
+        std::iter::once(("start".into(), self.start))
+            .chain(levels.enumerate().map(named("level")))
             .chain(trades.iter().map(|trade| trade.bought).enumerate().map(named("bought")))
             .chain(trades.iter().map(|trade| trade.sold).enumerate().map(named("sold")))
             .collect()

@@ -165,7 +165,7 @@ fn a_full_store_earns_its_losses_at_a_negative_price() {
     let problem = Storage::new(&[1.0], &full).unwrap().with_names(&["noon"]).unwrap();
     let Solution { objective, others, .. } = problem.solve(&[-10.0]).unwrap();
     assert!((objective - 6.0).abs() < 1e-12);
-    let expected = [("level_noon", 1.0), ("bought_noon", 0.8), ("sold_noon", 0.2)];
+    let expected = [("start", 1.0), ("level_noon", 1.0), ("bought_noon", 0.8), ("sold_noon", 0.2)];
     for ((name, amount), (expected_name, expected)) in others.iter().zip(expected) {
         assert!(name == expected_name && (amount - expected).abs() < 1e-12, "{others:?}");
     }
