@@ -5,6 +5,7 @@
 //! finding `y`. With `S` the diagonal of slopes `−dx_i/dr_i`, the optimality conditions then give
 //! the gradient of `c · x` as `−S (c − Aᵀu)`, where `A S Aᵀ u = A S c`.
 
+mod envelope;
 mod flow;
 mod free_arcs;
 mod interior;

@@ -9,6 +9,8 @@ use faer::linalg::cholesky::llt::{factor, solve};
 use faer::{Mat, MatMut, Par};
 use pto_solvers::Polytope;
 
+use super::envelope::Envelope;
+
 /// `δ`, for rows whose largest coefficient is 1.
 const GIVE: f64 = 1e-10;
 /// The share by which the diagonal grows, so that rounding cannot make the matrix indefinite.
@@ -50,7 +52,10 @@ pub(super) struct Interior {
     prices: Vec<f64>,
     /// The inverse of each variable's curvature: `S` in `A S Aᵀ`.
     slopes: Vec<f64>,
-    factor: Option<Mat<f64>>,
+    /// Holds the factor where it is narrow. Otherwise `dense` does.
+    narrow: Option<Envelope>,
+    dense: Option<Mat<f64>>,
+    has_factor: bool,
 }
 
 impl Interior {
@@ -127,6 +132,7 @@ impl Interior {
         };
         self.bounds =
             (0..count).flat_map(|own| [1.0, -1.0].map(|sign| bound(own, sign, 0.5))).collect();
+        self.narrow = Envelope::of(polytope);
         self.sums.clear();
         for (row, &(lower, upper)) in polytope.rows.iter().enumerate() {
             let scale = self.scales[row];
@@ -154,7 +160,26 @@ impl Interior {
         curvatures.resize(self.values.len(), 0.0);
         self.bounds.iter().for_each(|own| curvatures[own.variable] += own.price / own.slack);
         self.slopes = curvatures.iter().map(|curvature| 1.0 / curvature).collect();
+        self.has_factor = match &mut self.narrow {
+            Some(matrix) => {
+                matrix.clear();
+                for (column, slope) in polytope.columns.iter().zip(&self.slopes) {
+                    for (at, &(row, value)) in column.entries.iter().enumerate() {
+                        let below = column.entries[at..].iter();
+                        below.for_each(|&(other, by)| matrix.add(other, row, slope * value * by));
+                    }
+                }
+                matrix.rescale(&self.scales, |diagonal| diagonal * (1.0 + RIDGE) + GIVE);
+                let slacks = self.sums.iter().zip(&self.slopes[count..]);
+                slacks.for_each(|(&row, &slope)| matrix.add(row, row, slope));
+                matrix.factorise()
+            }
+            None => self.factorise_dense(polytope, count),
+        };
+        self.has_factor
+    }
 
+    fn factorise_dense(&mut self, polytope: &Polytope, count: usize) -> bool {
         let rows = self.sides.len();
         let mut matrix = Mat::<f64>::zeros(rows, rows);
         for (column, slope) in polytope.columns.iter().zip(&self.slopes) {
@@ -181,8 +206,8 @@ impl Interior {
         let stack = MemStack::new(&mut scratch);
         let outcome =
             factor::cholesky_in_place(matrix.as_mut(), Default::default(), serial, stack, tuning);
-        self.factor = outcome.ok().map(|_| matrix);
-        self.factor.is_some()
+        self.dense = Some(matrix);
+        outcome.is_ok()
     }
 
     /// The Newton step of the variables and of the rows' prices, towards the bounds' aims.
@@ -209,9 +234,14 @@ impl Interior {
         let mut step: Vec<f64> = pull.iter().zip(&self.slopes).map(|(pull, s)| -s * pull).collect();
         let mut prices = self.product(polytope, &step);
         prices.iter_mut().zip(excess).for_each(|(own, excess)| *own += excess);
-        let Some(factor) = &self.factor else { return (vec![0.0; step.len()], prices) };
-        let column = MatMut::from_column_major_slice_mut(&mut prices, factor.nrows(), 1);
-        solve::solve_in_place(factor.as_ref(), column, Par::Seq, MemStack::new(&mut []));
+        match (&self.narrow, &self.dense) {
+            (Some(factor), _) if self.has_factor => factor.solve(&mut prices),
+            (None, Some(factor)) if self.has_factor => {
+                let column = MatMut::from_column_major_slice_mut(&mut prices, factor.nrows(), 1);
+                solve::solve_in_place(factor.as_ref(), column, Par::Seq, MemStack::new(&mut []));
+            }
+            _ => return (vec![0.0; step.len()], prices),
+        }
         let pushes = self.transposed(polytope, &prices).into_iter().zip(&self.slopes);
         step.iter_mut().zip(pushes).for_each(|(own, (push, slope))| *own -= slope * push);
         (step, prices)
