@@ -1,5 +1,7 @@
 use std::io;
 
+pub(crate) type Result<T, E = TableError> = std::result::Result<T, E>;
+
 /// Why a table or one of its columns could not be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -100,9 +102,10 @@ pub(crate) fn quote(text: &str) -> String {
 }
 
 /// The first few of `names`, quoted.
-pub(crate) fn list(names: &[String]) -> String {
+pub(crate) fn list(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 24;
-    let shown = names.iter().take(SHOWN).map(|name| quote(name)).collect::<Vec<_>>().join(", ");
+    let shown =
+        names.iter().take(SHOWN).map(|name| quote(name.as_ref())).collect::<Vec<_>>().join(", ");
     match names.len().saturating_sub(SHOWN) {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -59,6 +59,15 @@ pub enum DateOrder {
     YearFirst,
 }
 
+/// How one table proved to write numbers and dates, for reading a shorter one that proves nothing.
+///
+/// Unlike a setting, a convention gives way to what the later table shows of itself.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conventions {
+    pub(crate) decimal: Option<DecimalMark>,
+    pub(crate) date_order: Option<DateOrder>,
+}
+
 fn delimiter<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<char>, D::Error> {
     let read = |text: String| match text.as_str() {
         "comma" => Ok(','),

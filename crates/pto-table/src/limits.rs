@@ -1,6 +1,6 @@
 //! The most that a table may hold. Reading stops as soon as one is passed.
 
-use crate::{Result, TableError};
+use crate::error::{Result, TableError};
 
 /// Rows, counting empty ones.
 pub const ROWS: usize = 10_000_000;
@@ -28,8 +28,18 @@ pub(crate) enum Limit {
 impl Limit {
     #[inline]
     pub(crate) fn check(self, count: usize, place: impl FnOnce() -> String) -> Result<()> {
+        if count > self.terms().0 { Err(self.error(place())) } else { Ok(()) }
+    }
+
+    pub(crate) fn error(self, place: String) -> TableError {
+        let (limit, what, remedy) = self.terms();
+        TableError::Limit { place, limit, what, remedy }
+    }
+
+    #[inline]
+    fn terms(self) -> (usize, &'static str, &'static str) {
         let smaller = "keep only the rows and columns that you need";
-        let (limit, what, remedy) = match self {
+        match self {
             Self::Rows => (ROWS, "rows", smaller),
             Self::Columns => (COLUMNS, "columns", smaller),
             Self::Cells => (CELLS, "cells", smaller),
@@ -38,10 +48,6 @@ impl Limit {
             }
             Self::RowBytes => (ROW_BYTES, "bytes in a row", "check that the file is a table"),
             Self::Bytes => (BYTES, "bytes of decompressed data", smaller),
-        };
-        if count > limit {
-            return Err(TableError::Limit { place: place(), limit, what, remedy });
         }
-        Ok(())
     }
 }

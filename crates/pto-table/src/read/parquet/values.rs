@@ -1,0 +1,67 @@
+//! Writes Parquet's values as a clean CSV would hold them, and tells whether each is a number.
+
+use jiff::{SignedDuration, civil};
+use parquet::{
+    basic::{ConvertedType, LogicalType, TimeUnit},
+    schema::types::ColumnDescriptor,
+};
+
+pub(super) fn integer(column: &ColumnDescriptor, value: i64, unsigned: u64) -> (String, bool) {
+    let per_second = |unit: &TimeUnit| match unit {
+        TimeUnit::MILLIS => 1_000,
+        TimeUnit::MICROS => 1_000_000,
+        TimeUnit::NANOS => 1_000_000_000,
+    };
+    let clock = |s: i64| format!("{:02}:{:02}:{:02}", s / 3600, s / 60 % 60, s % 60);
+    let time = match (column.logical_type_ref(), column.converted_type()) {
+        (Some(LogicalType::Timestamp(kind)), _) => timestamp(value, per_second(&kind.unit)),
+        (Some(LogicalType::Time(kind)), _) => clock(value / per_second(&kind.unit)),
+        (_, ConvertedType::TIMESTAMP_MILLIS) => timestamp(value, 1_000),
+        (_, ConvertedType::TIMESTAMP_MICROS) => timestamp(value, 1_000_000),
+        (_, ConvertedType::TIME_MILLIS) => clock(value / 1_000),
+        (_, ConvertedType::TIME_MICROS) => clock(value / 1_000_000),
+        (_, ConvertedType::DATE) => timestamp(value.saturating_mul(86_400), 1),
+        (_, ConvertedType::DECIMAL) => return (decimal(value.into(), column.type_scale()), true),
+        (_, ConvertedType::UINT_32 | ConvertedType::UINT_64) => {
+            return (unsigned.to_string(), true);
+        }
+        _ => return (value.to_string(), true),
+    };
+    (time, false)
+}
+
+pub(super) fn timestamp(ticks: i64, per_second: i64) -> String {
+    let nanoseconds = ticks % per_second * (1_000_000_000 / per_second);
+    let since = SignedDuration::new(ticks / per_second, nanoseconds as i32);
+    match civil::date(1970, 1, 1).at(0, 0, 0, 0).checked_add(since) {
+        Ok(moment) if moment.time() == civil::Time::midnight() => moment.date().to_string(),
+        Ok(moment) => format!("{} {}", moment.date(), moment.time()),
+        Err(_) => "date out of range".into(),
+    }
+}
+
+pub(super) fn binary(column: &ColumnDescriptor, bytes: &[u8]) -> (String, bool) {
+    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    if column.converted_type() == ConvertedType::DECIMAL && (1..=16).contains(&bytes.len()) {
+        let sign = i128::from(bytes[0] as i8);
+        let value = bytes[1..].iter().fold(sign, |value, &byte| value << 8 | i128::from(byte));
+        return (decimal(value, column.type_scale()), true);
+    }
+    if column.logical_type_ref() == Some(&LogicalType::Uuid) && bytes.len() == 16 {
+        return ([0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex(&bytes[part])).join("-"), false);
+    }
+    (str::from_utf8(bytes).map_or_else(|_| format!("0x{}", hex(bytes)), String::from), false)
+}
+
+fn decimal(value: i128, scale: i32) -> String {
+    if !(1..=38).contains(&scale) {
+        return if scale == 0 {
+            value.to_string()
+        } else {
+            format!("{value}e{}", -i64::from(scale))
+        };
+    }
+    let (sign, size) = (if value < 0 { "-" } else { "" }, value.unsigned_abs());
+    let (one, width) = (10_u128.pow(scale as u32), scale as usize);
+    format!("{sign}{}.{:0width$}", size / one, size % one)
+}

@@ -1,0 +1,6 @@
+//! Reads delimited text.
+
+mod delimited;
+mod lines;
+
+pub(super) use delimited::read;

@@ -1,0 +1,217 @@
+//! Puts tables with the same columns one below the other.
+//!
+//! Files that were written alike are read as one file, so that one settles what another leaves
+//! open. Otherwise each must be readable alone, and they must agree. Like any fault in a column, a
+//! disagreement is reported only when the column is read.
+
+use std::collections::HashMap;
+
+use super::{base::Table, lookup::normalize_name};
+use crate::{
+    cell::{Cell, date},
+    column::{
+        Column, marks,
+        orders::{self, ORDERS, unanimous},
+    },
+    error::{Result, TableError, quote},
+    limits::Limit,
+    store::{Declared, Field, Kind, MarkEvidence, OrderEvidence, PackedCells},
+};
+
+impl Table {
+    /// The rows of all `tables` in turn; `name` stands for the whole in messages.
+    ///
+    /// Columns are matched by name, and come in the first table's order. [`Table::place`] gives
+    /// each row's own file. A column whose files disagree on the decimal mark, the order of dates
+    /// or the zone gives an error that names them, when it is read.
+    ///
+    /// # Errors
+    /// A table lacks a column that another has, or the whole passes one of the
+    /// [`limits`](crate::limits).
+    pub fn concat(name: &str, tables: &[Table]) -> Result<Table> {
+        let Some(first) = tables.first() else {
+            return Err(TableError::layout(name, "there is no table to read; check the path"));
+        };
+        let matched: Vec<_> = tables.iter().map(|t| matching(first, t)).collect::<Result<_>>()?;
+        let rows = tables.iter().map(Table::rows).sum::<usize>();
+        let bytes = matched.iter().flatten().map(|column| column.cells().bytes()).sum();
+        Limit::Rows.check(rows, || name.into())?;
+        Limit::Cells.check(rows.saturating_mul(first.columns().len()), || name.into())?;
+        Limit::Bytes.check(bytes, || name.into())?;
+
+        let mut sheet = first.sheet.derive(0..0);
+        sheet.name = name.into();
+        for table in tables {
+            sheet.places.append(sheet.rows, &table.sheet.places);
+            sheet.rows += table.rows();
+        }
+        let marks: Vec<_> = tables.iter().flat_map(|t| marks::proven(&t.sheet)).copied().collect();
+        let orders: Vec<_> =
+            tables.iter().flat_map(|t| orders::proven(&t.sheet)).copied().collect();
+        let is_alike = tables.iter().all(|table| table.sheet.delimiter == sheet.delimiter)
+            && (marks.is_empty() || unanimous(&marks).is_some())
+            && (orders.is_empty() || unanimous(&orders).is_some());
+        (sheet.marks, sheet.orders) = (marks.into(), orders.into());
+        for index in 0..first.columns().len() {
+            let parts: Vec<_> = matched.iter().map(|columns| columns[index]).collect();
+            sheet.fields.push(join(&parts, is_alike));
+        }
+        Ok(Table::new(sheet, first.conventions))
+    }
+}
+
+/// The columns of `table` in the order of `first`. Columns that share a name are taken in turn.
+fn matching<'a>(first: &Table, table: &'a Table) -> Result<Vec<&'a Column>> {
+    let (ours, theirs) = (&first.sheet.format, &table.sheet.format);
+    if (ours.decimal, ours.date_order, &ours.missing)
+        != (theirs.decimal, theirs.date_order, &theirs.missing)
+    {
+        let problem =
+            format!("it was read with other settings than {}; use the same", first.name());
+        return Err(TableError::layout(table.name(), problem));
+    }
+    let lacks = |lacking: &Table, column: &Column, having: &Table| TableError::Column {
+        file: lacking.name().into(),
+        name: column.name().into(),
+        problem: format!(
+            "has no column {}, which {} has; files that are read together need the same columns",
+            quote(column.name()),
+            having.name()
+        ),
+    };
+    let mut left = HashMap::<String, Vec<&Column>>::new();
+    for column in table.columns() {
+        left.entry(normalize_name(column.name())).or_default().push(column);
+    }
+    let mut take = |wanted: &Column| {
+        let alike =
+            left.get_mut(&normalize_name(wanted.name())).filter(|alike| !alike.is_empty())?;
+        Some(alike.remove(alike.iter().position(|c| c.name() == wanted.name()).unwrap_or(0)))
+    };
+    let found = first.columns().iter().map(|c| take(c).ok_or_else(|| lacks(table, c, first)));
+    let found = found.collect::<Result<_>>()?;
+    match left.values().flatten().min_by_key(|column| column.name()) {
+        Some(extra) => Err(lacks(first, extra, table)),
+        None => Ok(found),
+    }
+}
+
+fn join(parts: &[&Column], is_alike: bool) -> Field {
+    let declared = || parts.iter().map(|part| &part.field().declared);
+    let zones = || parts.iter().filter_map(|part| part.zone());
+    let mut field = Field::new(parts[0].name(), PackedCells::default());
+    field.declared = Declared {
+        zone: zones().find(|&zone| zone != "UTC").or(zones().next()).map(String::from),
+        is_utc: declared().all(|declared| declared.is_utc),
+        is_categorical: declared().any(|declared| declared.is_categorical),
+    };
+    for part in parts {
+        if part.field().declared.is_utc && !field.declared.is_utc {
+            part.cells().each(|_, cell| field.cells.push(Cell::text(&in_utc(cell.text))));
+        } else {
+            field.cells.append(part.cells());
+        }
+    }
+    if parts.iter().any(|part| part.kind() == Kind::Time) {
+        field.order = check_zones(parts).and_then(|()| joint_order(parts, is_alike)).into();
+    } else if let Some(mark) = joint_mark(parts, is_alike) {
+        field.mark = mark.unwrap_or_else(MarkEvidence::Conflict).into();
+    }
+    field
+}
+
+/// A Parquet instant's text with its zone spelled out.
+fn in_utc(text: &str) -> String {
+    match text {
+        "" => String::new(),
+        _ if text.contains(':') => format!("{text}Z"),
+        _ => format!("{text} 00:00:00Z"),
+    }
+}
+
+fn disagreement(one: &Column, other: &Column, what: &str, remedy: &str) -> TableError {
+    let (name, file) = (quote(other.name()), &one.sheet().name);
+    let problem = format!("column {name} has {what} than in {file}; {remedy}");
+    TableError::layout(&other.sheet().name, problem)
+}
+
+/// What the parts prove together, or `None` if that is left to the joined cells.
+fn joint_mark(parts: &[&Column], is_alike: bool) -> Option<Result<MarkEvidence>> {
+    let mut found = None;
+    for &part in parts {
+        if is_alike && matches!(marks::evidence(part.sheet(), part.field()), MarkEvidence::Open(..))
+        {
+            continue;
+        }
+        match (marks::settle(part), found) {
+            (Err(error), _) => return Some(Err(error)),
+            (Ok((Some(mark), _)), None) => found = Some((mark, part)),
+            (Ok((Some(mark), _)), Some((known, first))) if mark != known => {
+                let remedy = "save the files with the same mark";
+                return Some(Err(disagreement(first, part, "another decimal mark", remedy)));
+            }
+            _ => {}
+        }
+    }
+    found.map(|(mark, part)| Ok(MarkEvidence::Proves(mark, part.sheet().name.clone())))
+}
+
+fn joint_order(parts: &[&Column], is_alike: bool) -> Result<OrderEvidence> {
+    // A file that writes 13.04.2024 says nothing of one that writes 03/04/2024.
+    let spelling = |part: &&Column| {
+        let text =
+            first_date(part, |text, written| written.order.is_none().then(|| text.to_owned()));
+        text??.chars().find(|letter| "./-".contains(*letter))
+    };
+    let spellings: Vec<_> = parts.iter().filter_map(spelling).collect();
+    let is_alike = is_alike && (spellings.is_empty() || unanimous(&spellings).is_some());
+    let (mut possible, mut decider) = (ORDERS.to_vec(), None::<&Column>);
+    for &part in parts {
+        let own = orders::settle(part)?;
+        if !is_alike && own.possible.len() > 1 && own.witness.is_some() {
+            part.times()?;
+        }
+        let before = possible.len();
+        possible.retain(|order| own.possible.contains(order));
+        match decider {
+            Some(first) if possible.is_empty() => {
+                let (what, remedy) = ("day and month in another order", "use one order throughout");
+                return Err(disagreement(first, part, what, remedy));
+            }
+            _ if possible.len() < before => decider = Some(part),
+            _ => {}
+        }
+    }
+    Ok(OrderEvidence { possible, witness: decider.map(|part| part.sheet().name.clone()) })
+}
+
+/// Times without a zone cannot be placed among times with one, and two zones are two clocks.
+fn check_zones(parts: &[&Column]) -> Result<()> {
+    let states_offset = |part: &Column| {
+        let states = first_date(part, |_, written| {
+            let clock = written.clock;
+            (!clock.may_be_range || written.is_iso).then_some(clock.offset.is_some())
+        });
+        states?.map(|states| states || part.field().declared.is_utc)
+    };
+    let having = |wanted| parts.iter().find(|part| states_offset(part) == Some(wanted));
+    if let (Some(with), Some(without)) = (having(true), having(false)) {
+        let problem = format!(
+            "the times in column {} have no zone, and those in {} have one; save the files alike",
+            quote(without.name()),
+            with.sheet().name
+        );
+        return Err(TableError::layout(&without.sheet().name, problem));
+    }
+    let mut zoned = parts.iter().filter(|part| part.zone().is_some_and(|zone| zone != "UTC"));
+    match zoned.next().and_then(|first| Some((first, zoned.find(|p| p.zone() != first.zone())?))) {
+        Some((first, other)) => {
+            Err(disagreement(first, other, "another zone", "save the files alike"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn first_date<T>(column: &Column, look: impl Fn(&str, date::Written) -> T) -> Option<T> {
+    column.cells().find(|_, cell| Some(look(cell.text, date::parse(cell.text)?)))
+}

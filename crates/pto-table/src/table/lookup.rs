@@ -1,0 +1,56 @@
+//! Finds a column by name.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{
+    error::{Result, TableError, list, quote},
+    store::Sheet,
+};
+
+pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
+    let names = &sheet.fields.iter().map(|field| field.name.as_str()).collect::<Vec<_>>();
+    let mut found: Vec<_> = (0..names.len()).filter(|&index| names[index] == name).collect();
+    if found.is_empty() {
+        let wanted = normalize_name(name);
+        found.extend((0..names.len()).filter(|&index| normalize_name(names[index]) == wanted));
+    }
+    let shown = quote(name);
+    let problem = match found[..] {
+        [index] => return Ok(index),
+        [first, second, ..] => format!(
+            "has more than one column named {shown} (columns {} and {}); rename one of them",
+            first + 1,
+            second + 1
+        ),
+        [] if sheet.left_out.iter().any(|other| other == name) => format!(
+            "holds lists, records or binary data in column {shown}; save it as plain columns"
+        ),
+        [] => match nearest(names, name) {
+            Some(near) => format!(
+                "has no column {shown}; did you mean {}? Its columns are {}",
+                quote(near),
+                list(names)
+            ),
+            None => format!(
+                "has no column {shown}. Its columns are {}. If those are not its column names, \
+                 set data.format.header_line or data.format.delimiter",
+                list(names)
+            ),
+        },
+    };
+    Err(TableError::Column { file: sheet.name.clone(), name: name.into(), problem })
+}
+
+/// A name without its case, stray spaces or the `#` that marks a header as a comment.
+pub fn normalize_name(name: &str) -> String {
+    let words: Vec<_> = name.trim_start().trim_start_matches('#').split_whitespace().collect();
+    words.join(" ").to_lowercase().nfc().collect()
+}
+
+fn nearest<'a>(names: &[&'a str], name: &str) -> Option<&'a str> {
+    // Comparing is quadratic in length, and the start of a name is enough for a hint.
+    let start = |name: &str| normalize_name(name).chars().take(64).collect::<String>();
+    let wanted = start(name);
+    let scored = names.iter().map(|name| (strsim::jaro_winkler(&start(name), &wanted), name));
+    scored.filter(|pair| pair.0 >= 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|pair| *pair.1)
+}
