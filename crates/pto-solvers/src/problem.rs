@@ -77,6 +77,12 @@ pub trait Problem: Debug + Send + Sync {
         Ok(Solution::new(decision, proven, self.sense(), &costs))
     }
 
+    /// How much of `item` a decision takes, given its `entry` in `z`. The two differ where `z`
+    /// counts quantities.
+    fn amount(&self, _item: usize, entry: f64) -> f64 {
+        entry
+    }
+
     /// Refuses costs that cannot be the true ones, because regret would be undefined under them.
     fn check_true_costs(&self, _costs: &[f64]) -> Result<()> {
         Ok(())

@@ -34,6 +34,10 @@ impl Problem for Rescaled {
         Ok(proven)
     }
 
+    fn amount(&self, item: usize, entry: f64) -> f64 {
+        self.problem.amount(item, entry)
+    }
+
     fn check_true_costs(&self, costs: &[f64]) -> Result<()> {
         self.problem.check_true_costs(&self.original(costs))
     }

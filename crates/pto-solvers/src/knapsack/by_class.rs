@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::prices::rank;
+use super::duals::rank;
 use super::scale::Scaled;
 use super::{Item, ROUNDING};
 

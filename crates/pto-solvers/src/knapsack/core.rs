@@ -5,7 +5,7 @@
 //! pair of states, one from each. Two lists of a thousand thus stand for a million solutions,
 //! which is what nearly equal ratios call for: there the task is to fill the capacity exactly.
 
-use super::prices::{Prices, rank};
+use super::duals::{Duals, rank};
 use super::states::{self, Ceiling, Change, State, Trail};
 use super::{Item, Limits, ROUNDING};
 
@@ -61,14 +61,14 @@ pub(super) struct Core {
 
 impl Core {
     /// Offers to `progress` the best solution that differs from `base` only in `items`.
-    pub fn search(&mut self, items: &[Item], base: Base, prices: Prices, progress: &mut Progress) {
+    pub fn search(&mut self, items: &[Item], base: Base, duals: Duals, progress: &mut Progress) {
         progress.offer(base.taken, base.profit);
-        self.start(items, base, prices, progress.gap(prices.bound));
+        self.start(items, base, duals, progress.gap(duals.bound));
         let droppable: f64 = self.queues[0].iter().map(|change| -change.weight).sum();
-        let tie = ROUNDING * prices.bound;
+        let tie = ROUNDING * duals.bound;
         let (mut side, mut links) = (0, None);
         loop {
-            let gap = progress.gap(prices.bound);
+            let gap = progress.gap(duals.bound);
             // Taking turns keeps the lists' weights centred on the room to fill.
             side ^= usize::from(self.least_loss(side ^ 1) < gap);
             let Some(change) = self.queues[side].pop_if(|change| change.loss < gap) else { break };
@@ -87,7 +87,7 @@ impl Core {
                 links = Some([self.trail.extend(a.link, change.index), b.link]);
             }
             // Every pair so far has been tried, so a state must be able to afford one more change.
-            ceiling.loss = progress.gap(prices.bound) - self.least_loss(0).min(self.least_loss(1));
+            ceiling.loss = progress.gap(duals.bound) - self.least_loss(0).min(self.least_loss(1));
             let (old, merged) = (&self.lists[short], &mut self.merged);
             states::merge(old, &mut self.changed, change.index, ceiling, &mut self.trail, merged);
             std::mem::swap(&mut self.lists[short], merged);
@@ -99,12 +99,12 @@ impl Core {
     }
 
     /// Queues the changes that lose less than `gap`, and empties the lists.
-    fn start(&mut self, items: &[Item], base: Base, prices: Prices, gap: f64) {
+    fn start(&mut self, items: &[Item], base: Base, duals: Duals, gap: f64) {
         self.queues.iter_mut().for_each(Vec::clear);
         for item in items {
             let left = !base.taken[item.index];
             let sign = if left { 1.0 } else { -1.0 };
-            let loss = (-sign * prices.margin(item)).max(0.0).abs();
+            let loss = (-sign * duals.reduced_profit(item)).max(0.0).abs();
             if loss < gap {
                 let (weight, profit) = (sign * item.weight, sign * item.profit);
                 let change = Change { index: item.index, weight, profit, loss };

@@ -2,7 +2,7 @@
 
 mod by_class;
 mod core;
-mod prices;
+mod duals;
 mod scale;
 mod search;
 mod states;
@@ -194,6 +194,10 @@ impl Problem for Knapsack {
             decision.select(self.size(), |index| (taken[index], self.quantities[index]));
             Ok(proven)
         })
+    }
+
+    fn amount(&self, _item: usize, _entry: f64) -> f64 {
+        1.0
     }
 
     fn effort(&self) -> f64 {

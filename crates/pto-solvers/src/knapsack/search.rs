@@ -1,7 +1,7 @@
 //! The general route: settle what the bounds can, and leave the rest to the [`Core`].
 
 use super::core::{Base, Core, Progress};
-use super::prices::{self, Load, Prices, Ranked, position, rank};
+use super::duals::{self, Duals, Load, Ranked, position, rank};
 use super::{Item, Limits, ROUNDING};
 
 /// Branching is a preparation for the core, so it need not go deep.
@@ -29,18 +29,18 @@ impl Search {
     ) -> bool {
         self.trial.clone_from(taken);
         self.progress = Progress { limits, best: std::mem::take(taken), ..Progress::default() };
-        let count = prices::split(items, capacity, &mut self.order);
+        let count = duals::split(items, capacity, &mut self.order);
         self.base.clear();
         self.base.extend(&self.order[..count]);
         let greedy = self.mark_base(items, true);
         self.progress.offer(&self.trial, greedy.profit);
         if let Some(&next) = self.order.get(count) {
-            let prices = Prices::linear(greedy, &items[position(next)], capacity);
+            let duals = Duals::linear(greedy, &items[position(next)], capacity);
             let lightest: f64 = items.iter().rev().take(count + 1).map(|item| item.weight).sum();
             if lightest > capacity {
-                self.search_by_count(items, capacity, prices);
+                self.search_by_count(items, capacity, duals);
             } else {
-                self.search_by_ratio(items, capacity, prices, greedy);
+                self.search_by_ratio(items, capacity, duals, greedy);
             }
         }
         *taken = std::mem::take(&mut self.progress.best);
@@ -53,18 +53,18 @@ impl Search {
     }
 
     /// For when no solution has more items than the greedy one.
-    fn search_by_count(&mut self, items: &[Item], capacity: f64, prices: Prices) {
+    fn search_by_count(&mut self, items: &[Item], capacity: f64, duals: Duals) {
         self.mark_base(items, false);
         let most = self.base.len();
-        let prices = prices.counting(items, capacity, most, &mut self.base, &mut self.order);
+        let duals = duals.counting(items, capacity, most, &mut self.base, &mut self.order);
         let load = self.mark_base(items, true);
         let room = (capacity - load.weight).max(0.0);
         let base = Base { taken: &self.trial, profit: load.profit, room };
-        self.core.search(items, base, prices, &mut self.progress);
+        self.core.search(items, base, duals, &mut self.progress);
     }
 
     /// Fixes the items whose margins exceed the gap, and branches on the others.
-    fn search_by_ratio(&mut self, items: &[Item], capacity: f64, prices: Prices, greedy: Load) {
+    fn search_by_ratio(&mut self, items: &[Item], capacity: f64, duals: Duals, greedy: Load) {
         let room = capacity - greedy.weight;
         let spare = items.iter().filter(|item| (item.weight <= room) & !self.trial[item.index]);
         if let Some(item) = spare.reduce(|a, b| if b.profit > a.profit { b } else { a }) {
@@ -72,10 +72,10 @@ impl Search {
             self.progress.offer(&self.trial, greedy.profit + item.profit);
             self.trial[item.index] = false;
         }
-        let (gap, mut fixed) = (self.progress.gap(prices.bound), Load::default());
+        let (gap, mut fixed) = (self.progress.gap(duals.bound), Load::default());
         self.order.clear();
         for (at, item) in items.iter().enumerate() {
-            if prices.margin(item).abs() < gap {
+            if duals.reduced_profit(item).abs() < gap {
                 self.order.push(rank(item.ratio(), at));
             } else if self.trial[item.index] {
                 fixed = fixed.with(item);
@@ -99,8 +99,8 @@ impl Search {
         let room = (capacity - greedy.weight).max(0.0);
         // When everything fits, the room is worth nothing.
         let next = items.get(count).copied().unwrap_or(Item { index: 0, weight: 1.0, profit: 0.0 });
-        let prices = Prices::linear(greedy, &next, capacity);
-        if self.progress.gap(prices.bound) <= 0.0 {
+        let duals = Duals::linear(greedy, &next, capacity);
+        if self.progress.gap(duals.bound) <= 0.0 {
             return;
         }
         if self.progress.nodes >= self.progress.limits.nodes {
@@ -120,7 +120,7 @@ impl Search {
             items.iter().enumerate().for_each(|(at, item)| self.trial[item.index] = at < count);
             self.progress.nodes += items.len();
             let base = Base { taken: &self.trial, profit: greedy.profit, room };
-            self.core.search(items, base, prices, &mut self.progress);
+            self.core.search(items, base, duals, &mut self.progress);
         }
     }
 }

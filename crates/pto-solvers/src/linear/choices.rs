@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::answer::Answer;
 use super::program::Program;
 
 /// The search recurses once per group.
@@ -75,7 +76,7 @@ impl Choices {
         costs: &[f64],
         passes: usize,
         limit: Option<Duration>,
-    ) -> Option<Vec<f64>> {
+    ) -> Option<Answer> {
         let start = Instant::now();
         let rank = |options: &Vec<usize>| {
             let mut options = options.clone();
@@ -100,8 +101,8 @@ impl Choices {
         };
         // Equal options of groups that stand in nobody's way multiply the work below them, so
         // each restart moves the groups that were pushed off their cheapest option to the front.
-        let (mut budget, mut left) =
-            (FIRST_PASSES * self.nonzeros, MAX_READS.min(passes.saturating_mul(self.nonzeros)));
+        let allowed = MAX_READS.min(passes.saturating_mul(self.nonzeros));
+        let (mut budget, mut left) = (FIRST_PASSES * self.nonzeros, allowed);
         loop {
             search.order.sort_by_key(|&group| (!search.pushed[group], group));
             search.room.clone_from(&self.capacities);
@@ -117,7 +118,9 @@ impl Choices {
         }
         let mut point = vec![0.0; costs.len()];
         search.best?.into_iter().for_each(|option| point[option] = 1.0);
-        Some(point)
+        let reads = allowed - left - search.budget;
+        let work = 1000.0 + 10.0 * (self.nonzeros + costs.len()) as f64 + reads as f64;
+        Some(Answer { point, proven: true, work })
     }
 }
 

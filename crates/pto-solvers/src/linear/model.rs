@@ -1,10 +1,9 @@
 use std::collections::HashMap;
 
 use super::program::{Row, Variable};
-use super::read;
 use crate::{Error, Result, Sense};
 
-/// A linear or mixed-integer model, as its file states it.
+/// A linear or mixed-integer model, as its file or its [builder](Self::builder) states it.
 #[derive(Debug, Clone)]
 pub struct LinearModel {
     pub(super) sense: Sense,
@@ -59,11 +58,6 @@ impl Constraint {
 }
 
 impl LinearModel {
-    /// Reads the text of an LP file, or of a free or fixed MPS file, telling them apart by content.
-    pub fn parse(text: &str) -> Result<Self> {
-        read::parse(text)
-    }
-
     /// Whether the objective is minimised or maximised.
     pub fn sense(&self) -> Sense {
         self.sense
@@ -74,9 +68,8 @@ impl LinearModel {
         &self.names
     }
 
-    pub(super) fn empty() -> Self {
+    pub(super) fn empty(sense: Sense) -> Self {
         let (names, objective, variables, constraints, positions) = Default::default();
-        let sense = Sense::Min;
         Self { sense, constant: 0.0, names, objective, variables, constraints, positions }
     }
 

@@ -1,6 +1,6 @@
 //! The simplifications that hold for every objective, done once so that no solve repeats them.
 
-use super::LinearModel;
+use super::model::LinearModel;
 use super::program::{Program, Row, Variable};
 use super::scaling::equilibrate;
 use crate::{Error, Result};
@@ -16,9 +16,19 @@ pub(super) struct Reduced {
 }
 
 impl Reduced {
-    /// Simplifies `model` under these right-hand `sides`, one per constraint.
-    pub(super) fn new(model: &LinearModel, sides: &[f64]) -> Result<Self> {
+    /// Simplifies `model` under these right-hand `sides`, one per constraint, with the variables
+    /// at the positions `zeros` held at 0.
+    pub(super) fn new(model: &LinearModel, sides: &[f64], zeros: &[usize]) -> Result<Self> {
         let mut variables = model.variables.clone();
+        for &position in zeros {
+            let (variable, name) = (&mut variables[position], &model.names[position]);
+            if variable.lower > 0.0 || variable.upper < 0.0 {
+                return Err(Error::Infeasible(format!(
+                    "`{name}` is held at 0, outside its bounds"
+                )));
+            }
+            (variable.lower, variable.upper) = (0.0, 0.0);
+        }
         let rows = model.constraints.iter().zip(sides).map(|(own, &rhs)| own.row(rhs));
         let mut rows = drop_trivial_rows(model, &mut variables, rows.enumerate().collect())?;
 
@@ -87,7 +97,7 @@ fn normalize(costs: &mut [f64], to: f64) {
 }
 
 /// Rounds to 13 digits, so that one vertex gives one decision by whichever pivots it was reached.
-fn tidy(value: f64) -> f64 {
+pub(crate) fn tidy(value: f64) -> f64 {
     if value.fract() == 0.0 || !(1e-9..1e12).contains(&value.abs()) {
         return value + 0.0;
     }

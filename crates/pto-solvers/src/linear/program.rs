@@ -82,6 +82,11 @@ impl Program {
         self.rows.iter().map(|row| row.terms.len()).sum()
     }
 
+    /// Its coefficients and variables together, by which most work on it grows.
+    pub(super) fn size(&self) -> f64 {
+        (self.nonzeros() + self.variables.len()) as f64
+    }
+
     /// Each variable's `(row, coefficient)` pairs.
     pub(super) fn columns(&self) -> Vec<Vec<(usize, f64)>> {
         let mut columns = vec![Vec::new(); self.variables.len()];

@@ -1,9 +1,9 @@
 //! The sections of the CPLEX LP format.
 
+use super::errors::{cut_short, malformed, unsupported};
 use super::statements::Statements;
 use super::tokens::{self, Token};
-use super::{cut_short, malformed, unsupported};
-use crate::linear::LinearModel;
+use crate::linear::model::LinearModel;
 use crate::{Result, Sense};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,7 +47,7 @@ fn header(text: &str) -> Option<(Section, &str, &str)> {
 }
 
 pub(super) fn parse(text: &str) -> Result<LinearModel> {
-    let mut model = LinearModel::empty();
+    let mut model = LinearModel::empty(Sense::Min);
     let (mut current, mut tokens, mut binaries) = (None, Vec::new(), Vec::new());
     let (mut capitalised, mut margin) = (false, 0);
     for (whole, line) in text.lines().zip(1..) {
@@ -68,11 +68,14 @@ pub(super) fn parse(text: &str) -> Result<LinearModel> {
                 _ => {
                     let pending = tokens.iter().any(|own: &(_, _)| own.0 == Token::Name(word));
                     let known = pending || model.position(word).is_some();
-                    let has_rest = !rest.is_empty();
-                    (known && (unlike_header || has_rest)) || (unlike_header && has_rest)
+                    (known && (unlike_header || !rest.is_empty()))
+                        || rest.eq_ignore_ascii_case("free")
                 }
             };
             if !is_name {
+                if matches!(current, Some(Section::Integers | Section::Binaries)) {
+                    check_list(&tokens, &model)?;
+                }
                 let mut statements = Statements::new(&tokens, &mut model);
                 match current {
                     Some(Section::Objective(_)) => statements.objective()?,
@@ -105,6 +108,20 @@ pub(super) fn parse(text: &str) -> Result<LinearModel> {
         }
     }
     if current.is_none() { no_objective(1) } else { cut_short(text, "End") }
+}
+
+/// Refuses a header in the middle of a line of names, where it would pass for a new variable.
+fn check_list(tokens: &[(Token, usize)], model: &LinearModel) -> Result<()> {
+    for pair in tokens.windows(2) {
+        if let [(Token::Name(name), line), _] = *pair
+            && let Some((Section::Integers | Section::Binaries | Section::Unsupported(_), ..)) =
+                header(name)
+            && model.position(name).is_none()
+        {
+            return malformed(line, format!("`{name}` starts a section; put it on a new line"));
+        }
+    }
+    Ok(())
 }
 
 fn no_objective<T>(line: usize) -> Result<T> {

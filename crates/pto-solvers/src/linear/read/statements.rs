@@ -1,9 +1,9 @@
 //! The statements within one section of an LP file.
 
+use super::errors::malformed;
+use super::numbers::{bound, coefficient};
 use super::tokens::Token::{self, Colon, Compare, Name, Number, Sign, Times};
-use super::{bound, coefficient, malformed};
-use crate::linear::LinearModel;
-use crate::linear::model::{Constraint, Relation};
+use crate::linear::model::{Constraint, LinearModel, Relation};
 use crate::{Error, Result};
 
 pub(super) struct Statements<'a> {

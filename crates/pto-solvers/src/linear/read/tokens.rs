@@ -1,6 +1,6 @@
 //! The words of the LP format.
 
-use super::{malformed, unsupported};
+use super::errors::{malformed, unsupported};
 use crate::linear::model::Relation;
 use crate::{Error, Result};
 

@@ -1,75 +1,43 @@
 //! The calls to minilp and microlp. Each starts from scratch, so none depends on an earlier one.
 
 use std::panic::catch_unwind;
-use std::time::Duration;
 
+use super::answer::{Answer, Stop, infeasible};
 use super::program::{Program, Row};
 use crate::{Error, Result};
 
-/// For the solves that go to microlp when no limit is set.
-const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 /// minilp cannot be stopped, so it only gets programs that it is through with in a moment.
 const MINILP_NONZEROS: usize = 50_000;
 
 /// On an unbounded program minilp may pivot on a rounding error, and stop at values beyond this.
 const MINILP_VALUES: f64 = 1e9;
 
-/// A feasible point, and whether it is proven optimal.
-pub(super) type Answer = (Vec<f64>, bool);
-
-pub(super) fn solve(program: &Program, costs: &[f64], limit: Option<Duration>) -> Result<Answer> {
-    solve_within(program, costs, limit, None)
-}
-
-/// [`solve`], stopping as if out of time after this many `nodes` of branch and bound.
-pub(super) fn solve_within(
-    program: &Program,
-    costs: &[f64],
-    limit: Option<Duration>,
-    nodes: Option<u64>,
-) -> Result<Answer> {
-    if program.variables.is_empty() {
-        return Ok((Vec::new(), true));
-    }
-    if limit.is_none() && !program.has_integers() && program.nonzeros() <= MINILP_NONZEROS {
+pub(super) fn solve(program: &Program, costs: &[f64], stop: Stop) -> Result<Answer> {
+    if stop.time.is_none() && !program.has_integers() && program.nonzeros() <= MINILP_NONZEROS {
         // minilp's failures, even "infeasible" and "unbounded", need a second opinion.
         let point = catch_unwind(|| with_minilp(program, costs)).ok().flatten();
         let point = point.filter(|point| point.iter().all(|value| value.abs() < MINILP_VALUES));
         if let Some(point) = point.and_then(|point| program.accept(point)) {
-            return Ok((point, true));
+            return Ok(Answer { point, proven: true, work: relaxation_work(program) });
         }
     }
     let mut options = microlp::SolveOptions::default();
-    options.time_limit = Some(limit.unwrap_or(DEFAULT_TIME_LIMIT));
-    options.node_limit = nodes;
-    // Where a binary variable opens up a large amount, a value that is nearly 0 is not near enough.
-    for (whole, feasible) in [(1e-7, 1e-8), (1e-11, 1e-10)] {
+    options.time_limit = Some(stop.time_or_default());
+    options.node_limit = stop.nodes;
+    Answer::checked(program, [(1e-7, 1e-8), (1e-11, 1e-10)], |whole, feasible| {
         (options.int_tol, options.tolerances.feasibility) = (whole, feasible);
-        let attempt = catch_unwind(|| with_microlp(program, costs, options.clone()));
-        if let Some((point, proven)) = attempt.unwrap_or(Ok(None))?
-            && let Some(point) = program.accept(point)
-        {
-            return if runs_away(program, &point) {
-                Err(Error::Unbounded)
-            } else {
-                Ok((point, proven))
-            };
-        }
-    }
-    Err(Error::Solver(
-        "rounding errors kept the solver from an answer that meets the constraints; choose units \
-         that keep each constraint's coefficients within a factor of a million"
-            .into(),
-    ))
+        catch_unwind(|| with_microlp(program, costs, options.clone())).unwrap_or(Ok(None))
+    })
 }
 
-/// Whether `point` is where two rows meet that only rounding keeps from being parallel.
-fn runs_away(program: &Program, point: &[f64]) -> bool {
-    let sides = program.rows.iter().flat_map(|row| [row.lower, row.upper]);
-    let bounds = program.variables.iter().flat_map(|variable| [variable.lower, variable.upper]);
-    let stated = sides.chain(bounds).filter(|number| number.is_finite());
-    let largest = stated.fold(1.0, |largest, number| number.abs().max(largest));
-    point.iter().any(|value| value.abs() > 1e13 * largest)
+/// Roughly the nanoseconds to solve `program` with no variable integer.
+pub(super) fn relaxation_work(program: &Program) -> f64 {
+    5000.0 + program.size() * (200.0 + 4.0 * program.rows.len() as f64)
+}
+
+/// Roughly the nanoseconds of one node of branch and bound.
+pub(super) fn node_work(program: &Program) -> f64 {
+    5000.0 + 100.0 * program.size()
 }
 
 /// A row as one or two of a library's constraints, given its `[=, ≥, ≤]`.
@@ -135,11 +103,11 @@ fn with_microlp(
         Ok(outcome) => {
             let solution = outcome.solution().ok_or(Error::TimedOut(limit))?;
             let point = own.iter().map(|&variable| solution.var_value(variable)).collect();
-            Ok(Some((point, outcome.is_optimal())))
+            let nodes = outcome.stats().nodes_solved as f64;
+            let work = relaxation_work(program) + nodes * node_work(program);
+            Ok(Some(Answer { point, proven: outcome.is_optimal(), work }))
         }
-        Err(microlp::Error::Infeasible) => {
-            Err(Error::Infeasible("no decision meets all of its constraints at once".into()))
-        }
+        Err(microlp::Error::Infeasible) => Err(infeasible()),
         Err(microlp::Error::Unbounded) => Err(Error::Unbounded),
         Err(_) => Ok(None),
     }

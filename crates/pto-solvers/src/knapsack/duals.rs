@@ -1,13 +1,13 @@
-//! Upper bounds from putting a price on the constraints (Lagrangian relaxation).
+//! Upper bounds from the Lagrangian relaxation of the constraints.
 
 use super::{Item, ROUNDING};
 
-/// Prices, and the bound that they give.
+/// The constraints' dual values, and the bound that they give.
 ///
-/// A solution that fits earns at most `bound`, less the size of the [margin](Self::margin) of each
-/// item that it takes at a negative margin or leaves at a positive one.
+/// A solution that fits earns at most `bound`, less the size of each [`Self::reduced_profit`] that
+/// is negative for an item taken, or positive for one left.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Prices {
+pub(super) struct Duals {
     per_weight: f64,
     per_item: f64,
     pub bound: f64,
@@ -47,7 +47,7 @@ impl Load {
     }
 }
 
-impl Prices {
+impl Duals {
     /// The linear relaxation (Dantzig, 1957), in which `next` is the first item by profit per
     /// weight that does not fit beside the `greedy` load.
     pub fn linear(greedy: Load, next: &Item, capacity: f64) -> Self {
@@ -58,7 +58,7 @@ impl Prices {
     /// Tightens [`Self::linear`] with the fact that at most `most` items fit (Martello & Toth,
     /// 1997), which decides the bound when profits are nearly equal.
     ///
-    /// `base` starts as the greedy solution, and ends as one that fits and suits the new prices.
+    /// `base` starts as the greedy solution, and ends as one that fits and suits the new duals.
     pub fn counting(
         self,
         items: &[Item],
@@ -67,10 +67,10 @@ impl Prices {
         base: &mut Vec<Ranked>,
         order: &mut Vec<Ranked>,
     ) -> Self {
-        // The bound is convex in the price of weight, and each set of items is a line beneath it.
+        // The bound is convex in the capacity's dual, and each set of items is a line beneath it.
         // The least bound lies between a set that fits and one that does not: try their crossing.
         let (mut light, mut heavy) = (Load::of(items, base), None);
-        let (mut per_weight, mut prices) = (0.0, self);
+        let (mut per_weight, mut duals) = (0.0, self);
         for _ in 0..30 {
             order.clear();
             let surplus = |item: &Item| (item.profit - per_weight * item.weight).max(0.0).abs();
@@ -79,8 +79,8 @@ impl Prices {
             order.truncate(most);
             order.retain(|&ranked| surplus(&items[position(ranked)]) > 0.0);
             let load = Load::of(items, order);
-            prices = Self { per_weight, per_item, bound: load.worth(capacity, per_weight) };
-            let settled = prices.bound <= light.worth(capacity, per_weight) * (1.0 + ROUNDING);
+            duals = Self { per_weight, per_item, bound: load.worth(capacity, per_weight) };
+            let settled = duals.bound <= light.worth(capacity, per_weight) * (1.0 + ROUNDING);
             if load.weight <= capacity {
                 light = load;
                 base.clone_from(order);
@@ -90,11 +90,11 @@ impl Prices {
             let Some(heavy) = heavy.filter(|_| !settled) else { break };
             per_weight = ((heavy.profit - light.profit) / (heavy.weight - light.weight)).max(0.0);
         }
-        prices
+        duals
     }
 
-    /// What `item` earns beyond the price of what it uses: its reduced profit.
-    pub fn margin(&self, item: &Item) -> f64 {
+    /// What `item` earns beyond the dual value of what it uses.
+    pub fn reduced_profit(&self, item: &Item) -> f64 {
         item.profit - self.per_weight * item.weight - self.per_item
     }
 }

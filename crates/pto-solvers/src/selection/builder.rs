@@ -1,0 +1,99 @@
+use std::time::Duration;
+
+use super::limit::Limit;
+use super::problem::Selection;
+use super::rules::Rules;
+use crate::{Error, LinearSolver, Result, Sense};
+
+/// States a [`Selection`].
+#[derive(Debug, Clone)]
+pub struct SelectionBuilder {
+    size: usize,
+    rules: Rules,
+}
+
+impl Selection {
+    /// Starts a choice among `size` items, each of which is taken once or not at all.
+    pub fn builder(size: usize, sense: Sense) -> SelectionBuilder {
+        let rules = Rules {
+            sense,
+            limits: Vec::new(),
+            most: vec![1.0; size],
+            quantities: vec![1.0; size],
+            whole: true,
+            solver: LinearSolver::BuiltIn,
+            time_limit: None,
+        };
+        SelectionBuilder { size, rules }
+    }
+}
+
+impl SelectionBuilder {
+    /// Adds a limit.
+    pub fn limit(mut self, limit: Limit) -> Self {
+        self.rules.limits.push(limit);
+        self
+    }
+
+    /// Sets the most that may be taken of each item, in place of 1.
+    pub fn most(mut self, most: Vec<f64>) -> Self {
+        self.rules.most = most;
+        self
+    }
+
+    /// Allows amounts that are not whole.
+    pub fn continuous(mut self) -> Self {
+        self.rules.whole = false;
+        self
+    }
+
+    /// Makes one of item `i` worth `value[i] × quantities[i]`, so that `z` is amount × quantity.
+    ///
+    /// Quantities are not negative. Limits go by the amounts.
+    pub fn quantities(mut self, quantities: Vec<f64>) -> Self {
+        self.rules.quantities = quantities;
+        self
+    }
+
+    /// Chooses the solver.
+    pub fn solver(mut self, solver: LinearSolver) -> Self {
+        self.rules.solver = solver;
+        self
+    }
+
+    /// Stops a solve after `limit`, with the best decision so far, unproven.
+    ///
+    /// Without it, the built-in search stops after a fixed amount of work, about two seconds'.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.rules.time_limit = Some(limit);
+        self
+    }
+
+    /// The selection. If no decision meets the limits, [`Error::Infeasible`] names those in conflict.
+    pub fn build(self) -> Result<Selection> {
+        let Self { size, mut rules } = self;
+        rules.solver.check_available()?;
+        check_each(&rules.most, size, "most")?;
+        check_each(&rules.quantities, size, "quantity")?;
+        // An entry of exactly 0 would lose its amount.
+        rules.quantities.iter_mut().for_each(|quantity| *quantity = quantity.max(1e-200));
+        rules.limits.iter().try_for_each(|limit| limit.check(size))?;
+        Selection::new(rules)
+    }
+}
+
+fn check_each(numbers: &[f64], size: usize, name: &str) -> Result<()> {
+    if numbers.len() != size {
+        return Err(Error::Invalid(format!(
+            "there are {size} items but {} values of `{name}`; give one per item",
+            numbers.len()
+        )));
+    }
+    match numbers.iter().position(|&number| !(number.is_finite() && number >= 0.0)) {
+        Some(item) => Err(Error::Invalid(format!(
+            "the `{name}` of item {item} is {}; make it a finite number, 0 or more",
+            numbers[item]
+        ))),
+        None => Ok(()),
+    }
+}
