@@ -144,7 +144,7 @@ pub struct InitArgs {
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
     #[arg(conflicts_with = "features")]
     pub exclude: Vec<String>,
-    /// Choose this many items: a number or a column
+    /// Choose this many items: a number, a time such as 4h, or a column
     #[arg(long, value_name = "N", help_heading = DECISION)]
     pub k: Option<String>,
     /// Whether those with the smallest or the largest targets are best

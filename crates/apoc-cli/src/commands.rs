@@ -53,7 +53,8 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             printer.print(&saving(run).compare(&load(config)?)?, text::comparison)
         }
         Command::Decide { rows, csv, all_variables } => {
-            let mut decisions = apoc_run::decide(&open_model(&rows.model)?, &request(rows))?;
+            let mut decisions =
+                apoc_run::decide_in_part(&open_model(&rows.model)?, &request(rows))?;
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
             }
@@ -80,7 +81,15 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             printer.print(&decisions, |out, decisions| match rows.trips {
                 Some(_) => decisions.write_routes_csv(out, cells(csv)),
                 None => decisions.write_csv(out, cells(csv)),
-            })
+            })?;
+            if decisions.undecided.is_empty() {
+                return Ok(());
+            }
+            let count = decisions.undecided.len();
+            let reasons: String =
+                decisions.undecided.iter().map(|own| format!("\n  {}", own.reason)).collect();
+            let message = format!("{count} of the instances got no decision:{reasons}");
+            Err(apoc_run::Error::Input(message).into())
         }
         Command::Evaluate { rows, forecast, last } => {
             let mut scoring = Scoring::default();

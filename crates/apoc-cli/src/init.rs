@@ -25,13 +25,21 @@ fn settings(args: &InitArgs) -> Vec<String> {
             Err(_) => format!("{{ column = {} }}", json!(text)),
         })
     };
+    let slots = |value: &Option<String>| match value {
+        Some(time)
+            if time.parse::<datasets::TimeSpan>().is_ok() && time.starts_with(char::is_numeric) =>
+        {
+            text(value)
+        }
+        _ => amount(value),
+    };
     let keys = [
         ("data.instance", text(&args.instance)),
         ("data.period", text(&args.period)),
         ("data.item", text(&args.item)),
         ("data.target", text(&args.target)),
         ("data.features", args.features.as_ref().map(|names| json!(names).to_string())),
-        ("problem.k", amount(&args.k)),
+        ("problem.k", slots(&args.k)),
         ("problem.sense", text(&args.sense)),
         ("problem.weight", text(&args.weight)),
         ("problem.capacity", amount(&args.capacity)),

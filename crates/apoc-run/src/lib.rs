@@ -14,13 +14,14 @@ mod report;
 mod results;
 mod spreadsheet;
 mod stamp;
+mod tables;
 
 pub use config::{CompareConfig, Config, DataConfig, LossConfig, MissingTargets};
 pub use error::{Error, Result};
 pub use folder::Output;
 pub use init::{Ask, Finding, Init, Starter};
 pub use jobs::compare::{CompareSummary, MethodSummary};
-pub use jobs::decide::{Decided, Decisions, Route, decide};
+pub use jobs::decide::{Decided, Decisions, Route, decide, decide_in_part};
 pub use jobs::evaluate::{Evaluation, Forecast, Scoring, evaluate};
 pub use jobs::request::Request;
 pub use jobs::solve::{Solutions, Solved, solve};

@@ -5,11 +5,11 @@ use std::io::{self, IsTerminal, Read};
 
 use apoc_search::Study;
 use datasets::table::Table;
-use datasets::{Columns, Labelled, OwnSolver, Scenario, Schema, Splits};
+use datasets::{Loaded, Loader, OwnSolver, Scenario, Schema, Splits};
 use serde::{Deserialize, Serialize};
 
 use crate::stamp::{Checksums, Summing};
-use crate::{Config, Error, MissingTargets, Result};
+use crate::{Config, Error, MissingTargets, Result, tables};
 
 /// The share of each part's targets that was missing, and filled from the training data.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -40,10 +40,13 @@ pub(crate) struct Prepared {
     pub(crate) splits: Splits,
     /// That of the table, if it came from a stream or from memory.
     pub(crate) checksums: Checksums,
+    /// What was left out, and what could fool the user. They have been logged.
+    #[expect(dead_code)]
+    pub(crate) warnings: Vec<String>,
 }
 
 impl Prepared {
-    pub(crate) fn read(config: &Config, solver: Option<&OwnSolver>) -> Result<Self> {
+    pub(crate) fn read(config: &Config, loader: &Loader) -> Result<Self> {
         let path = &config.data.path;
         let stream: Option<(String, Box<dyn Read>)> = if path.as_os_str() == "-" {
             let piped = !io::stdin().is_terminal();
@@ -53,8 +56,8 @@ impl Prepared {
             pipe.map(|pipe| (path.display().to_string(), Box::new(pipe) as _))
         };
         match stream {
-            Some((name, stream)) => Self::from_stream(config, &name, stream, solver),
-            None => Self::new(config, &Table::read(path, &config.data.format)?, solver),
+            Some((name, stream)) => Self::from_stream(config, &name, stream, loader),
+            None => Self::new(config, &tables::read(path, &config.data.format)?, loader),
         }
     }
 
@@ -63,40 +66,22 @@ impl Prepared {
         config: &Config,
         name: &str,
         stream: impl Read,
-        solver: Option<&OwnSolver>,
+        loader: &Loader,
     ) -> Result<Self> {
         let mut stream = Summing::new(stream);
         let table = Table::from_reader(name, &mut stream, &config.data.format)?;
         let checksums = [("data.path".into(), stream.checksum())].into();
-        Ok(Self { checksums, ..Self::new(config, &table, solver)? })
+        Ok(Self { checksums, ..Self::new(config, &table, loader)? })
     }
 
-    fn new(config: &Config, table: &Table, solver: Option<&OwnSolver>) -> Result<Self> {
-        let mut schema = Schema::infer(table, config.data.columns()?, config.problem.clone())?;
-        solver.cloned().map_or(Ok(()), |solver| schema.allow_solver(solver))?;
-        if config.data.missing_targets == MissingTargets::Fill {
-            schema.fill_targets(table, &config.data.split)?;
-        }
-        let splits = Splits::new(scenarios(&schema, table)?, &config.data.split, &schema, table)?;
+    fn new(config: &Config, table: &Table, loader: &Loader) -> Result<Self> {
+        let Loaded { schema, splits, history, warnings, .. } =
+            loader.load(table, &config.data.split)?;
         let [train, validation, test] =
             [&splits.train, &splits.validation, &splits.test].map(Vec::len);
         tracing::info!(rows = table.rows(), train, validation, test, "read {}", table.name());
-        let Columns { lags, item, period, .. } = &schema.columns;
-        if lags.is_some() && item.is_none() && period.is_none() {
-            tracing::warn!(
-                "{}: without data.item, a lag is the earlier target at the same position; name the \
-                 items, or keep every instance's rows in one order",
-                table.name()
-            );
-        }
-        for column in schema.lookalikes(&splits.train) {
-            tracing::warn!(
-                "{}: `{column}` all but equals the target; unless it is known when the decision \
-                 is made, remove it from data.features, or the regret will look far too good",
-                table.name()
-            );
-        }
-        Ok(Self { schema, splits, checksums: Checksums::new() })
+        log(table, &warnings, history);
+        Ok(Self { schema, splits, checksums: Checksums::new(), warnings })
     }
 
     /// None unless some target was filled.
@@ -122,30 +107,17 @@ pub(crate) fn filled_share(scenarios: &[Scenario]) -> f64 {
     filled as f64 / all.max(1) as f64
 }
 
-/// The scenarios of `table`, with a warning for what weakens the regret measured on them.
-pub(crate) fn scenarios(schema: &Schema, table: &Table) -> Result<Vec<Scenario>> {
-    let Labelled { scenarios, incomplete, partial, history, .. } = schema.scenarios(table)?;
-    if let Some(first) = incomplete.first() {
-        tracing::warn!(
-            "{}: left out {} instances with a missing `{}`, the first being `{first}`",
-            table.name(),
-            incomplete.len(),
-            schema.columns.target
-        );
-    }
-    for id in partial {
-        tracing::warn!("{}: left out `{id}`, of which the table covers only a part", table.name());
-    }
+/// What loads the table of `config`.
+pub(crate) fn loader(config: &Config, solver: Option<&OwnSolver>) -> Result<Loader> {
+    Ok(Loader::new(config.data.columns()?, config.problem.clone())
+        .with_filled_targets(config.data.missing_targets == MissingTargets::Fill)
+        .with_solver(solver.cloned()))
+}
+
+/// Logs what loading `table` had to say, and how many instances served only as `history`.
+pub(crate) fn log(table: &Table, warnings: &[String], history: usize) {
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     if history > 0 {
         tracing::info!("{}: the oldest {history} instances serve only as history", table.name());
     }
-    let tasks = scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
-    let unproven = tasks.filter(|task| !task.proven()).count();
-    if unproven > 0 {
-        tracing::warn!(
-            "{}: {unproven} optima are unproven, so the true regret may be higher",
-            table.name()
-        );
-    }
-    Ok(scenarios)
 }

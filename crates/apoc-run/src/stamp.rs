@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::{Config, Error, Result};
+use crate::{Config, Error, Result, tables};
 
 /// The jobs that save a run.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -41,7 +41,8 @@ impl Command {
     }
 }
 
-/// Each input file's SHA-256, by the config key that names it.
+/// Each input file's SHA-256, by the config key that names it. That of several files is the
+/// checksum of theirs.
 pub(crate) type Checksums = BTreeMap<String, String>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -63,11 +64,18 @@ impl Stamp {
         mut checksums: Checksums,
     ) -> Result<Self> {
         for (key, path) in config.files() {
-            if command.reads(key) && !checksums.contains_key(key) && path.is_file() {
-                let sum = File::open(&path).and_then(checksum);
-                checksums
-                    .insert(key.into(), sum.map_err(|cause| Error::unreadable(&path, &cause))?);
+            if !command.reads(key) || checksums.contains_key(key) {
+                continue;
             }
+            let mut sums = Vec::new();
+            for file in tables::paths(&path)?.iter().filter(|file| file.is_file()) {
+                let sum = File::open(file).and_then(checksum);
+                sums.push(sum.map_err(|cause| Error::unreadable(file, &cause))?);
+            }
+            if sums.len() > 1 {
+                sums = checksum(sums.concat().as_bytes()).into_iter().collect();
+            }
+            checksums.extend(sums.pop().map(|sum| (key.into(), sum)));
         }
         // JSON cannot hold a path that is not Unicode, and the rest is worth having without it.
         let config = serde_json::to_value(config).unwrap_or_default();
@@ -133,7 +141,7 @@ impl<R: Read> Read for Summing<R> {
     }
 }
 
-fn checksum(file: File) -> io::Result<String> {
+fn checksum(file: impl Read) -> io::Result<String> {
     let mut file = Summing::new(file);
     io::copy(&mut file, &mut io::sink())?;
     Ok(file.checksum())

@@ -16,20 +16,28 @@ mod load;
 pub mod benchmarks;
 mod error;
 pub mod generate;
+mod time;
 
-pub use arrange::period::Period;
 pub use arrange::wide::Wide;
+pub use describe::columns::{Columns, Duplicates};
+pub use describe::filter::Filter;
 pub use describe::guess::Guess;
-pub use describe::schema::{Columns, Schema};
+pub use describe::schema::Schema;
 pub use error::{Error, Result};
 pub use features::encoding::{Encoding, EncodingOptions, Input, Values};
 pub use features::lags::Lags;
+pub use load::due::{Due, Unavailable, Undecided};
+pub use load::labelled::Labelled;
+pub use load::loader::{Loaded, Loader};
 pub use load::scenario::{Instance, Scenario};
 pub use load::split::{Fold, Split, Splits};
 pub use load::ties::TieBreak;
-pub use load::{Due, Labelled, Unavailable};
 pub use problem::{
     CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, OwnSolver, ProblemSpec, Setting,
     ShortestPathSpec, TopKSpec, Trip,
 };
 pub use pto_table as table;
+pub use time::clock::{Clock, DayStart, Stamps};
+pub use time::period::Period;
+pub use time::span::TimeSpan;
+pub use time::zone::Zone;

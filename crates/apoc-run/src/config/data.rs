@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use datasets::table::Format;
-use datasets::{Columns, Lags, Period, Split, Wide};
+use datasets::{
+    Columns, DayStart, Duplicates, Filter, Lags, Period, Split, Stamps, TimeSpan, Wide, Zone,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
@@ -11,9 +13,11 @@ use crate::{Error, Result};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DataConfig {
-    /// The table: one row per item of an instance, unless it is `wide`.
+    /// The table: one row per item of an instance, unless it is `wide`. A pattern such as
+    /// `prices/*.csv` stacks files that have the same columns.
     pub path: PathBuf,
-    /// Rows with the same value in this column form one decision. A wide table needs none.
+    /// Rows with the same value in this column form one decision. Without it the table is one
+    /// decision, or if it is wide each row is.
     #[serde(default)]
     pub instance: String,
     /// Takes `instance` as timestamps, and makes each day, week or month one decision.
@@ -22,6 +26,24 @@ pub struct DataConfig {
     pub item: Option<String>,
     /// The column of the cost or value.
     pub target: String,
+    /// Keeps only these rows.
+    #[serde(default, rename = "where", skip_serializing_if = "Filter::is_empty")]
+    pub filter: Filter,
+    /// Each value of this column is decided apart.
+    pub series: Option<String>,
+    /// Merges an item's repeated rows.
+    pub duplicates: Option<Duplicates>,
+    /// Columns that are codes, whatever they look like.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub categories: Vec<String>,
+    /// The clock that days are cut on and items are named by.
+    pub zone: Option<Zone>,
+    /// Where a day begins, if not at midnight.
+    pub day_start: Option<DayStart>,
+    /// Which end of its slot a time names; by default the start.
+    pub stamps: Option<Stamps>,
+    /// Brings every row to this step.
+    pub slot: Option<TimeSpan>,
     /// What becomes of an instance in which some targets are missing.
     #[serde(default)]
     pub missing_targets: MissingTargets,
@@ -68,8 +90,13 @@ pub enum MissingTargets {
 }
 
 impl DataConfig {
+    /// The files that `path` stands for: itself, or those that fit it as a pattern, by name.
+    pub fn tables(&self) -> Result<Vec<PathBuf>> {
+        crate::tables::paths(&self.path)
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        if self.instance.is_empty() && (!self.wide || self.period.is_some()) {
+        if self.instance.is_empty() && self.period.is_some() {
             return Err(Error::Input("the key `instance` is missing from [data]; add it".into()));
         }
         self.columns().map(drop)
@@ -83,6 +110,11 @@ impl DataConfig {
         columns.features = self.features.clone();
         columns.available = self.available.clone();
         columns.unavailable = self.unavailable.clone();
+        (columns.filter, columns.series) = (self.filter.clone(), self.series.clone());
+        (columns.duplicates, columns.categories) = (self.duplicates, self.categories.clone());
+        let clock = &mut columns.clock;
+        (clock.zone, clock.day_start) = (self.zone.clone(), self.day_start);
+        (clock.stamps, clock.slot) = (self.stamps.unwrap_or_default(), self.slot);
         if let Split::Column(name) = &self.split {
             columns.ignored.push(name.clone());
         }

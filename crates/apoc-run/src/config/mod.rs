@@ -80,6 +80,7 @@ impl Config {
             Error::Input(format!("{}{place}: {}", file.display(), explain(&error)))
         };
         let mut table: toml::Table = toml::from_str(text).map_err(located)?;
+        table.iter_mut().for_each(|(_, value)| quote_dates(value));
         overrides.iter().try_for_each(|setting| apply(&mut table, setting))?;
         let mut config: Self =
             table.try_into().map_err(|error| match toml::from_str::<Self>(text) {
@@ -136,6 +137,16 @@ impl Config {
             .chain(&mut self.loss.from);
         // `-` is standard input.
         paths.filter(|path| path.as_os_str() != "-")
+    }
+}
+
+/// Lets a date or a time of day stand without quotes, as TOML allows.
+fn quote_dates(value: &mut toml::Value) {
+    match value {
+        toml::Value::Datetime(date) => *value = date.to_string().into(),
+        toml::Value::Array(values) => values.iter_mut().for_each(quote_dates),
+        toml::Value::Table(table) => table.iter_mut().for_each(|(_, value)| quote_dates(value)),
+        _ => {}
     }
 }
 

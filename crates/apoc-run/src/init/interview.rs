@@ -4,7 +4,7 @@ use datasets::table::Table;
 use toml::Value;
 
 use super::draft::Draft;
-use super::{problem, text};
+use super::{data, problem, text};
 use crate::Result;
 
 /// Someone who answers `init`'s questions.
@@ -19,7 +19,7 @@ pub(super) fn settle(draft: &mut Draft, table: &Table, user: &mut dyn Ask) -> Re
     loop {
         // One answer can change every later guess.
         let mut guessed = draft.clone();
-        guessed.guess(table)?;
+        data::guess(&mut guessed, table)?;
         let keys = text::needs(&guessed);
         let is_due = |key: &String| match guessed.get(key) {
             _ if asked.contains(key) => false,

@@ -1,21 +1,21 @@
 //! `init`: from a table to a commented config.
 
+mod data;
 mod draft;
 mod interview;
 mod problem;
+mod starter;
 #[cfg(test)]
 mod tests;
 mod text;
 
 use std::path::{Component, Path, PathBuf};
 
-use datasets::Schema;
-use datasets::table::Table;
-use serde::{Deserialize, Serialize};
-
-use crate::{Config, Error, Result};
+use crate::prepare::{loader, log};
+use crate::{Config, Error, Result, tables};
 use draft::Draft;
 pub use interview::Ask;
+pub use starter::{Finding, Starter};
 
 /// What `init` is told. It guesses the rest.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,40 +36,6 @@ pub struct Init {
     pub confirmed: bool,
 }
 
-/// The result of `init`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Starter {
-    /// The file that was written.
-    pub config: Option<PathBuf>,
-    /// Its contents.
-    pub text: String,
-    /// The keys that were guessed, with their values in TOML.
-    pub guessed: Vec<Finding>,
-    /// The keys that could not be guessed, with what they mean. `search` needs them.
-    pub open: Vec<Finding>,
-    /// The columns that are not features, with the reasons.
-    pub left_out: Vec<Finding>,
-    /// Whether the user confirmed that the features are known when the decision is made.
-    pub confirmed: bool,
-}
-
-/// What `init` has to say about one key or column.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The key, as `section.key`, or the column.
-    pub name: String,
-    /// What there is to say.
-    pub text: String,
-}
-
-impl Finding {
-    fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into() }
-    }
-}
-
 impl Init {
     /// Guesses everything about the table at `data`.
     pub fn new(data: impl Into<PathBuf>) -> Self {
@@ -79,22 +45,23 @@ impl Init {
     /// Writes the config. `user`, if there is one, is asked to confirm the guesses and settle the rest.
     pub fn run(&self, user: Option<&mut dyn Ask>) -> Result<Starter> {
         let file = self.file()?;
-        let mut draft = Draft::new(self)?;
-        let table = Table::read(&self.data, &draft.data()?.format)?;
+        let mut draft = Draft::new(&self.data, &self.settings, &self.exclude, self.confirmed)?;
+        let table = tables::read(&self.data, &draft.data()?.format)?;
         for name in &self.exclude {
             table.column(name)?;
         }
         if let Some(user) = user {
             interview::settle(&mut draft, &table, user)?;
         }
-        draft.guess(&table)?;
+        data::guess(&mut draft, &table)?;
         let file_name = file.as_deref().unwrap_or(Path::new("the config"));
         let folder = file_name.parent().filter(|folder| !folder.as_os_str().is_empty());
         let starter = text::starter(&draft, file.clone());
         if starter.open.is_empty() {
             // A mistake is cheaper to meet here than in the next command.
             let config = Config::parse(&starter.text, Path::new("the config"), &[])?;
-            Schema::infer(&table, config.data.columns()?, config.problem)?.scenarios(&table)?;
+            let (_, labelled) = loader(&config, None)?.solve(&table)?;
+            log(&table, &labelled.warnings, 0);
         }
         let Some(path) = &file else { return Ok(starter) };
         let write = |draft: &mut Draft| {
@@ -110,7 +77,11 @@ impl Init {
     }
 
     fn file(&self) -> Result<Option<PathBuf>> {
-        let stem = self.data.file_prefix().filter(|&stem| stem != "-").unwrap_or("apoc".as_ref());
+        let stem = self
+            .data
+            .file_prefix()
+            .filter(|&stem| stem != "-" && !tables::is_pattern(&self.data))
+            .unwrap_or("apoc".as_ref());
         let named = Path::new(stem).with_added_extension("toml");
         let path = match &self.out {
             Some(out) if out.as_os_str() == "-" => return Ok(None),
@@ -133,7 +104,12 @@ impl Init {
 
 /// A relative `path` as it is reached from the canonical `folder`.
 fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let Some(whole) = path.canonicalize().ok().filter(|_| path.is_relative()) else {
+    // A pattern is no file, but some folder above it is there.
+    let found = |base: &Path| {
+        let rest = path.strip_prefix(base).ok()?;
+        Some(Path::new(".").join(base).canonicalize().ok()?.join(rest))
+    };
+    let Some(whole) = path.ancestors().find_map(found).filter(|_| path.is_relative()) else {
         return path.into();
     };
     let shared = whole.components().zip(folder.components()).take_while(|(a, b)| a == b).count();

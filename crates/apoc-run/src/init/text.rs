@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use toml::Value;
 
 use super::draft::Draft;
-use super::{Finding, Starter, problem};
+use super::problem;
+use super::starter::{Finding, Starter};
 
 /// The keys that the file explains, in its order, each with an example for when it is not set.
 const KEYS: &[(&str, &str, &str)] = &[

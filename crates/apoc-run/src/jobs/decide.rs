@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 
-use datasets::{Due, Unavailable};
+use datasets::{Due, Instance, Unavailable, Undecided};
+use pto_solvers::Solution;
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,9 @@ pub struct Decisions {
     pub unproven: usize,
     /// How many instances served only as the history of lags.
     pub history: usize,
+    /// The instances that have no decision, and so no rows. Only [`decide_in_part`] gives any.
+    #[serde(default)]
+    pub undecided: Vec<Undecided>,
 }
 
 /// What to do with one item.
@@ -52,9 +56,55 @@ pub struct Route {
 }
 
 /// Decides each instance of the request's table, which needs no target.
+///
+/// # Errors
+/// Among others, if any instance has no decision.
 pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
+    let (decisions, first_fault) = attempt(model, request)?;
+    first_fault.map_or(Ok(decisions), Err)
+}
+
+/// The same, but an instance that is too short or infeasible is listed, and the rest are decided.
+///
+/// # Errors
+/// Among others, if no instance has a decision.
+pub fn decide_in_part(model: &ModelFile, request: &Request) -> Result<Decisions> {
+    match attempt(model, request)? {
+        (Decisions { rows, undecided, .. }, Some(fault)) if rows.is_empty() => {
+            undecided.iter().skip(1).for_each(|other| tracing::warn!("{}", other.reason));
+            Err(fault)
+        }
+        (decisions, _) => Ok(decisions),
+    }
+}
+
+/// An instance's predictions, and the solution of each of its problems under them.
+type Outcome = (Vec<f64>, Vec<Solution>);
+
+/// The inner error is this instance's own fault, and the outer one would be every instance's.
+fn outcome(model: &ModelFile, request: &Request, instance: &Instance) -> Result<Result<Outcome>> {
+    let predicted = match model.model.predict(std::slice::from_ref(instance)) {
+        Ok(mut predictions) => predictions.swap_remove(0),
+        Err(error) => return Ok(Err(Error::from(error).within(&request.data))),
+    };
+    let solve = |problem: &std::sync::Arc<dyn pto_solvers::Problem>| problem.solve(&predicted);
+    let cause = match instance.problems().iter().map(solve).collect() {
+        Ok(solutions) => return Ok(Ok((predicted, solutions))),
+        Err(cause) => cause,
+    };
+    let error =
+        Error::Failed(format!("instance `{}`: {cause}", instance.id())).within(&request.data);
+    match cause {
+        pto_solvers::Error::Solver(_) => Err(error),
+        _ => Ok(Err(error)),
+    }
+}
+
+/// The decisions that can be made, and the error of the first instance that has none.
+fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Error>)> {
     let (schema, table) = request.open(model)?;
-    let Due { instances, unavailable, history, warnings, .. } = schema.due(&table)?;
+    let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
+        schema.due_in_part(&table)?;
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     for (column, instance) in schema.far_out(model.model.encoding(), &instances) {
         let (name, id) = (table.name(), instance.id());
@@ -62,11 +112,23 @@ pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
             "{name}, instance `{id}`: `{column}` is far outside its range in training; check its units"
         );
     }
-    let predictions = model.model.predict(&instances);
-    let predictions = predictions.map_err(|error| Error::from(error).within(&request.data))?;
+    let mut first_fault = undecided.first().map(|own| Error::Input(own.reason.clone()));
+    let mut decided = Vec::new();
+    for instance in &instances {
+        match outcome(model, request, instance)? {
+            Ok(outcome) => decided.push((instance, outcome)),
+            Err(fault) => {
+                undecided.push(Undecided::new(instance.id(), &fault));
+                first_fault.get_or_insert(fault);
+            }
+        }
+    }
+    let failed: std::collections::HashSet<&str> =
+        undecided.iter().map(|own| &*own.instance).collect();
+    unavailable.retain(|row| !failed.contains(&*row.instance));
 
     // The rows of history get no line, so a row's line is its rank among the others.
-    let available = instances.iter().flat_map(|instance| instance.rows()).copied();
+    let available = decided.iter().flat_map(|own| own.0.rows()).copied();
     let mut due: Vec<usize> = available.chain(unavailable.iter().map(|own| own.row)).collect();
     due.sort_unstable();
     let line = |row: usize| due.partition_point(|&other| other < row);
@@ -78,21 +140,21 @@ pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
         forecasts,
         unproven: 0,
         history,
+        undecided,
     };
     for Unavailable { row, instance, item, .. } in unavailable {
         out.rows[line(row)] = Decided { instance, item, prediction: None, decision: 0.0 };
     }
-    for (instance, predicted) in instances.iter().zip(predictions) {
+    for (instance, (predicted, solutions)) in decided {
         let id = instance.id();
         let lines: Vec<usize> = instance.rows().iter().map(|&row| line(row)).collect();
         for ((&line, item), &prediction) in lines.iter().zip(instance.items()).zip(&predicted) {
             let (item, prediction) = (item.to_string(), Some(prediction));
             out.rows[line] = Decided { instance: id.into(), item, prediction, decision: 0.0 };
         }
-        for (position, problem) in instance.problems().iter().enumerate() {
-            let failed =
-                |cause| Error::Failed(format!("instance `{id}`: {cause}")).within(&request.data);
-            let solution = problem.solve(&predicted).map_err(failed)?;
+        for (position, (solution, problem)) in
+            solutions.into_iter().zip(instance.problems()).enumerate()
+        {
             out.unproven += usize::from(!solution.proven);
             for (item, decision) in solution.others.into_iter().filter(|other| other.1 != 0.0) {
                 out.variables.push(Decided {
@@ -104,7 +166,8 @@ pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
             }
             let chosen = solution.decision.entries();
             for &(item, amount) in chosen {
-                out.rows[lines[item]].decision += schema.problem.in_users_terms(amount);
+                out.rows[lines[item]].decision +=
+                    schema.problem.in_users_terms(problem.amount(item, amount));
             }
             if let Some(&trip) = instance.trips().get(position) {
                 out.routes.push(Route {
@@ -115,7 +178,7 @@ pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
             }
         }
     }
-    Ok(out)
+    Ok((out, first_fault))
 }
 
 impl Decisions {

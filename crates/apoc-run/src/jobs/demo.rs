@@ -2,7 +2,7 @@ use std::path::Path;
 
 use datasets::generate::Prices;
 
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, loader};
 use crate::{Config, Error, Job, Result, Summary};
 
 /// Few days to learn from, as is usual, and many to test on, since price spikes make regret noisy.
@@ -40,7 +40,12 @@ impl Job<'_> {
             .map_err(|error| Error::Failed(error.to_string()))?;
         self.search_in(
             &config,
-            &Prepared::from_stream(&config, "generated prices", &text[..], None)?,
+            &Prepared::from_stream(
+                &config,
+                "generated prices",
+                &text[..],
+                &loader(&config, None)?,
+            )?,
         )
     }
 }

@@ -1,9 +1,10 @@
 use apoc_search::Estimate;
+use datasets::Labelled;
 use pto_solvers::Regret;
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
 
-use crate::prepare::{filled_share, scenarios};
+use crate::prepare::{filled_share, log};
 use crate::{Error, RegretSummary, Request, Result};
 
 /// What `evaluate` scores.
@@ -45,7 +46,8 @@ pub struct Forecast {
 /// The regret of `model` on labelled rows.
 pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Result<Evaluation> {
     let (schema, table) = request.open(model)?;
-    let all = scenarios(&schema, &table)?;
+    let Labelled { scenarios: all, warnings, history, .. } = schema.scenarios(&table)?;
+    log(&table, &warnings, history);
     let scenarios = &all[all.len().saturating_sub(scoring.last.unwrap_or(usize::MAX))..];
     let regret = model.model.regret(scenarios);
     let regret = regret.map_err(|error| Error::from(error).within(&request.data))?;

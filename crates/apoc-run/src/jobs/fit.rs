@@ -9,7 +9,7 @@ use pto_train::{Model, ModelFile};
 use super::active_run::ActiveRun;
 use crate::folder::{self, Files};
 use crate::loss_file::LossFile;
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, loader};
 use crate::record::{ExampleDecision, Header, HeldOut, L2, LossDescription, RunFile, TrialLine};
 use crate::report::report_or_warn;
 use crate::stamp::Command;
@@ -83,7 +83,8 @@ impl Job<'_> {
 
     /// [`Self::train`] on every row, for the model that goes into use. There is no test regret.
     pub fn train_on_all(&self, config: &Config) -> Result<Summary> {
-        let mut data = self.prepare(config)?;
+        let loader = loader(config, self.solver.as_ref())?.with_all_rows(true);
+        let mut data = Prepared::read(config, &loader)?;
         data.splits.train.append(&mut data.splits.test);
         let mut config = config.clone();
         config.train.refit = Some(true);

@@ -17,7 +17,7 @@ use apoc_search::{Executor, Local, Observer, Silent, Study};
 use datasets::OwnSolver;
 use pto_train::ModelFile;
 
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, loader};
 use crate::{Config, Error, Output, Result, files, folder};
 
 /// What the jobs that train have in common: a seed, threads, a place for results and an observer.
@@ -65,7 +65,7 @@ impl Job<'_> {
     }
 
     fn prepare(&self, config: &Config) -> Result<Prepared> {
-        Prepared::read(config, self.solver.as_ref())
+        Prepared::read(config, &loader(config, self.solver.as_ref())?)
     }
 
     fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {

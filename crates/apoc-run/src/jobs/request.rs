@@ -5,13 +5,13 @@ use datasets::{OwnSolver, ProblemSpec, Schema, Trip};
 use pto_train::ModelFile;
 
 use crate::config::format_with;
-use crate::{Error, Result};
+use crate::{Error, Result, tables};
 
 /// The rows that a saved model is applied to, and what differs from its training.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Request {
-    /// The table, or `-` for standard input.
+    /// The table, a pattern of several, or `-` for standard input.
     pub data: PathBuf,
     /// A table of trips to route in place of the model's own.
     pub trips: Option<PathBuf>,
@@ -46,6 +46,6 @@ impl Request {
         if let Some(solver) = &self.solver {
             schema.allow_solver(solver.clone())?;
         }
-        Ok((schema, Table::read(&self.data, &format_with(&model.format, &self.overrides)?)?))
+        Ok((schema, tables::read(&self.data, &format_with(&model.format, &self.overrides)?)?))
     }
 }

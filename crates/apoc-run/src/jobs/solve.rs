@@ -1,13 +1,12 @@
 use std::io::{self, Write};
 
-use datasets::table::Table;
-use datasets::{ProblemSpec, Scenario, Schema};
+use datasets::{Loader, ProblemSpec, Scenario};
 use pto_solvers::Decision;
 use serde::{Serialize, Serializer};
 
-use crate::prepare::scenarios;
+use crate::prepare::log;
 use crate::spreadsheet::io_error;
-use crate::{Cells, Config, Error, Result};
+use crate::{Cells, Config, Error, Result, tables};
 
 /// The result of `solve`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -45,15 +44,17 @@ fn as_map<S: Serializer>(
 
 /// Solves each instance with the target column as its costs. It reads no features and no split.
 pub fn solve(config: &Config) -> Result<Solutions> {
-    let table = Table::read(&config.data.path, &config.data.format)?;
+    let table = tables::read(&config.data.path, &config.data.format)?;
     let mut columns = config.data.columns()?;
     (columns.features, columns.lags) = (Some(Vec::new()), None);
-    let schema = Schema::infer(&table, columns, config.problem.clone())?;
+    let (schema, labelled) = Loader::new(columns, config.problem.clone()).solve(&table)?;
+    log(&table, &labelled.warnings, labelled.history);
     let mut instances = Vec::new();
-    for Scenario { instance, truth, .. } in scenarios(&schema, &table)? {
+    for Scenario { instance, truth, .. } in labelled.scenarios {
         for (position, task) in truth.tasks().iter().enumerate() {
             let named = |decision: &Decision| {
                 let name = |&(item, amount): &(usize, f64)| {
+                    let amount = task.problem().amount(item, amount);
                     (instance.items()[item].to_string(), schema.problem.in_users_terms(amount))
                 };
                 decision.entries().iter().map(name).collect::<Vec<_>>()

@@ -1,33 +1,85 @@
-//! A table's rows, gathered into instances in an order that does not depend on the file's.
+//! The rows of one instance.
 
 use std::sync::Arc;
 
-use crate::arrange::order::Keys;
+use super::order::{Ids, required_labels};
 use crate::error::invalid;
-use crate::table::{Column, Labels, Table};
-use crate::{Columns, Result};
+use crate::table::{Column, Table};
+use crate::time::period::Period;
+use crate::{Error, Result};
 
-/// The rows of one instance.
-pub(crate) struct Group {
-    pub(crate) id: String,
+/// The id of the one instance of a table that has no instance column.
+const WHOLE_TABLE: &str = "all";
+
+/// Where an instance stands among the others.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct When {
+    /// The instance column's value or the period's name, which the instances of all series share.
+    pub(crate) name: Arc<str>,
     /// Its place in time, where the instance column gives one.
     pub(crate) key: Option<f64>,
+    /// The local time at which its date or its period starts, where it has one.
+    pub(crate) date: Option<i64>,
+    pub(crate) series: Option<Arc<str>>,
+}
+
+/// Where an instance's items lie in a sequence of slots.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Slots {
+    /// Each item's slot, rising from 0. A gap is a slot that is missing or unavailable.
+    pub(crate) positions: Vec<usize>,
+    /// The slots up to the last one that has a row.
+    pub(crate) count: usize,
+    /// The seconds in a slot, or in the shortest one.
+    pub(crate) step: Option<i64>,
+    /// Whether all slots are equally long.
+    pub(crate) even: bool,
+    /// The seconds that its rows cover, or without a step their count.
+    pub(crate) extent: i64,
+}
+
+impl Slots {
+    /// `count` slots of unknown length, with none missing.
+    pub(super) fn in_a_row(count: usize) -> Self {
+        Self {
+            positions: (0..count).collect(),
+            count,
+            step: None,
+            even: true,
+            extent: count as i64,
+        }
+    }
+}
+
+/// The rows of one instance.
+#[derive(Debug, Default)]
+pub(crate) struct Group {
+    pub(crate) id: String,
+    pub(crate) when: When,
     /// The rows of the items that can be chosen, and their names.
     pub(crate) rows: Vec<usize>,
     pub(crate) items: Vec<Arc<str>>,
     /// Those of the items that cannot.
     pub(crate) unavailable: Vec<(usize, Arc<str>)>,
+    /// Set where the items are ordered, or are times or whole numbers.
+    pub(crate) slots: Option<Slots>,
 }
 
 impl Group {
-    pub(crate) fn new(id: String, key: Option<f64>) -> Self {
-        Self { id, key, rows: Vec::new(), items: Vec::new(), unavailable: Vec::new() }
+    pub(crate) fn new(when: When, rows: Vec<usize>) -> Self {
+        let id = match &when.series {
+            Some(series) if when.name.is_empty() => series.to_string(),
+            Some(series) => format!("{} {series}", when.name),
+            None if when.name.is_empty() => WHOLE_TABLE.into(),
+            None => when.name.to_string(),
+        };
+        Self { id, when, rows, ..Self::default() }
     }
 
     /// Where the instance starts, for messages.
     pub(crate) fn place(&self, table: &Table) -> String {
-        let first = self.all().map(|(row, _)| row).min().unwrap_or(0);
-        format!("{}, instance `{}`", table.place(first), self.id)
+        let first = self.rows.iter().chain(self.unavailable.iter().map(|own| &own.0)).min();
+        format!("{}, instance `{}`", table.place(first.copied().unwrap_or(0)), self.id)
     }
 
     /// Every row and its item, available or not.
@@ -39,52 +91,58 @@ impl Group {
     pub(crate) fn size(&self) -> usize {
         self.rows.len() + self.unavailable.len()
     }
-}
 
-/// The instances, oldest first.
-///
-/// Dates, numbers and texts that count sort by value. Other ids keep the file's order, except those
-/// of unordered items, which sort by name.
-pub(crate) fn groups(table: &Table, columns: &Columns) -> Result<Vec<Group>> {
-    if table.rows() == 0 {
-        invalid!("{}: there are no rows under the header; add at least one instance", table.name());
+    /// The error that leaves this instance out, and lets the others go on.
+    pub(crate) fn fault(&self, table: &Table, cause: String) -> Error {
+        Error::Problem { place: self.place(table), source: pto_solvers::Error::Invalid(cause) }
     }
-    let instance = table.column(&columns.instance)?;
-    let item = columns.item.as_ref().map(|name| table.column(name)).transpose()?;
-    let item = item.filter(|item| columns.period.is_none() || item.name() != instance.name());
-    let mut groups = match columns.period {
-        Some(period) => period.groups(table, instance, item.is_none())?,
-        None => by_value(table, instance)?,
-    };
-    if let Some(item) = item {
-        name_items(table, item, columns.ordered, &mut groups)?;
-    } else if columns.period.is_none() {
-        let most = groups.iter().map(|group| group.rows.len()).max().unwrap_or(0);
-        let names: Vec<Arc<str>> = (0..most).map(|item| item.to_string().into()).collect();
-        groups.iter_mut().for_each(|group| group.items = names[..group.rows.len()].to_vec());
-    }
-    for (column, means_available) in [(&columns.available, true), (&columns.unavailable, false)] {
-        if let Some(column) = column {
-            set_aside(table, table.column(column)?, means_available, &mut groups)?;
+
+    /// The seconds in each of its slots, if the table or the config gives them.
+    pub(crate) fn step(&self, table: &Table) -> Result<Option<i64>> {
+        match &self.slots {
+            Some(slots) if !slots.even => Err(self.fault(
+                table,
+                "its slots are not all equally long; set data.slot to bring them to one step"
+                    .into(),
+            )),
+            slots => Ok(slots.as_ref().and_then(|slots| slots.step)),
         }
     }
-    Ok(groups)
+
+    /// Moves the items whose row is not `available` to [`Self::unavailable`].
+    fn set_aside(&mut self, available: impl Fn(usize) -> bool) {
+        if let Some(slots) = &mut self.slots {
+            let mut rows = self.rows.iter();
+            slots.positions.retain(|_| rows.next().is_some_and(|&row| available(row)));
+        }
+        let all = std::mem::take(&mut self.rows).into_iter().zip(std::mem::take(&mut self.items));
+        for (row, item) in all {
+            if available(row) {
+                self.rows.push(row);
+                self.items.push(item);
+            } else {
+                self.unavailable.push((row, item));
+            }
+        }
+    }
 }
 
-fn by_value(table: &Table, column: &Column) -> Result<Vec<Group>> {
-    let labels = ids(table, column)?;
-    let keys = Keys::of(column, &labels, true)?;
-    let mut groups: Vec<_> = labels.names().iter().map(|id| Group::new(id.clone(), None)).collect();
-    for (row, &code) in labels.codes().iter().enumerate() {
-        groups[code as usize].rows.push(row);
-    }
-    let Some(keys) = keys else { return Ok(groups) };
-    groups.iter_mut().for_each(|group| group.key = Some(keys.values[group.rows[0]]));
-    groups.sort_by(|a, b| keys.values[a.rows[0]].total_cmp(&keys.values[b.rows[0]]));
-    if keys.are_days() {
+/// A group for each id of the instance column, oldest first. Ids without an order keep the file's.
+pub(super) fn by_value(table: &Table, ids: &Ids) -> Vec<Group> {
+    let when = |(code, name): (usize, &Arc<str>)| When {
+        name: name.clone(),
+        key: ids.keys.as_ref().map(|keys| keys[code]),
+        date: ids.moments.as_ref().map(|moments| moments[code].local),
+        series: None,
+    };
+    let whens = ids.names.iter().enumerate().map(when);
+    let mut groups: Vec<Group> = whens.map(|when| Group::new(when, Vec::new())).collect();
+    (0..table.rows()).for_each(|row| groups[ids.code(row)].rows.push(row));
+    groups.sort_by(|a, b| a.when.key.unwrap_or(0.0).total_cmp(&b.when.key.unwrap_or(0.0)));
+    if ids.days().is_some() || ids.renamed {
         // One day spelled in two ways is one instance.
         groups.dedup_by(|later, first| {
-            let same = later.key == first.key;
+            let same = later.when.key == first.when.key;
             if same {
                 first.rows.append(&mut later.rows);
                 first.rows.sort_unstable();
@@ -92,47 +150,68 @@ fn by_value(table: &Table, column: &Column) -> Result<Vec<Group>> {
             same
         });
     }
-    Ok(groups)
+    groups
 }
 
-fn name_items(table: &Table, column: &Column, ordered: bool, groups: &mut [Group]) -> Result<()> {
-    let labels = ids(table, column)?;
-    let names: Vec<Arc<str>> = labels.names().iter().map(|name| name.as_str().into()).collect();
-    let code = |row: usize| labels.codes()[row] as usize;
-    let keys = Keys::of(column, &labels, ordered)?.map(|keys| keys.values);
-    let mut last_seen = vec![None; names.len()];
-    for (position, group) in groups.iter_mut().enumerate() {
-        for &row in &group.rows {
-            if last_seen[code(row)].replace(position) == Some(position) {
-                invalid!(
-                    "{}: item `{}` appears twice in instance `{}`; remove one of the rows, or \
-                     set data.item to a column that tells them apart",
-                    table.place(row),
-                    names[code(row)],
-                    group.id
-                );
-            }
-        }
-        let name = |row: usize| &names[code(row)];
-        match &keys {
-            Some(keys) => {
-                group.rows.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]).then(name(a).cmp(name(b))));
-            }
-            None if ordered => {}
-            None => group.rows.sort_by_key(|&row| name(row)),
-        }
-        group.items = group.rows.iter().map(|&row| name(row).clone()).collect();
+/// Cuts `group` into periods, given the local time of each of its rows less the start of a day.
+/// Gives each period's place, and the positions of its rows in `group`.
+pub(super) fn by_period(
+    period: Period,
+    series: &Option<Arc<str>>,
+    locals: impl Iterator<Item = i64>,
+) -> Vec<(When, Vec<usize>)> {
+    let mut found = std::collections::BTreeMap::<i64, (When, Vec<usize>)>::new();
+    let indexed: Vec<(i64, i64)> = locals.map(|local| (period.index(local), local)).collect();
+    let mut position = 0;
+    for run in indexed.chunk_by(|a, b| a.0 == b.0) {
+        let (index, local) = run[0];
+        let when = || When {
+            name: period.id(local).into(),
+            key: Some(index as f64),
+            date: Some(period.start(local)),
+            series: series.clone(),
+        };
+        let positions = &mut found.entry(index).or_insert_with(|| (when(), Vec::new())).1;
+        positions.extend(position..position + run.len());
+        position += run.len();
     }
-    Ok(())
+    found.into_values().collect()
 }
 
-/// Moves the items that `column` rules out to [`Group::unavailable`].
-fn set_aside(
+/// Divides each group by its rows' values in `column`, in the order of their names.
+pub(super) fn by_series(table: &Table, column: &Column, groups: Vec<Group>) -> Result<Vec<Group>> {
+    let labels = required_labels(table, column)?;
+    let names: Vec<Arc<str>> = labels.names().iter().map(|name| name.as_str().into()).collect();
+    let (mut parts, mut divided) = (vec![Vec::new(); names.len()], Vec::new());
+    for group in groups {
+        let mut present = Vec::new();
+        for row in group.rows {
+            let code = labels.codes()[row] as usize;
+            present.extend(parts[code].is_empty().then_some(code));
+            parts[code].push(row);
+        }
+        present.sort_unstable_by_key(|&code| &names[code]);
+        divided.extend(present.into_iter().map(|code| {
+            let when = When { series: Some(names[code].clone()), ..group.when.clone() };
+            Group::new(when, std::mem::take(&mut parts[code]))
+        }));
+    }
+    Ok(divided)
+}
+
+/// The positions of the groups of each series, oldest first.
+pub(crate) fn each_series<'a>(whens: impl Iterator<Item = &'a When>) -> Vec<Vec<usize>> {
+    let mut found = std::collections::BTreeMap::<_, Vec<usize>>::new();
+    whens.enumerate().for_each(|(at, when)| found.entry(&when.series).or_default().push(at));
+    found.into_values().collect()
+}
+
+/// Whether `column` lets each row's item be chosen.
+pub(super) fn availability(
     table: &Table,
     column: &Column,
     means_available: bool,
-    groups: &mut [Group],
-) -> Result<()> {
+) -> Result<Vec<bool>> {
     let marks = column.numbers()?;
     // A column that marks the exceptions is usually empty elsewhere.
     let is_clear = |mark: f64| mark == 0.0 || mark == 1.0 || mark.is_nan() && !means_available;
@@ -143,30 +222,10 @@ fn set_aside(
             column.name()
         );
     }
-    for group in groups {
-        let all = std::mem::take(&mut group.rows).into_iter().zip(std::mem::take(&mut group.items));
-        for (row, item) in all {
-            if (marks[row] == 1.0) == means_available {
-                group.rows.push(row);
-                group.items.push(item);
-            } else {
-                group.unavailable.push((row, item));
-            }
-        }
-    }
-    Ok(())
+    Ok(marks.iter().map(|&mark| (mark == 1.0) == means_available).collect())
 }
 
-/// The labels of a column in which every row needs one.
-pub(crate) fn ids(table: &Table, column: &Column) -> Result<Labels> {
-    let labels = column.labels();
-    if let Some(empty) = labels.names().iter().position(String::is_empty) {
-        let row = labels.codes().iter().position(|&code| code as usize == empty).unwrap_or(0);
-        invalid!(
-            "{}: `{}` is empty; fill it in or remove the row",
-            table.place(row),
-            column.name()
-        );
-    }
-    Ok(labels)
+/// Takes the items that are not `available` out of each group's problem.
+pub(super) fn set_aside(groups: &mut [Group], available: &[bool]) {
+    groups.iter_mut().for_each(|group| group.set_aside(|row| available[row]));
 }

@@ -1,6 +1,295 @@
-//! Stage 2: rows become instances of items.
+//! Stage 2: rows become instances of items, in an order that does not depend on the file's.
+//!
+//! [`arrange`] reads from top to bottom: filter the rows, choose the clock, gather instances and
+//! series, order and name the items, and set aside those that are unavailable.
 
+mod coverage;
 pub(crate) mod group;
+mod items;
+mod merge;
+pub(crate) mod miscut;
 pub(crate) mod order;
-pub(crate) mod period;
+mod resample;
+mod sequence;
+mod timeline;
+mod track;
 pub(crate) mod wide;
+
+use std::borrow::Cow;
+
+use crate::describe::columns::is_named;
+use crate::error::invalid;
+use crate::table::{Column, Kind, Stamp, Table};
+use crate::time::moment::Reading;
+use crate::time::timing::{Basis, Timing};
+use crate::{Columns, Result, Stamps};
+use group::{Group, Slots, When};
+use miscut::Miscut;
+use order::Ids;
+use timeline::{Source, Timeline};
+
+const TWICE_REMEDY: &str = "remove one of the rows, or merge them with data.duplicates; or tell \
+    them apart with data.item, decide them apart with data.series, or keep some with data.where";
+
+/// A table with one row per item, and its instances.
+pub(crate) struct Arranged {
+    pub(crate) table: Table,
+    /// Oldest first, and within one time by series.
+    pub(crate) groups: Vec<Group>,
+    /// The clock that its times are read on.
+    pub(crate) reading: Reading,
+    /// What a model that is trained on it remembers.
+    pub(crate) timing: Timing,
+    /// The column that tells each slot's time, and each row's local time as its slot has it.
+    times: Option<(String, Vec<Option<i64>>)>,
+    /// Whether the instances were cut out of a run of time.
+    is_cut: bool,
+    pub(crate) miscut: Option<Miscut>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Arranged {
+    /// `table` as it stands, for what needs only its columns.
+    pub(crate) fn without_instances(table: Table) -> Self {
+        let (reading, timing) = (Reading::Written, Timing::default());
+        let (groups, warnings) = (Vec::new(), Vec::new());
+        Self { table, groups, reading, timing, times: None, is_cut: false, miscut: None, warnings }
+    }
+
+    /// The local time of each row of `column`, if it holds dates.
+    pub(crate) fn times(&self, column: &Column) -> Result<Option<Cow<'_, [Option<i64>]>>> {
+        Ok(match &self.times {
+            Some((name, times)) if is_named(&self.table, column, name) => Some(times.into()),
+            _ if self.reading == Reading::Stored => column.times()?.map(Cow::Owned),
+            _ => column.stamps()?.map(|stamps| {
+                let mut read = self.reading.reader(column, 0);
+                stamps.into_iter().map(|stamp| Some(read(stamp?).local)).collect()
+            }),
+        })
+    }
+}
+
+/// What is known of time before a table is read.
+#[derive(Clone, Copy)]
+pub(crate) enum Memory<'a> {
+    /// Nothing: it is a training table.
+    Training,
+    /// What a model's training table showed.
+    Model(&'a Timing),
+    /// The model is of format version 1, and takes times as they are stored.
+    Version1,
+}
+
+/// An [`Arranged`] in the making.
+struct Arranger<'a> {
+    columns: &'a Columns,
+    model: Option<&'a Timing>,
+    table: Table,
+    reading: Reading,
+    timing: Timing,
+    times: Option<(String, Vec<Option<i64>>)>,
+    miscut: Option<Miscut>,
+    warnings: Vec<String>,
+}
+
+/// Gathers the rows of `table`, which has one per item, into instances.
+pub(crate) fn arrange(table: Table, columns: &Columns, memory: Memory) -> Result<Arranged> {
+    columns.clock.check()?;
+    if table.rows() == 0 {
+        invalid!("{}: there are no rows under the header; add at least one instance", table.name());
+    }
+    let mut own = Arranger {
+        columns,
+        model: if let Memory::Model(timing) = memory { Some(timing) } else { None },
+        table,
+        reading: Reading::Stored,
+        timing: Timing::default(),
+        times: None,
+        miscut: None,
+        warnings: Vec::new(),
+    };
+    if !columns.filter.is_empty() {
+        let (table, absent) = columns.filter.apply(&own.table)?;
+        let warning = |cause| format!("{}: {cause}; check data.where", table.name());
+        own.warnings.extend(absent.iter().filter(|_| own.model.is_none()).map(warning));
+        own.table = table;
+    }
+    let (mut groups, is_cut) = own.instances(memory)?;
+    for group in groups.iter_mut().filter(|_| columns.ordered) {
+        let size = group.rows.len();
+        group.slots.get_or_insert_with(|| Slots::in_a_row(size));
+    }
+    for (name, means_available) in [(&columns.available, true), (&columns.unavailable, false)] {
+        if let Some(name) = name {
+            let column = own.table.column(name)?;
+            group::set_aside(
+                &mut groups,
+                &group::availability(&own.table, column, means_available)?,
+            );
+        }
+    }
+    let Arranger { table, reading, timing, times, miscut, warnings, .. } = own;
+    let mut arranged = Arranged { table, groups, reading, timing, times, is_cut, miscut, warnings };
+    arranged.survey(columns);
+    arranged.warnings.extend(arranged.overfull_day(columns));
+    Ok(arranged)
+}
+
+impl Arranger<'_> {
+    /// The instances with their items, and whether they were cut out of a run of time.
+    fn instances(&mut self, memory: Memory) -> Result<(Vec<Group>, bool)> {
+        let (table, columns) = (self.table.clone(), self.columns);
+        let column = |name: Option<&String>| name.map(|name| table.column(name)).transpose();
+        let is_whole = columns.instance.is_empty() && columns.period.is_none();
+        let instance = column((!is_whole).then_some(&columns.instance))?;
+        let is_own = |item: &&Column| {
+            columns.period.is_none() || Some(item.name()) != instance.map(Column::name)
+        };
+        let item = column(columns.item.as_ref())?.filter(is_own);
+        let stamped = instance.filter(|_| columns.period.is_some());
+        let stamps = stamped.map(Column::stamps).transpose()?.flatten();
+        if !matches!(memory, Memory::Version1) {
+            self.choose_clock(&table, stamped.zip(stamps.as_deref()), [instance, item]);
+        }
+
+        let by_value = instance.filter(|_| stamped.is_none());
+        let ids = by_value.map(|column| self.ids(column, true)).transpose()?;
+        let timeline = match (stamped, item) {
+            (Some(column), _) => {
+                let moments = self.stamped(column, stamps)?;
+                Some(Timeline {
+                    moments,
+                    source: Source::Instance,
+                    items: None,
+                    period: columns.period,
+                })
+            }
+            (None, Some(item)) if self.reading != Reading::Stored => {
+                self.timeline(ids.as_ref(), item)?
+            }
+            (None, _) => None,
+        };
+        let period = timeline.as_ref().and_then(|timeline| timeline.period);
+        self.check_clock(period.is_some(), item.is_some())?;
+        let mut groups = match ids.filter(|_| period.is_none()) {
+            Some(ids) => group::by_value(&table, &ids),
+            None => vec![Group::new(When::default(), (0..table.rows()).collect())],
+        };
+        if let Some(series) = column(columns.series.as_ref())? {
+            groups = group::by_series(&table, series, groups)?;
+        }
+        match (&timeline, item) {
+            (Some(timeline), Some(item)) if timeline.source == Source::Instance => {
+                groups = self.cut(timeline, &groups);
+                self.name_items(item, &mut groups)?;
+            }
+            (Some(timeline), _) => groups = self.sequence(timeline, groups)?,
+            (None, Some(item)) => self.name_items(item, &mut groups)?,
+            (None, None) => items::by_position(&mut groups),
+        }
+        if groups.is_empty() {
+            invalid!("{}: the clock of data.zone skips all its times; add rows", table.name());
+        }
+        if period.is_some() {
+            groups.sort_by_key(|group| group.when.date);
+        }
+        Ok((groups, period.is_some()))
+    }
+
+    /// The periods of each of `series`, whose items are not times.
+    fn cut(&self, timeline: &Timeline, series: &[Group]) -> Vec<Group> {
+        let mut groups = Vec::new();
+        for (series, period) in series.iter().zip(timeline.period.into_iter().cycle()) {
+            let local = |&row: &usize| timeline.moments[row].local - self.columns.clock.day_start();
+            let cut = group::by_period(period, &series.when.series, series.rows.iter().map(local));
+            groups.extend(cut.into_iter().map(|(when, positions)| {
+                Group::new(when, positions.into_iter().map(|at| series.rows[at]).collect())
+            }));
+        }
+        groups
+    }
+
+    /// Settles how times are read: on the stated zone, else on the model's clock, else on the one
+    /// that the table shows. `stamped` is the column of a period, and `ids` those that name things.
+    fn choose_clock(
+        &mut self,
+        table: &Table,
+        stamped: Option<(&Column, &[Option<Stamp>])>,
+        ids: [Option<&Column>; 2],
+    ) {
+        if let Some(zone) = &self.columns.clock.zone {
+            (self.timing.basis, self.reading) =
+                (Basis::Zone(zone.clone()), Reading::Zone(zone.clone()));
+            return;
+        }
+        self.reading = self.model.map_or(Reading::Written, |model| model.basis.reading());
+        let is_feature = |column: &&Column| {
+            let names = self.columns.features.as_ref();
+            names.is_none_or(|names| names.iter().any(|name| is_named(table, column, name)))
+        };
+        let others = ids.into_iter().flatten().chain(table.columns().iter().filter(is_feature));
+        let with_offsets =
+            others.filter(|column| column.kind() == Kind::Time).filter_map(|column| {
+                let stamps = column.stamps().ok()??;
+                stamps
+                    .iter()
+                    .flatten()
+                    .any(|stamp| stamp.offset.is_some())
+                    .then_some((column, stamps))
+            });
+        let found = with_offsets.take(usize::from(stamped.is_none())).next();
+        let found = found.as_ref().map(|(column, stamps)| (*column, &stamps[..]));
+        let Some((column, stamps)) = stamped.or(found) else { return };
+        let warning;
+        if let Some(model) = self.model {
+            (self.reading, warning) = model.basis.reading_of(column, stamps);
+        } else {
+            (self.timing.basis, warning) = Basis::of(column, stamps);
+            self.reading = self.timing.basis.reading();
+        }
+        self.warnings.extend(warning.map(|warning| format!("{}: {warning}", table.name())));
+    }
+
+    /// Refuses a key that this table gives nothing to work on.
+    fn check_clock(&self, is_cut: bool, has_items: bool) -> Result<()> {
+        let clock = &self.columns.clock;
+        let key = match () {
+            _ if is_cut => return Ok(()),
+            _ if clock.day_start.is_some() => "day_start",
+            _ if has_items => return Ok(()),
+            _ if clock.slot.is_some() => "slot",
+            _ if clock.stamps == Stamps::End => "stamps",
+            _ => return Ok(()),
+        };
+        invalid!(
+            "{}: data.{key} needs to know when each row's slot is; give timestamps as \
+             data.instance with data.period, or dates as data.instance with times of day as data.item",
+            self.table.name()
+        )
+    }
+
+    fn ids(&self, column: &Column, counting: bool) -> Result<Ids> {
+        Ids::read(&self.table, column, counting, (&self.reading, self.columns.clock.zone.is_some()))
+    }
+
+    /// Whether an hour that repeats at `row`, on a night when clocks go back, stays two slots.
+    fn keeps_repeated_hour(&mut self, row: usize) -> bool {
+        let is_kept = self.columns.duplicates.is_none() || self.reading.zone().is_some();
+        if !is_kept {
+            self.warn_once(format!(
+                "{}: data.duplicates merges an hour that repeats on a night when clocks go back; if \
+                 that is why it repeats, set data.zone",
+                self.table.place(row)
+            ));
+        }
+        is_kept
+    }
+
+    /// Adds `warning`, unless one with the same remedy is there.
+    fn warn_once(&mut self, warning: String) {
+        let remedy = warning.rsplit(';').next().unwrap_or_default();
+        if !self.warnings.iter().any(|earlier| earlier.ends_with(remedy)) {
+            self.warnings.push(warning);
+        }
+    }
+}

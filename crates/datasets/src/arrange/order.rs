@@ -1,63 +1,125 @@
-//! The order that a column's values give its rows, whatever the order of the file.
+//! A column's distinct ids, and the order that their values give them, whatever the file's.
+
+use std::sync::Arc;
 
 use crate::Result;
-use crate::table::{Column, Kind, Labels, short_month};
+use crate::error::invalid;
+use crate::table::{Column, Kind, Labels, Table};
+use crate::time::moment::{Moment, Reading};
+use crate::time::{DAY, datetime, months, time_of_day};
 
-pub(crate) const DAY: i64 = 86_400;
-
-/// A sort key per row.
-pub(crate) struct Keys {
-    pub(crate) values: Vec<f64>,
-    /// Whether they are dates, in seconds.
-    pub(crate) dated: bool,
+/// The labels of a column in which every row needs one.
+pub(crate) fn required_labels(table: &Table, column: &Column) -> Result<Labels> {
+    let labels = column.labels();
+    if let Some(empty) = labels.names().iter().position(String::is_empty) {
+        let row = labels.codes().iter().position(|&code| code as usize == empty).unwrap_or(0);
+        invalid!(
+            "{}: `{}` is empty; fill it in or remove the row",
+            table.place(row),
+            column.name()
+        );
+    }
+    Ok(labels)
 }
 
-impl Keys {
-    /// The keys of a column of dates or numbers. With `counting`, also of texts that count, such
-    /// as `day 7`, `2024-W05`, `Jan-24` or `9:30`.
-    pub(crate) fn of(column: &Column, labels: &Labels, counting: bool) -> Result<Option<Self>> {
-        let times = match column.kind() {
-            Kind::Time => column.times()?,
-            Kind::Number => column.times().ok().flatten(),
-            _ => None,
-        };
-        if let Some(times) = times {
-            let times: Option<Vec<i64>> = times.into_iter().collect();
-            return Ok(times.map(|times| Self { values: instants(&times, labels), dated: true }));
+/// The distinct values of a column that names instances or items.
+pub(crate) struct Ids {
+    labels: Labels,
+    pub(crate) names: Vec<Arc<str>>,
+    /// Each one's sort key, if they have an order.
+    pub(crate) keys: Option<Vec<f64>>,
+    /// Each one's time, if they are dates.
+    pub(crate) moments: Option<Vec<Moment>>,
+    /// Whether they are named by their time on the table's clock, and not as they were written.
+    pub(crate) renamed: bool,
+}
+
+impl Ids {
+    /// Dates and numbers have keys. With `counting`, so have texts that count, such as `day 7`,
+    /// `2024-W05`, `Jan-24` or `9:30`. With `is_stated`, the user has chosen the zone of `reading`.
+    pub(crate) fn read(
+        table: &Table,
+        column: &Column,
+        counting: bool,
+        (reading, is_stated): (&Reading, bool),
+    ) -> Result<Self> {
+        let labels = required_labels(table, column)?;
+        let mut firsts = Vec::with_capacity(labels.names().len());
+        for (row, &code) in labels.codes().iter().enumerate() {
+            if code as usize == firsts.len() {
+                firsts.push(row);
+            }
         }
-        let values = match column.kind() {
-            // Ids that are only mostly numbers are text.
-            Kind::Number => column.numbers().ok().map(Vec::from),
-            Kind::Text if counting => (counts(labels.names()).or_else(|| months(labels.names())))
-                .map(|counts| labels.codes().iter().map(|&code| counts[code as usize]).collect()),
+        let names = labels.names().iter().map(|name| name.as_str().into()).collect();
+        let mut ids = Self { labels, names, keys: None, moments: None, renamed: false };
+        let stamps = match column.kind() {
+            Kind::Time => column.stamps()?,
+            Kind::Number => column.stamps().ok().flatten(),
             _ => None,
         };
-        let values = values.filter(|values| values.iter().all(|value| value.is_finite()));
-        Ok(values.map(|values| Self { values, dated: false }))
+        if let Some(stamps) = stamps {
+            let Some(stamps) = firsts.iter().map(|&row| stamps[row]).collect::<Option<Vec<_>>>()
+            else {
+                return Ok(ids);
+            };
+            let moments: Vec<_> = stamps.iter().copied().map(reading.reader(column, 0)).collect();
+            let are_days = are_days(&moments);
+            ids.renamed = (stamps.iter().zip(&moments)).any(|(stamp, own)| {
+                stamp.civil != own.local || is_stated && stamp.offset.is_some()
+            });
+            if ids.renamed {
+                ids.names = moments.iter().map(|&own| name(own, are_days, reading)).collect();
+            }
+            let key = |own: &Moment| if are_days { own.local } else { own.instant() } as f64;
+            (ids.keys, ids.moments) = (Some(moments.iter().map(key).collect()), Some(moments));
+            return Ok(ids);
+        }
+        let names = ids.labels.names();
+        let keys = match months::dotted(names).filter(|_| counting) {
+            Some(Ok(keys)) => Some(keys),
+            Some(Err(name)) => invalid!(
+                "{}: `{name}` in `{}` stands for January and for October, whose 0 was lost when the \
+                 months were saved as numbers; write them like 2024-10",
+                table.name(),
+                column.name()
+            ),
+            // Ids that are only mostly numbers are text.
+            None if column.kind() == Kind::Number => {
+                column.numbers().ok().map(|all| firsts.iter().map(|&row| all[row]).collect())
+            }
+            None if column.kind() == Kind::Text && counting => {
+                counts(names).or_else(|| months::named(names))
+            }
+            None => None,
+        };
+        ids.keys = keys.filter(|keys: &Vec<f64>| keys.iter().all(|key| key.is_finite()));
+        Ok(ids)
     }
 
-    pub(crate) fn are_days(&self) -> bool {
-        self.dated && self.values.iter().all(|&time| time as i64 % DAY == 0)
+    /// The position of the id of `row`.
+    pub(crate) fn code(&self, row: usize) -> usize {
+        self.labels.codes()[row] as usize
+    }
+
+    /// Their times, if they are dates without a time of day.
+    pub(crate) fn days(&self) -> Option<&[Moment]> {
+        self.moments.as_deref().filter(|moments| are_days(moments))
     }
 }
 
-/// Times of day are taken less their zone, so that the hour which a clock repeats sorts rightly.
-fn instants(times: &[i64], labels: &Labels) -> Vec<f64> {
-    if times.iter().all(|time| time % DAY == 0) {
-        return times.iter().map(|&time| time as f64).collect();
-    }
-    let offsets: Vec<i64> = labels.names().iter().map(|name| zone(name).unwrap_or(0)).collect();
-    let instant = |(time, &code): (&i64, &u32)| (time - offsets[code as usize]) as f64;
-    times.iter().zip(labels.codes()).map(instant).collect()
+fn are_days(moments: &[Moment]) -> bool {
+    moments.iter().all(|moment| moment.local % DAY == 0)
 }
 
-/// The seconds in a timestamp's closing `+01:00`, `+0100` or `+01`.
-pub(crate) fn zone(text: &str) -> Option<i64> {
-    let (clock, offset) = text.split_at(text.rfind(['+', '-'])?);
-    let digits = offset[1..].replace(':', "");
-    let number = i64::from(digits.parse::<u16>().ok().filter(|_| clock.contains(':'))?);
-    let minutes = if digits.len() > 2 { number / 100 * 60 + number % 100 } else { number * 60 };
-    Some(if offset.starts_with('-') { -60 * minutes } else { 60 * minutes })
+/// `2024-03-31 13:30`, or the date alone.
+pub(crate) fn name(moment: Moment, is_day: bool, reading: &Reading) -> Arc<str> {
+    let date = datetime(moment.local).date();
+    if is_day {
+        return date.to_string().into();
+    }
+    let is_second = reading.zone().is_some() && reading.place(moment.local).offset > moment.offset;
+    let again = if is_second { crate::time::REPEAT } else { "" };
+    format!("{date} {}{again}", time_of_day(moment.local.rem_euclid(DAY))).into()
 }
 
 /// A key for each name, if the names differ only in numbers whose weight is plain.
@@ -94,14 +156,4 @@ fn counts(names: &[String]) -> Option<Vec<f64>> {
     let mut sorted: Vec<_> = numbers.iter().collect();
     sorted.sort();
     Some(numbers.iter().map(|own| sorted.partition_point(|&o| o < own) as f64).collect())
-}
-
-/// A key for each of a spreadsheet's months, like `Jan-24`. That could also be the 24th of January,
-/// but days read as months leave gaps, so the months must have none.
-fn months(names: &[String]) -> Option<Vec<f64>> {
-    let months: Vec<u32> = names.iter().map(|name| short_month(name)).collect::<Option<_>>()?;
-    let mut sorted = months.clone();
-    sorted.sort_unstable();
-    let is_unbroken = sorted.windows(2).all(|pair| pair[1] - pair[0] == 1);
-    is_unbroken.then(|| months.into_iter().map(f64::from).collect())
 }

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::arrange::group::groups;
-use crate::arrange::order::DAY;
-use crate::arrange::wide;
+use crate::arrange::{Memory, arrange, wide};
 use crate::features::feature::MAX_CATEGORIES;
 use crate::features::likeness::Likeness;
 use crate::load::split::folds;
 use crate::table::{Column, Kind, Labels, Table};
+use crate::time::DAY;
 use crate::{Columns, Period, Result, Wide};
 
 const TARGETS: &[&str] = &[
@@ -251,14 +250,17 @@ fn target<'a>(free: &[&'a Column]) -> Option<&'a Column> {
 
 /// A column of ids that never repeats within an instance.
 fn item<'a>(table: &Table, columns: &Columns, free: &[&'a Column]) -> Result<Option<&'a Column>> {
-    let groups = match groups(table, columns) {
+    let mut plain = columns.clone();
+    (plain.available, plain.unavailable) = (None, None);
+    let groups = match arrange(table.clone(), &plain, Memory::Training) {
         // Timestamps name their own items.
         Ok(_) if columns.period.is_some() => return Ok(None),
-        Ok(groups) => groups,
-        Err(error) => match columns.period {
-            Some(period) => period.groups(table, table.column(&columns.instance)?, false)?,
-            None => return Err(error),
-        },
+        Ok(arranged) => arranged.groups,
+        Err(_) if columns.period.is_some() => {
+            (plain.period, plain.clock) = (None, Default::default());
+            arrange(table.clone(), &plain, Memory::Training)?.groups
+        }
+        Err(error) => return Err(error),
     };
     let most = groups.iter().map(|group| group.rows.len()).max().unwrap_or(0);
     let ranked = free.iter().filter_map(|&column| {

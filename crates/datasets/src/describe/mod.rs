@@ -1,4 +1,6 @@
 //! Stage 1: what the columns mean.
 
+pub(crate) mod columns;
+pub(crate) mod filter;
 pub(crate) mod guess;
 pub(crate) mod schema;

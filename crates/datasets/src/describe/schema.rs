@@ -1,58 +1,15 @@
 use serde::{Deserialize, Serialize};
 
-use crate::arrange::group::groups;
 use crate::arrange::wide::{self, Stacking};
+use crate::arrange::{Arranged, Memory, arrange};
 use crate::error::invalid;
 use crate::features::feature::Feature;
+use crate::features::wild::Fences;
 use crate::load::fill::Fill;
 use crate::problem::Allowed;
-use crate::table::{Column, Conventions, Kind, Table};
-use crate::{Encoding, Instance, Lags, Period, ProblemSpec, Result, Trip, Wide};
-
-/// Which columns play which part, as the user states it.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct Columns {
-    /// Rows with the same value here form one decision. In the wide shape it may be empty, and the
-    /// rows are then numbered from 0.
-    pub instance: String,
-    /// Takes the instance column as timestamps, and makes each day, week or month an instance.
-    pub period: Option<Period>,
-    /// Names the items; without it, they are named by their position or time within the instance.
-    pub item: Option<String>,
-    /// The cost or value, known only afterwards.
-    pub target: String,
-    /// What to predict from, by name or by a pattern with a `*`; without it, every column that has
-    /// no other part.
-    pub features: Option<Vec<String>>,
-    /// Adds each item's own past targets to the features.
-    pub lags: Option<Lags>,
-    /// A column that is true for the items that can be chosen.
-    pub available: Option<String>,
-    /// A column that is true for the items that cannot.
-    pub unavailable: Option<String>,
-    /// Whether the items form a sequence, such as time slots.
-    pub ordered: bool,
-    /// Set if the table has one row per instance.
-    pub wide: Option<Wide>,
-    /// Columns that are not features by default, such as one that holds the split.
-    pub ignored: Vec<String>,
-}
-
-impl Columns {
-    /// Unordered items, named by position, with every other column as a feature.
-    pub fn new(instance: impl Into<String>, target: impl Into<String>) -> Self {
-        Self { instance: instance.into(), target: target.into(), ..Self::default() }
-    }
-
-    /// The columns that have a part other than target or feature.
-    fn named<'a>(&'a self, problem: &'a ProblemSpec) -> Vec<&'a str> {
-        let parts = [&self.item, &self.available, &self.unavailable].into_iter().flatten();
-        let named = [&self.instance].into_iter().chain(parts).chain(&self.ignored);
-        named.map(String::as_str).chain(problem.columns()).collect()
-    }
-}
+use crate::table::{Conventions, Table};
+use crate::time::timing::Timing;
+use crate::{Columns, Encoding, Instance, ProblemSpec, Result, Trip};
 
 /// All that is needed to turn a table into instances. A model carries the one it was trained with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,14 +31,36 @@ pub struct Schema {
     conventions: Conventions,
     pub(crate) stacking: Option<Stacking>,
     pub(crate) fill: Option<Fill>,
+    /// A model of format version 1 has none, and takes times as they are stored.
+    #[serde(default)]
+    pub(crate) timing: Option<Timing>,
+    /// What tames the wild targets among the lags.
+    #[serde(default, skip_serializing_if = "Fences::is_empty")]
+    pub(crate) target_fences: Fences,
 }
 
 impl Schema {
     /// Settles the features of `table` and how it writes numbers and dates, and reads the files that
     /// `columns` and `problem` name.
     ///
+    /// It learns from every row. [`crate::Loader`] keeps to the training rows.
+    ///
     /// The caller vouches for `problem`: if it is a command, this schema may run it.
-    pub fn infer(table: &Table, mut columns: Columns, problem: ProblemSpec) -> Result<Self> {
+    pub fn infer(table: &Table, columns: Columns, problem: ProblemSpec) -> Result<Self> {
+        let mut schema = Self::new(table, columns, problem)?;
+        let arranged = match schema.settle(table) {
+            Ok(arranged) => arranged,
+            Err(error) if schema.columns.lags.is_some() => return Err(error),
+            // Its rows are at fault, and it is for those who ask for them to say so.
+            Err(_) => Arranged::without_instances(schema.stacked(table, None)?),
+        };
+        let rows: Vec<usize> = (0..arranged.table.rows()).collect();
+        schema.infer_features(&arranged, &rows)?;
+        Ok(schema)
+    }
+
+    /// A schema that knows nothing yet of the rows of `table`.
+    pub(crate) fn new(table: &Table, mut columns: Columns, problem: ProblemSpec) -> Result<Self> {
         let rules_out = columns.available.is_some() || columns.unavailable.is_some();
         if rules_out && matches!(problem, ProblemSpec::LinearProgram(_)) {
             // Without its row, a variable would keep the file's coefficient and could still be chosen.
@@ -93,6 +72,7 @@ impl Schema {
         let mut stacking = None;
         if let Some(wide) = &columns.wide {
             let mut named = columns.named(&problem);
+            named.extend(columns.series.as_deref().into_iter().chain(columns.filter.columns()));
             named.extend(columns.features.iter().flatten().map(String::as_str));
             stacking = Some(Stacking::new(table, &columns, wide, &named)?);
             columns.item.get_or_insert(wide::ITEM.into());
@@ -102,72 +82,47 @@ impl Schema {
         }
         let trips = problem.trips_path().map(Trip::read).transpose()?.unwrap_or_default();
         let (program, command) = (problem.read_program()?, problem.allowed_command());
-        let (features, conventions) = (Vec::new(), table.conventions());
-        let mut schema = Self {
+        Ok(Self {
             columns,
             problem,
             trips,
-            features,
+            features: Vec::new(),
             program,
             command,
-            conventions,
+            conventions: table.conventions(),
             stacking,
             fill: None,
-        };
-        let table = schema.arrange(table)?;
-        let infer = |column| Feature::infer(&table, column);
-        schema.features = schema.choose(&table)?.into_iter().map(infer).collect::<Result<_>>()?;
-        if let Some(mut lags) = schema.columns.lags.take() {
-            lags.settle(&table, &schema.columns, &groups(&table, &schema.columns)?)?;
-            schema.columns.lags = Some(lags);
+            timing: Some(Timing::default()),
+            target_fences: Fences::default(),
+        })
+    }
+
+    /// Arranges the training table, and remembers its clock, its step and how lags count.
+    pub(crate) fn settle(&mut self, table: &Table) -> Result<Arranged> {
+        let stacked = self.stacked(table, None)?;
+        // A misspelled column is the likeliest fault, and the cheapest to find.
+        self.feature_sources(&stacked)?;
+        let arranged = arrange(stacked, &self.columns, Memory::Training)?;
+        self.timing = Some(arranged.timing.clone());
+        if let Some(mut lags) = self.columns.lags.clone() {
+            lags.settle(&arranged, &self.columns)?;
+            self.columns.lags = Some(lags);
         }
-        Ok(schema)
+        Ok(arranged)
     }
 
-    /// The columns to make features of.
-    fn choose<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
-        let target = table.column(&self.columns.target)?.name();
-        let mut taken = vec![target, wide::ROW, wide::ITEM];
-        let Some(names) = &self.columns.features else {
-            for name in self.columns.named(&self.problem) {
-                // A timestamp tells the time of day and the weekday.
-                if self.columns.period.is_none() || name != self.columns.instance {
-                    taken.push(table.column(name)?.name());
-                }
-            }
-            let free = table.columns().iter().filter(|column| !taken.contains(&column.name()));
-            return Ok(free.filter(|column| column.kind() != Kind::Empty).collect());
-        };
-        let mut chosen = Vec::new();
-        for name in names {
-            let is_pattern = name.contains('*') || self.stacking.is_some();
-            match table.column(name) {
-                Ok(column) if column.name() == target => invalid!(
-                    "{}: `{target}` is the target, so it is not known when the decision is made; \
-                     remove it from data.features",
-                    table.name()
-                ),
-                Ok(column) => chosen.push(column),
-                Err(error) => {
-                    let mut found = wide::matches(table, name);
-                    found.retain(|found| is_pattern && !taken.contains(&found.1.name()));
-                    if found.is_empty() {
-                        return Err(error.into());
-                    }
-                    chosen.extend(found.into_iter().map(|found| found.1));
-                }
-            }
-        }
-        Ok(chosen)
+    /// The instances of `table`, read as the training table was.
+    pub(crate) fn arrange(&self, table: &Table) -> Result<Arranged> {
+        arrange(self.stacked(table, None)?, &self.columns, self.memory())
     }
 
-    /// `table` with one row per item, reading as the training table did where it could read two ways.
-    pub(crate) fn arrange(&self, table: &Table) -> Result<Table> {
-        self.arrange_with(table, None)
+    pub(crate) fn memory(&self) -> Memory<'_> {
+        self.timing.as_ref().map_or(Memory::Version1, Memory::Model)
     }
 
-    /// The same, with one `more` pattern that has a column per item in the wide shape.
-    pub(crate) fn arrange_with(&self, table: &Table, more: Option<&str>) -> Result<Table> {
+    /// `table` with one row per item, reading as the training table did where it could read two
+    /// ways. In the wide shape, `more` is one more pattern that has a column per item.
+    pub(crate) fn stacked(&self, table: &Table, more: Option<&str>) -> Result<Table> {
         let table = match self.stacking.as_ref().zip(self.columns.wide.as_ref()) {
             Some((stacking, wide)) => {
                 let mut patterns = wide.item_columns.clone();

@@ -6,7 +6,9 @@ use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
+use super::wild::Fences;
 use crate::Result;
+use crate::arrange::Arranged;
 use crate::error::invalid;
 use crate::table::{Column, Kind, Table, normalize_name};
 
@@ -19,7 +21,11 @@ const CYCLES: [f64; 3] = [86_400.0, 7.0 * 86_400.0, 365.2425 * 86_400.0];
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub(crate) enum Feature {
     /// A number, or a boolean as 0 or 1.
-    Number { column: String },
+    Number {
+        column: String,
+        #[serde(default, skip_serializing_if = "Fences::is_empty")]
+        fences: Fences,
+    },
     /// One indicator per level. Any other value sets none of them.
     Category { column: String, levels: Vec<String> },
     /// The sine and cosine of the phase in each of the first `cycles` of [`CYCLES`]. A trend would
@@ -31,40 +37,51 @@ pub(crate) enum Feature {
 pub(crate) enum Cells<'a> {
     Numbers(Cow<'a, [f64]>),
     Levels { of_row: Vec<Option<u32>>, count: usize },
-    Times { of_row: Vec<Option<i64>>, cycles: usize },
+    Times { of_row: Cow<'a, [Option<i64>]>, cycles: usize },
 }
 
 impl Feature {
-    pub(crate) fn infer(table: &Table, source: &Column) -> Result<Self> {
+    /// What these `rows` of `source` show. `is_category` if the user says that it holds codes.
+    pub(crate) fn infer(
+        arranged: &Arranged,
+        source: &Column,
+        is_category: bool,
+        rows: &[usize],
+    ) -> Result<Self> {
         let column = source.name().to_owned();
-        Ok(match source.kind() {
-            Kind::Time => {
-                let times: Vec<i64> = source.times()?.into_iter().flatten().flatten().collect();
-                let span = times.iter().max().zip(times.iter().min()).map_or(0, |(a, b)| a - b);
-                let cycles = CYCLES.iter().filter(|&&cycle| 2.0 * cycle <= span as f64).count();
-                Self::Time { column, cycles: cycles.max(1) }
+        let must_be_category = is_category || source.kind() == Kind::Text;
+        if must_be_category || source.kind() == Kind::Number && source.is_codes() {
+            let labels = source.labels();
+            let mut is_seen = vec![false; labels.names().len()];
+            rows.iter().for_each(|&row| is_seen[labels.codes()[row] as usize] = true);
+            let seen = labels.names().iter().zip(is_seen).filter(|own| own.1 && !own.0.is_empty());
+            let mut levels: Vec<String> = seen.map(|own| own.0.clone()).collect();
+            levels.sort();
+            if levels.len() <= MAX_CATEGORIES {
+                return Ok(Self::Category { column, levels });
+            } else if must_be_category {
+                invalid!(
+                    "{}: column `{column}` has {} different texts, and the limit for a category is \
+                     {MAX_CATEGORIES}; leave it out of data.features",
+                    arranged.table.name(),
+                    levels.len()
+                );
             }
-            Kind::Text => {
-                let mut levels = source.labels().names().to_vec();
-                levels.retain(|level| !level.is_empty());
-                levels.sort();
-                if levels.len() > MAX_CATEGORIES {
-                    invalid!(
-                        "{}: column `{column}` has {} different texts, and the limit for a \
-                         category is {MAX_CATEGORIES}; leave it out of data.features",
-                        table.name(),
-                        levels.len()
-                    );
-                }
-                Self::Category { column, levels }
-            }
-            _ => Self::Number { column },
-        })
+        }
+        if source.kind() != Kind::Time {
+            return Ok(Self::Number { column, fences: Fences::default() });
+        }
+        let times = arranged.times(source)?.unwrap_or_default();
+        let times = || rows.iter().filter_map(|&row| *times.get(row)?);
+        let span = times().max().zip(times().min()).map_or(0, |(last, first)| last - first);
+        let cycles = CYCLES.iter().filter(|&&cycle| 2.0 * cycle <= span as f64).count();
+        Ok(Self::Time { column, cycles: cycles.max(1) })
     }
 
     pub(crate) fn column(&self) -> &str {
-        let (Self::Number { column } | Self::Category { column, .. } | Self::Time { column, .. }) =
-            self;
+        let (Self::Number { column, .. }
+        | Self::Category { column, .. }
+        | Self::Time { column, .. }) = self;
         column
     }
 
@@ -81,17 +98,19 @@ impl Feature {
         }
     }
 
-    pub(crate) fn cells<'a>(&self, table: &'a Table) -> Result<Cells<'a>> {
+    /// Its cells as the table has them, wild ones too.
+    pub(crate) fn cells<'a>(&self, arranged: &'a Arranged) -> Result<Cells<'a>> {
+        let table = &arranged.table;
         let source = table.column(self.column())?;
         Ok(match self {
             Self::Number { .. } => Cells::Numbers(source.numbers()?),
             Self::Category { levels, .. } => {
                 let labels = source.labels();
-                // A category may be respelled as a header may, unless two then read alike.
+                // A category may be respelled, unless two then read alike.
                 let mut folded = HashMap::new();
                 for (level, name) in levels.iter().enumerate() {
                     folded
-                        .entry(normalize_name(name))
+                        .entry(respelled(name))
                         .and_modify(|own| *own = None)
                         .or_insert(Some(level));
                 }
@@ -99,17 +118,17 @@ impl Feature {
                     let level = levels
                         .binary_search(name)
                         .ok()
-                        .or_else(|| *folded.get(&normalize_name(name))?);
+                        .or_else(|| *folded.get(&respelled(name))?);
                     level.map(|level| level as u32)
                 };
                 let of_code: Vec<_> = labels.names().iter().map(level).collect();
                 let of_row = labels.codes().iter().map(|&code| of_code[code as usize]).collect();
                 Cells::Levels { of_row, count: levels.len() }
             }
-            &Self::Time { ref column, cycles } => match source.times()? {
+            &Self::Time { ref column, cycles } => match arranged.times(source)? {
                 Some(of_row) => Cells::Times { of_row, cycles },
                 None if source.kind() == Kind::Empty => {
-                    Cells::Times { of_row: vec![None; table.rows()], cycles }
+                    Cells::Times { of_row: vec![None; table.rows()].into(), cycles }
                 }
                 None => invalid!(
                     "{}: column `{column}` held dates in training but does not here; \
@@ -118,6 +137,15 @@ impl Feature {
                 ),
             },
         })
+    }
+}
+
+/// A category apart from case and stray spaces, and from the zeros that a spreadsheet takes from
+/// 007 and a data frame adds to 7.0.
+fn respelled(name: &str) -> String {
+    match name.strip_suffix(".0").unwrap_or(name).parse::<i128>() {
+        Ok(number) => number.to_string(),
+        Err(_) => normalize_name(name),
     }
 }
 

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::arrange::group::Group;
+use super::wild::Fences;
+use crate::arrange::Arranged;
+use crate::arrange::group::each_series;
 use crate::error::invalid;
-use crate::table::Table;
 use crate::{Columns, Result};
 
 /// Dates are regular when this share of them follow the one before by the same step. Weekdays
@@ -50,17 +51,14 @@ impl Lags {
     }
 
     /// Settles how to count, from the table that a model is trained on.
-    pub(crate) fn settle(
-        &mut self,
-        table: &Table,
-        columns: &Columns,
-        groups: &[Group],
-    ) -> Result<()> {
-        let keys = keys(table, columns, groups)?;
-        let mut gaps: Vec<f64> = keys.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    pub(crate) fn settle(&mut self, arranged: &Arranged, columns: &Columns) -> Result<()> {
+        let mut gaps = Vec::new();
+        for History { keys, .. } in histories(arranged, columns)? {
+            gaps.extend(keys.windows(2).map(|pair| pair[1] - pair[0]));
+        }
         gaps.sort_by(f64::total_cmp);
         // Numbers such as 202412 and 202501 only look as if something lay between them.
-        let dated = matches!(table.column(&columns.instance)?.times(), Ok(Some(_)));
+        let dated = arranged.groups.iter().all(|group| group.when.date.is_some());
         let needed = gaps.len() as f64 * if dated { REGULAR } else { 1.0 };
         self.step = gaps.get(gaps.len() / 2).copied().filter(|&step| {
             step >= 1.0 && gaps.iter().filter(|&&gap| gap == step).count() as f64 >= needed
@@ -68,8 +66,28 @@ impl Lags {
         Ok(())
     }
 
-    pub(crate) fn past(&self, table: &Table, columns: &Columns, groups: &[Group]) -> Result<Past> {
-        let keys = keys(table, columns, groups)?;
+    /// Whether each instance's longest lag lies before the start of its series.
+    pub(crate) fn warm_up(&self, arranged: &Arranged, columns: &Columns) -> Result<Vec<bool>> {
+        let longest = self.lags.last().copied().unwrap_or(0);
+        let mut is_early = vec![false; arranged.groups.len()];
+        for History { groups, keys } in histories(arranged, columns)? {
+            let count = match self.step {
+                Some(step) => keys.partition_point(|key| key - keys[0] < longest as f64 * step),
+                None => longest,
+            };
+            groups.iter().take(count).for_each(|&group| is_early[group] = true);
+        }
+        Ok(is_early)
+    }
+
+    /// For each lag, a value per row, or NaN.
+    pub(crate) fn past(
+        &self,
+        arranged: &Arranged,
+        columns: &Columns,
+        fences: &Fences,
+    ) -> Result<Vec<Vec<f64>>> {
+        let (Arranged { table, groups, .. }, histories) = (arranged, histories(arranged, columns)?);
         let targets = match table.column(&columns.target) {
             Ok(column) => column.numbers()?,
             Err(cause) => invalid!(
@@ -78,25 +96,15 @@ impl Lags {
                 columns.target
             ),
         };
-        let earlier = |position: usize, lag: usize| match self.step {
-            Some(step) => {
-                let key = keys[position] - lag as f64 * step;
-                keys[..position].binary_search_by(|other| other.total_cmp(&key)).ok()
-            }
-            None => position.checked_sub(lag),
-        };
-        let mut values = Vec::new();
-        for &lag in &self.lags {
-            let mut column = vec![f64::NAN; table.rows()];
-            for (position, group) in groups.iter().enumerate() {
-                let Some(earlier) = earlier(position, lag) else { continue };
-                let known: HashMap<_, _> =
-                    groups[earlier].all().map(|(r, item)| (item, r)).collect();
-                for (row, item) in group.all() {
-                    column[row] = known.get(item).map_or(f64::NAN, |&row| targets[row]);
+        let mut values = vec![vec![f64::NAN; table.rows()]; self.lags.len()];
+        for (&lag, column) in self.lags.iter().zip(&mut values) {
+            for (now, then) in histories.iter().flat_map(|own| own.pairs(lag, self.step)) {
+                let known: HashMap<_, _> = groups[then].all().map(|(r, item)| (item, r)).collect();
+                for (row, item) in groups[now].all() {
+                    column[row] =
+                        known.get(item).map_or(f64::NAN, |&own| fences.tame(targets[own]));
                 }
             }
-            values.push(column);
         }
         if values.iter().flatten().all(|value| value.is_nan()) {
             invalid!(
@@ -107,32 +115,48 @@ impl Lags {
                 self.lags
             );
         }
-        let longest = self.lags.last().copied().unwrap_or(0);
-        let warm_up = match self.step {
-            Some(step) => keys.partition_point(|key| key - keys[0] < longest as f64 * step),
-            None => longest,
-        };
-        Ok(Past { values, warm_up })
+        Ok(values)
     }
 }
 
-/// The past targets of one table's rows.
-#[derive(Default)]
-pub(crate) struct Past {
-    /// For each lag, a value per row, or NaN.
-    pub(crate) values: Vec<Vec<f64>>,
-    /// How many of the oldest instances have their longest lag before the table's start.
-    pub(crate) warm_up: usize,
+/// The instances of one series, oldest first, and their places in time.
+struct History {
+    groups: Vec<usize>,
+    keys: Vec<f64>,
+}
+
+impl History {
+    /// Each instance that has one `lag` steps before it, and that one.
+    fn pairs(&self, lag: usize, step: Option<f64>) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.groups.len()).filter_map(move |at| {
+            let earlier = match step {
+                Some(step) => {
+                    let key = self.keys[at] - lag as f64 * step;
+                    self.keys[..at].binary_search_by(|other| other.total_cmp(&key)).ok()?
+                }
+                None => at.checked_sub(lag)?,
+            };
+            Some((self.groups[at], self.groups[earlier]))
+        })
+    }
 }
 
 /// Without a known order, "earlier" could be later, and a lag would leak.
-fn keys(table: &Table, columns: &Columns, groups: &[Group]) -> Result<Vec<f64>> {
-    match groups.iter().map(|group| group.key).collect() {
-        Some(keys) => Ok(keys),
+fn histories(arranged: &Arranged, columns: &Columns) -> Result<Vec<History>> {
+    let history = |groups: Vec<usize>| {
+        let keys = groups.iter().map(|&at| arranged.groups[at].when.key).collect::<Option<_>>()?;
+        Some(History { groups, keys })
+    };
+    let series = each_series(arranged.groups.iter().map(|group| &group.when));
+    match series.into_iter().map(history).collect() {
+        Some(histories) => Ok(histories),
+        None if columns.instance.is_empty() => invalid!(
+            "data.lags needs earlier instances; set data.instance to a column of dates or numbers"
+        ),
         None => invalid!(
             "{}: `{}` does not show which instance is older, which data.lags needs; write dates \
              or numbers in it",
-            table.name(),
+            arranged.table.name(),
             columns.instance
         ),
     }

@@ -48,13 +48,8 @@ impl Schema {
     /// The feature columns that all but equal the target in `scenarios`, and so are unlikely to be
     /// known beforehand: they correlate with it by 0.995 or more, or match it in nine rows of ten.
     pub fn lookalikes(&self, scenarios: &[Scenario]) -> Vec<&str> {
-        let (mut start, mut numbers) = (0, Vec::new());
-        for feature in &self.features {
-            if feature.is_number() {
-                numbers.push((start, feature.column(), Likeness::default()));
-            }
-            start += feature.width();
-        }
+        let numbers = self.number_features().map(|(at, name)| (at, name, Likeness::default()));
+        let mut numbers: Vec<_> = numbers.collect();
         for Scenario { instance, truth, .. } in scenarios {
             let rows = instance.features().chunks(instance.width().max(1));
             for (row, cost) in rows.zip(truth.costs()) {

@@ -2,5 +2,8 @@
 
 pub(crate) mod encoding;
 pub(crate) mod feature;
+pub(crate) mod inputs;
 pub(crate) mod lags;
 pub(crate) mod likeness;
+pub(crate) mod sorted;
+pub(crate) mod wild;

@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use pto_solvers::{Problem, Truth};
 
+use crate::arrange::group::When;
 use crate::error::invalid;
 use crate::{Result, TieBreak};
 
@@ -9,11 +10,13 @@ use crate::{Result, TieBreak};
 #[derive(Debug, Clone)]
 pub struct Instance {
     pub(crate) id: String,
+    pub(crate) when: When,
     pub(crate) items: Vec<Arc<str>>,
     pub(crate) features: Vec<f64>,
     pub(crate) problems: Vec<Arc<dyn Problem>>,
     pub(crate) rows: Vec<usize>,
     pub(crate) trips: Vec<usize>,
+    pub(crate) positions: Vec<usize>,
 }
 
 impl Instance {
@@ -33,12 +36,27 @@ impl Instance {
         }
         let items = (0..size).map(|item| item.to_string().into()).collect();
         let rows = (0..size).collect();
-        Ok(Self { id, items, features, problems: vec![problem], rows, trips: Vec::new() })
+        let when = When { name: id.as_str().into(), ..When::default() };
+        Ok(Self {
+            id,
+            when,
+            items,
+            features,
+            problems: vec![problem],
+            rows,
+            trips: Vec::new(),
+            positions: Vec::new(),
+        })
     }
 
-    /// The value of the instance column.
+    /// The value of the instance column or the name of its period, then that of its series.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The value of the series column, if there is one.
+    pub fn series(&self) -> Option<&str> {
+        self.when.series.as_deref()
     }
 
     /// The lot that settles ties between its predictions.
@@ -67,8 +85,15 @@ impl Instance {
     }
 
     /// Each item's row in the table that it came from, counting a wide row as one row per item.
+    /// Rows are counted once they have been filtered, merged and brought to one step.
     pub fn rows(&self) -> &[usize] {
         &self.rows
+    }
+
+    /// Each item's slot, from 0, where the items are ordered or are times; otherwise empty. A gap is
+    /// a slot that is missing or unavailable.
+    pub fn positions(&self) -> &[usize] {
+        &self.positions
     }
 
     /// Each problem's position in [`crate::Schema::trips`]; empty without a trips table.

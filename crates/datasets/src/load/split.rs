@@ -2,6 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::invalid;
 use crate::table::{Column, Table};
+use crate::time::parse_local;
 use crate::{Instance, Result, Scenario, Schema};
 
 /// A part of the split.
@@ -20,7 +21,8 @@ pub enum Fold {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(
     untagged,
-    expecting = "expected three shares, like [0.7, 0.1, 0.2], or the name of a column"
+    expecting = "expected three shares, like [0.7, 0.1, 0.2], the first validation and the first test \
+                 instance, like [\"2016-01-01\", \"2017-01-01\"], or the name of a column"
 )]
 #[non_exhaustive]
 pub enum Split {
@@ -28,6 +30,15 @@ pub enum Split {
     Shares([f64; 3]),
     /// A column that holds `train`, `validation` or `test`.
     Column(String),
+    /// Where the validation part starts, and where the test part does: two dates or two ids.
+    #[serde(deserialize_with = "texts_or_numbers")]
+    From([String; 2]),
+}
+
+fn texts_or_numbers<'de, D: serde::Deserializer<'de>>(
+    from: D,
+) -> std::result::Result<[String; 2], D::Error> {
+    Ok(<[crate::NodeName; 2]>::deserialize(from)?.map(|name| name.0))
 }
 
 impl Default for Split {
@@ -37,30 +48,38 @@ impl Default for Split {
 }
 
 impl Split {
-    /// Which of `instances` [`Splits::new`] will put in the training part.
-    pub(crate) fn trains_on(
+    /// The part of each of `instances`, which came from the arranged `table`. With folds on the
+    /// trips, it is the first part that any of the instance's trips is in.
+    pub(crate) fn folds(
         &self,
         instances: &[&Instance],
         schema: &Schema,
         table: &Table,
-    ) -> Result<Vec<bool>> {
-        match self {
+    ) -> Result<Vec<Fold>> {
+        let ends = match self {
             _ if is_by_trip(schema) => {
-                let trains = |&trip: &usize| schema.trips[trip].fold == Some(Fold::Train);
-                Ok(instances.iter().map(|instance| instance.trips().iter().any(trains)).collect())
-            }
-            Self::Shares(shares) => {
-                let [end, _] = cuts(*shares, instances.len())?;
-                Ok((0..instances.len()).map(|position| position < end).collect())
+                let first = |instance: &&Instance| {
+                    let has = |fold: &Fold| {
+                        instance.trips().iter().any(|&trip| schema.trips[trip].fold == Some(*fold))
+                    };
+                    [Fold::Train, Fold::Validation].into_iter().find(has).unwrap_or(Fold::Test)
+                };
+                return Ok(instances.iter().map(first).collect());
             }
             Self::Column(name) => {
                 let column = table.column(name)?;
                 let folds = folds(table, column)?;
-                let trains =
-                    |own: &&Instance| Ok(fold_of(own, &folds, table, column)? == Fold::Train);
-                instances.iter().map(trains).collect()
+                return instances.iter().map(|own| fold_of(own, &folds, table, column)).collect();
             }
-        }
+            Self::Shares(shares) => cuts_in_time(*shares, instances)?,
+            Self::From(starts) => cuts_at(starts, instances, table)?,
+        };
+        let fold = |position| match ends.partition_point(|&end| end <= position) {
+            0 => Fold::Train,
+            1 => Fold::Validation,
+            _ => Fold::Test,
+        };
+        Ok((0..instances.len()).map(fold).collect())
     }
 }
 
@@ -88,15 +107,34 @@ impl Splits {
         schema: &Schema,
         table: &Table,
     ) -> Result<Self> {
-        let count = scenarios.len();
-        let splits = match split {
-            _ if is_by_trip(schema) => Self::by_trip(&scenarios, schema),
-            Split::Shares(shares) => Self::by_shares(scenarios, *shares)?,
-            Split::Column(name) => {
-                let table = &schema.arrange(table)?;
-                Self::by_column(scenarios, table, table.column(name)?)?
-            }
-        };
+        let arranged = matches!(split, Split::Column(_)).then(|| schema.arrange(table));
+        let arranged = arranged.transpose()?;
+        let table = arranged.as_ref().map_or(table, |arranged| &arranged.table);
+        let instances: Vec<_> = scenarios.iter().map(|scenario| &*scenario.instance).collect();
+        let folds = split.folds(&instances, schema, table)?;
+        Self::by_folds(scenarios, &folds, schema, table)
+    }
+
+    pub(crate) fn by_folds(
+        scenarios: Vec<Scenario>,
+        folds: &[Fold],
+        schema: &Schema,
+        table: &Table,
+    ) -> Result<Self> {
+        let (count, mut splits) = (scenarios.len(), Self::default());
+        if is_by_trip(schema) {
+            splits = Self::by_trip(&scenarios, schema);
+        } else {
+            scenarios.into_iter().zip(folds).for_each(|(own, &fold)| splits.part(fold).push(own));
+        }
+        if count == 1 && schema.columns.instance.is_empty() {
+            invalid!(
+                "{}: without data.instance the table is one decision, which `solve` can make but \
+                 nothing can be learned from; set data.instance to the column that tells past \
+                 decisions apart",
+                table.name()
+            );
+        }
         for (part, name) in [(&splits.train, "training"), (&splits.validation, "validation")] {
             if part.is_empty() {
                 invalid!(
@@ -114,15 +152,6 @@ impl Splits {
         let [first, second] = cuts(shares, scenarios.len())?;
         let (test, validation) = (scenarios.split_off(second), scenarios.split_off(first));
         Ok(Self { train: scenarios, validation, test })
-    }
-
-    fn by_column(scenarios: Vec<Scenario>, table: &Table, column: &Column) -> Result<Self> {
-        let folds = folds(table, column)?;
-        let mut splits = Self::default();
-        for scenario in scenarios {
-            splits.part(fold_of(&scenario.instance, &folds, table, column)?).push(scenario);
-        }
-        Ok(splits)
     }
 
     fn by_trip(scenarios: &[Scenario], schema: &Schema) -> Self {
@@ -161,6 +190,66 @@ fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
     let cut = |share: f64| (share / sum * count as f64).round() as usize;
     let second = cut(shares[0] + shares[1]).min(count.saturating_sub(test)).max(count.min(2));
     Ok([cut(shares[0]).max(train).min(second.saturating_sub(validation)), second])
+}
+
+/// The same for `instances`, of which those of one time stay together whatever their series.
+fn cuts_in_time(shares: [f64; 3], instances: &[&Instance]) -> Result<[usize; 2]> {
+    let is_first = |&at: &usize| {
+        let own = &instances[at].when;
+        at == 0
+            || own.series.is_none()
+            || own.name.is_empty()
+            || own.name != instances[at - 1].when.name
+    };
+    let starts: Vec<usize> = (0..instances.len()).filter(is_first).collect();
+    let ends = match shares.iter().sum::<f64>() {
+        sum if sum > 1.5 && sum == instances.len() as f64 => {
+            cuts(shares, instances.len())?.map(|end| starts.partition_point(|&start| start < end))
+        }
+        _ => cuts(shares, starts.len())?,
+    };
+    Ok(ends.map(|end| starts.get(end).copied().unwrap_or(instances.len())))
+}
+
+/// The positions of the first instances from each of `starts` on.
+fn cuts_at(starts: &[String; 2], instances: &[&Instance], table: &Table) -> Result<[usize; 2]> {
+    let whens = || instances.iter().map(|instance| &instance.when);
+    let find = |start: &String| {
+        let date =
+            ["", "-01", "-01-01"].iter().find_map(|end| parse_local(&format!("{start}{end}")));
+        let by_date = || whens().position(|own| own.date.zip(date).is_some_and(|(a, b)| a >= b));
+        let by_number = || {
+            let start = start.parse::<f64>().ok()?;
+            whens().position(|own| {
+                own.key.is_some_and(|key| own.name.parse() == Ok(key) && key >= start)
+            })
+        };
+        let found =
+            whens().position(|own| *own.name == **start).or_else(by_date).or_else(by_number);
+        let name = |own: Option<&&Instance>| own.map_or("".into(), |own| own.when.name.clone());
+        match found {
+            Some(position) => Ok(position),
+            None => invalid!(
+                "{}: data.split has `{start}`, but the instances run from `{}` to `{}`; give the \
+                 first validation and the first test instance, by their ids or as dates like \
+                 2024-03-31",
+                table.name(),
+                name(instances.first()),
+                name(instances.last())
+            ),
+        }
+    };
+    let cuts = [find(&starts[0])?, find(&starts[1])?];
+    if cuts[0] >= cuts[1] {
+        invalid!(
+            "{}: data.split starts the validation part at `{}` and the test part at `{}`, which \
+             leaves no instance between them; give the earlier one first, or give three shares",
+            table.name(),
+            starts[0],
+            starts[1]
+        );
+    }
+    Ok(cuts)
 }
 
 /// The fold that all the rows of `instance` have in `folds`, which `column` holds.

@@ -25,7 +25,7 @@ pub use trip::Trip;
 
 use crate::arrange::group::Group;
 use crate::table::Table;
-use crate::{Result, Schema};
+use crate::{Error, Result, Schema};
 
 /// The decision to make in each instance.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,16 +48,20 @@ pub enum ProblemSpec {
 pub(crate) struct Posed {
     pub(crate) problems: Vec<Arc<dyn Problem>>,
     pub(crate) trips: Vec<usize>,
+    /// What the user should know of it. Instances with the same note share one warning.
+    pub(crate) notes: Vec<String>,
 }
 
 impl From<Arc<dyn Problem>> for Posed {
     fn from(problem: Arc<dyn Problem>) -> Self {
-        Self { problems: vec![problem], trips: Vec::new() }
+        Self { problems: vec![problem], trips: Vec::new(), notes: Vec::new() }
     }
 }
 
 /// States each instance's problems. Instances with equal constraints get the same problem object,
 /// which tells losses that they may share solutions.
+///
+/// An [`crate::Error::Problem`] leaves only its own instance out. Any other error stops the rest.
 pub(crate) type Factory<'a> = Box<dyn FnMut(&Group) -> Result<Posed> + 'a>;
 
 impl ProblemSpec {
@@ -65,7 +69,7 @@ impl ProblemSpec {
         &'a self,
         table: &'a Table,
         schema: &'a Schema,
-        groups: &[Group],
+        groups: &[&Group],
     ) -> Result<Factory<'a>> {
         match self {
             Self::TopK(spec) => spec.factory(table),
@@ -110,6 +114,21 @@ impl ProblemSpec {
             // With quantities, the entry is the quantity.
             Self::Knapsack(_) => 1.0,
             _ => amount,
+        }
+    }
+
+    /// Whether `error` is a mistake for the user to correct, such as a misspelled variable or a
+    /// negative weight, and not just an instance that has no decision.
+    pub(crate) fn is_mistake(&self, error: &Error) -> bool {
+        matches!(self, Self::Knapsack(_) | Self::LinearProgram(_))
+            && !matches!(error, Error::Problem { source: pto_solvers::Error::Infeasible(_), .. })
+    }
+
+    /// Whether it counts slots, and so means something else at another step.
+    pub(crate) fn counts_slots(&self) -> bool {
+        match self {
+            Self::TopK(spec) => !spec.k.is_duration(),
+            _ => true,
         }
     }
 

@@ -3,17 +3,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Result;
-use crate::arrange::group::{Group, ids};
+use crate::arrange::group::Group;
+use crate::arrange::order::required_labels;
 use crate::error::invalid;
-use crate::table::Table;
+use crate::table::{Kind, Table};
+use crate::{Result, TimeSpan};
 
 /// A constraint that is the same in every instance, or is read from a column.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "expected a value of the right kind, or { column = \"name\" }"
+    expecting = "expected a value of the right kind, or { column = \"name\" }; a length of time is written like \"4h\""
 )]
 #[non_exhaustive]
 pub enum Setting<T> {
@@ -24,6 +25,8 @@ pub enum Setting<T> {
         /// The column's name.
         column: String,
     },
+    /// In place of a count of slots, the time that they last.
+    Duration(TimeSpan),
 }
 
 /// A node's name, which a config may write as text or as a whole number.
@@ -53,9 +56,13 @@ pub(super) type Lookup<'a, T> = Box<dyn Fn(&Group) -> Result<T> + 'a>;
 impl<T> Setting<T> {
     pub(super) fn column(&self) -> Option<&str> {
         match self {
-            Self::Value(_) => None,
+            Self::Value(_) | Self::Duration(_) => None,
             Self::Column { column } => Some(column),
         }
+    }
+
+    pub(super) fn is_duration(&self) -> bool {
+        matches!(self, Self::Duration(_))
     }
 }
 
@@ -67,7 +74,60 @@ impl Setting<f64> {
                 let numbers = complete_numbers(table, column)?;
                 Box::new(move |group| one_value(table, column, &numbers, group))
             }
+            Self::Duration(span) => invalid!(
+                "[problem] has \"{span}\" where it needs an amount, not a time; give a number"
+            ),
         })
+    }
+
+    /// The count of items that `problem.KEY` gives, as a whole number or as the time that they last.
+    pub(super) fn slots<'a>(&'a self, table: &'a Table, key: &'a str) -> Result<Lookup<'a, usize>> {
+        match self {
+            &Self::Duration(span) => {
+                return Ok(Box::new(move |group| slots_in(span, table, key, group)));
+            }
+            Self::Column { column } if table.column(column)?.kind() == Kind::Text => {
+                let labels = required_labels(table, table.column(column)?)?;
+                return Ok(Box::new(move |group| {
+                    let code = one_value(table, column, labels.codes(), group)?;
+                    match labels.names()[code as usize].parse() {
+                        Ok(span) => slots_in(span, table, key, group),
+                        Err(cause) => invalid!("{}: in `{column}`, {cause}", group.place(table)),
+                    }
+                }));
+            }
+            _ => {}
+        }
+        let numbers = self.numbers(table)?;
+        Ok(Box::new(move |group| match numbers(group)? {
+            count if count >= 0.0 && count.fract() == 0.0 => Ok(count as usize),
+            count => invalid!(
+                "{}: problem.{key} is {count}; give a whole number of items, or a time like \"90m\"",
+                group.place(table)
+            ),
+        }))
+    }
+}
+
+/// How many of a group's slots last `span`.
+fn slots_in(span: TimeSpan, table: &Table, key: &str, group: &Group) -> Result<usize> {
+    match group.step(table)? {
+        Some(step) if span.0 % step == 0 => Ok((span.0 / step) as usize),
+        Some(step) => Err(group.fault(
+            table,
+            format!(
+                "problem.{key} is {span}, which is no whole number of slots of {}; give a multiple \
+                 of that, or a shorter data.slot",
+                TimeSpan(step)
+            ),
+        )),
+        None => Err(group.fault(
+            table,
+            format!(
+                "problem.{key} is {span}, but nothing shows how long a slot is; give timestamps with \
+                 data.period, or data.item with data.slot, or give a count"
+            ),
+        )),
     }
 }
 
@@ -75,8 +135,9 @@ impl Setting<NodeName> {
     pub(super) fn names<'a>(&'a self, table: &'a Table) -> Result<Lookup<'a, String>> {
         Ok(match self {
             Self::Value(name) => Box::new(move |_| Ok(name.0.clone())),
+            Self::Duration(span) => Box::new(move |_| Ok(span.to_string())),
             Self::Column { column } => {
-                let labels = ids(table, table.column(column)?)?;
+                let labels = required_labels(table, table.column(column)?)?;
                 Box::new(move |group| {
                     let code = one_value(table, column, labels.codes(), group)?;
                     Ok(labels.names()[code as usize].clone())

@@ -7,7 +7,8 @@ use pto_solvers::{Graph, Problem, ShortestPath};
 use serde::{Deserialize, Serialize};
 
 use super::{Factory, NodeName, Posed, Setting, Trip};
-use crate::arrange::group::{Group, ids};
+use crate::arrange::group::Group;
+use crate::arrange::order::required_labels;
 use crate::error::invalid;
 use crate::table::{Labels, Table};
 use crate::{Error, Result};
@@ -46,9 +47,12 @@ impl ShortestPathSpec {
         &'a self,
         table: &'a Table,
         trips: &'a [Trip],
-        groups: &[Group],
+        groups: &[&Group],
     ) -> Result<Factory<'a>> {
-        let ends = [ids(table, table.column(&self.from)?)?, ids(table, table.column(&self.to)?)?];
+        let ends = [
+            required_labels(table, table.column(&self.from)?)?,
+            required_labels(table, table.column(&self.to)?)?,
+        ];
         let mut networks = Networks { table, ends, known: HashMap::new() };
         match (&self.source, &self.destination, &self.trips) {
             (Some(source), Some(destination), None) if trips.is_empty() => {
@@ -67,7 +71,7 @@ impl ShortestPathSpec {
                 for (position, trip) in trips.iter().enumerate() {
                     by_instance.entry(trip.instance.as_deref()).or_default().push(position);
                 }
-                let has_trips = |group: &Group| by_instance.contains_key(&Some(group.id.as_str()));
+                let has_trips = |group: &&Group| by_instance.contains_key(&Some(group.id.as_str()));
                 if !by_instance.contains_key(&None) && !groups.iter().any(has_trips) {
                     invalid!(
                         "{}: no trip belongs to any of its instances; give trips whose \
@@ -86,7 +90,8 @@ impl ShortestPathSpec {
                         let place = || format!("{}, trip `{}`", group.place(table), trip.id);
                         network.trip(&trip.source, &trip.destination, place)
                     };
-                    Ok(Posed { problems: own.iter().map(pose).collect::<Result<_>>()?, trips: own })
+                    let problems = own.iter().map(pose).collect::<Result<_>>()?;
+                    Ok(Posed { problems, trips: own, notes: Vec::new() })
                 }))
             }
             _ => invalid!(
@@ -138,11 +143,11 @@ impl Network {
         destination: &str,
         place: impl Fn() -> String,
     ) -> Result<Arc<dyn Problem>> {
-        let node = |name: &str| match self.graph.node(name) {
-            Some(node) => Ok(node),
-            None => {
-                invalid!("{}: no arc starts or ends at node `{name}`; check its spelling", place())
-            }
+        let node = |name: &str| {
+            self.graph.node(name).ok_or_else(|| {
+                let cause = format!("no arc starts or ends at node `{name}`; check its spelling");
+                Error::Problem { place: place(), source: pto_solvers::Error::Invalid(cause) }
+            })
         };
         let ends = (node(source)?, node(destination)?);
         Ok(match self.trips.entry(ends) {

@@ -5,7 +5,6 @@ use pto_solvers::{Problem, Sense, TopK};
 use serde::{Deserialize, Serialize};
 
 use super::{Factory, Setting};
-use crate::error::invalid;
 use crate::table::Table;
 use crate::{Error, Result};
 
@@ -14,7 +13,7 @@ use crate::{Error, Result};
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TopKSpec {
-    /// How many items to choose: a whole number.
+    /// How many items to choose: a whole number, or the time that they last.
     pub k: Setting<f64>,
     /// Whether the smallest or the largest targets are best.
     pub sense: Sense,
@@ -27,14 +26,10 @@ impl TopKSpec {
     }
 
     pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
-        let k = self.k.numbers(table)?;
+        let k = self.k.slots(table, "k")?;
         let mut known: HashMap<(usize, usize), Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let k = k(group)?;
-            if k < 0.0 || k.fract() != 0.0 {
-                invalid!("{}: problem.k is {k}; give a whole number of items", group.place(table));
-            }
-            let key = (group.rows.len(), k as usize);
+            let key = (group.rows.len(), k(group)?);
             let problem = TopK::new(key.0, key.1, self.sense)
                 .map_err(|source| Error::Problem { place: group.place(table), source })?;
             Ok(known.entry(key).or_insert_with(|| Arc::new(problem)).clone().into())

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::arrange::group::ids;
+use crate::arrange::order::required_labels;
 use crate::error::invalid;
 use crate::load::split::folds;
 use crate::table::{Format, Table};
@@ -31,9 +31,10 @@ impl Trip {
         if table.rows() == 0 {
             invalid!("{}: there are no trips under the header; add at least one", table.name());
         }
-        let sources = ids(&table, table.column("source")?)?;
-        let destinations = ids(&table, table.column("destination")?)?;
-        let names = table.column("trip").ok().map(|column| ids(&table, column)).transpose()?;
+        let sources = required_labels(&table, table.column("source")?)?;
+        let destinations = required_labels(&table, table.column("destination")?)?;
+        let names =
+            table.column("trip").ok().map(|column| required_labels(&table, column)).transpose()?;
         let instances = table.column("instance").ok().map(|column| column.labels());
         let folds = table.column("fold").ok().map(|column| folds(&table, column)).transpose()?;
         let trip = |row: usize| {

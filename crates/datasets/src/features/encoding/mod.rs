@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 pub use input::{Input, Values};
 
-use crate::arrange::period::REPEAT;
 use crate::error::invalid;
+use crate::time::REPEAT;
 use crate::{Instance, Result, Scenario};
 use context::Context;
 use moments::Moments;

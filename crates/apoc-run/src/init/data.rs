@@ -1,0 +1,55 @@
+//! What a table suggests for `[data]`.
+
+use datasets::Guess;
+use datasets::table::Table;
+use toml::Value;
+
+use super::draft::Draft;
+use super::problem;
+use super::starter::Finding;
+use crate::Result;
+
+/// Fills in what the table suggests.
+pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
+    problem::guess(draft, table);
+    let mut data = draft.data()?;
+    data.wide |= data.items.is_some() || !data.item_columns.is_empty();
+    let reserved = problem::columns(draft);
+    let reserved: Vec<&str> = reserved.iter().map(String::as_str).collect();
+    let Guess { columns, mut left_out, .. } = Guess::new(table, data.columns()?, &reserved)?;
+    let named = |name: String| Some(name).filter(|name| !name.is_empty());
+    draft.propose("data.instance", named(columns.instance));
+    draft.propose("data.period", columns.period.and_then(|period| Value::try_from(period).ok()));
+    draft.propose("data.item", columns.item);
+    draft.propose("data.target", named(columns.target));
+    draft.propose("data.ordered", columns.ordered.then_some(true));
+    draft.propose("data.split", columns.ignored.first().cloned());
+    let marks = [("data.available", columns.available), ("data.unavailable", columns.unavailable)];
+    for (key, column) in marks {
+        if draft.text("problem.kind") == Some("linear-program") {
+            let why = "in a linear program, only a limit set by problem.rhs rules an item out";
+            left_out.extend(column.map(|column| (column, why.into())));
+        } else {
+            draft.propose(key, column);
+        }
+    }
+    if let Some(wide) = columns.wide {
+        draft.propose("data.wide", Some(true));
+        draft.propose("data.item_columns", Some(wide.item_columns).filter(|own| !own.is_empty()));
+    }
+    if draft.get("data.features").is_some() {
+        return Ok(());
+    }
+    let mut features = columns.features.unwrap_or_default();
+    // An item's weight is known beforehand, and often says much about its value.
+    features.extend(draft.text("problem.weight").map(String::from));
+    draft.left_out = left_out.into_iter().map(|(name, why)| Finding::new(name, why)).collect();
+    for name in &draft.exclude {
+        let name = table.column(name).map_or(name.as_str(), |column| column.name());
+        if let Some(at) = features.iter().position(|feature| feature == name) {
+            draft.left_out.push(Finding::new(features.remove(at), "it is known only afterwards"));
+        }
+    }
+    draft.propose("data.features", Some(features));
+    Ok(())
+}

@@ -1,0 +1,184 @@
+//! How much of its period each instance covers, and at what step.
+
+use super::Arranged;
+use super::group::{Group, each_series};
+use crate::time::timing::Timing;
+use crate::time::{DAY, HOUR};
+use crate::{Columns, Period, TimeSpan};
+
+const DURATIONS: &str = ", or give the problem durations such as \"4h\"";
+
+/// The seconds or the rows that a group covers.
+fn extent(group: &Group) -> i64 {
+    group.slots.as_ref().map_or(group.size() as i64, |slots| slots.extent)
+}
+
+fn step(group: &Group) -> Option<i64> {
+    group.slots.as_ref()?.step
+}
+
+fn median(values: impl Iterator<Item = i64>) -> Option<i64> {
+    let mut values: Vec<i64> = values.collect();
+    values.sort_unstable();
+    values.get(values.len() / 2).copied()
+}
+
+fn minutes(seconds: i64) -> f64 {
+    seconds as f64 / 60.0
+}
+
+/// Whether the groups are dated sequences of slots, nearly all of one step each.
+fn are_regular(groups: &[Group], columns: &Columns) -> bool {
+    let is_regular = |group: &&Group| {
+        let is_sequence = columns.ordered || step(group).is_some();
+        group.when.date.is_some() && is_sequence && group.slots.as_ref().is_some_and(|own| own.even)
+    };
+    let count = groups.iter().filter(is_regular).count();
+    count > 0 && groups.len() - count <= 1 + groups.len() / 10
+}
+
+impl Arranged {
+    /// Notes the usual step and extent in its timing.
+    pub(super) fn survey(&mut self, columns: &Columns) {
+        if are_regular(&self.groups, columns) {
+            self.timing.step = self.groups.iter().rev().find_map(step);
+            self.timing.extent = median(self.groups.iter().map(extent));
+        }
+    }
+
+    /// A warning if `slot` was meant to merge numbered slots, which have no length of their own.
+    pub(super) fn overfull_day(&self, columns: &Columns) -> Option<String> {
+        let slot = columns.clock.slot.filter(|_| !self.is_cut && self.times.is_none())?;
+        let is_daily = |pair: &&[Group]| {
+            pair[0].when.date.zip(pair[1].when.date).is_some_and(|(one, next)| next - one == DAY)
+        };
+        let mut days = self.groups.windows(2).filter(is_daily).map(|pair| &pair[0]);
+        let day = days.find(|day| extent(day) > DAY + HOUR)?;
+        Some(format!(
+            "{}: its {} slots of {slot} are more than a day; where slots are numbered, data.slot \
+             says how long each is, so give their true length",
+            day.place(&self.table),
+            day.size()
+        ))
+    }
+
+    /// Whether the table starts or ends well within each group's period.
+    pub(crate) fn partial_ends(&self) -> Vec<bool> {
+        let (groups, mut partial) = (&self.groups, vec![false; self.groups.len()]);
+        for series in
+            each_series(groups.iter().map(|group| &group.when)).iter().filter(|_| self.is_cut)
+        {
+            let usual = median(series.iter().map(|&at| extent(&groups[at]))).unwrap_or(0);
+            for &end in [series.first(), series.last()].into_iter().flatten() {
+                partial[end] = 4 * extent(&groups[end]) < 3 * usual;
+            }
+        }
+        partial
+    }
+
+    /// The warnings about the table as a whole. A change of step matters to a problem that
+    /// `counts_slots`.
+    pub(crate) fn cautions(&self, counts_slots: bool) -> Vec<String> {
+        let miscut = self.miscut.map(|miscut| format!("{}: {miscut}", self.table.name()));
+        let step = counts_slots.then(|| self.change_of_step()).flatten();
+        self.warnings.iter().cloned().chain(miscut).chain(step).collect()
+    }
+
+    /// Whether some common clock skips an hour of `group`, in a table whose own clock is unknown.
+    pub(crate) fn may_skip_an_hour(&self, group: &Group) -> bool {
+        let skips = |date| self.reading.changes_in_day(date).any(|change| change > 0);
+        self.reading.zone().is_none() && step(group).is_some() && group.when.date.is_some_and(skips)
+    }
+
+    /// A warning if the slots are not equally long throughout a series.
+    fn change_of_step(&self) -> Option<String> {
+        self.timing.step?;
+        let series = each_series(self.groups.iter().map(|group| &group.when));
+        let pairs = series.iter().flat_map(|series| series.windows(2));
+        let (before, group, after) = pairs
+            .filter_map(|at| {
+                let group = &self.groups[at[1]];
+                Some((step(&self.groups[at[0]])?, group, step(group)?))
+            })
+            .find(|own| own.0 != own.2)?;
+        Some(format!(
+            "{}: the step changes from {} to {} minutes, so a count of slots no longer means the \
+             same time; set data.slot = \"{}\" to bring all rows to one step{DURATIONS}",
+            group.place(&self.table),
+            minutes(before),
+            minutes(after),
+            TimeSpan(after)
+        ))
+    }
+
+    /// Warnings for those of `groups` that have another step than `model` was trained on, or that
+    /// cover less than its instances did.
+    pub(crate) fn differences(
+        &self,
+        groups: &[&Group],
+        model: &Timing,
+        period: Option<Period>,
+        counts_slots: bool,
+    ) -> Vec<String> {
+        let mut warnings = Vec::new();
+        let changed =
+            |group: &&Group| Some((step(group)?, model.step?)).filter(|own| own.0 != own.1);
+        if let Some((group, (now, then))) = groups.iter().find_map(|own| Some((own, changed(own)?)))
+        {
+            let (effect, more) = match counts_slots {
+                true => (", so a count of slots no longer means the same time", DURATIONS),
+                false => ("", ""),
+            };
+            warnings.push(format!(
+                "{}: the step changes from {} minutes in training to {} here{effect}; train with \
+                 data.slot to bring rows to one step{more}",
+                group.place(&self.table),
+                minutes(then),
+                minutes(now)
+            ));
+        }
+        let short: Vec<_> = groups
+            .iter()
+            .filter_map(|own| Some((own, self.shortfall(own, model, period)?)))
+            .collect();
+        if let Some((group, shortfall)) = short.first() {
+            let others = match short.len() - 1 {
+                0 => String::new(),
+                more => format!(" and {more} more"),
+            };
+            warnings.push(format!("{}{others}: {shortfall}", group.place(&self.table)));
+        }
+        warnings
+    }
+
+    /// What to say of a group that covers less than the instances of `usual` do.
+    pub(crate) fn shortfall(
+        &self,
+        group: &Group,
+        usual: &Timing,
+        period: Option<Period>,
+    ) -> Option<String> {
+        let (own, step, usual) = (extent(group), step(group), usual.extent?.min(400 * DAY));
+        let hour = if step.is_some() { HOUR } else { usual / 24 };
+        let days = (0..(usual / DAY).max(1)).filter_map(|day| Some(group.when.date? + day * DAY));
+        let mut changes =
+            days.flat_map(|day| [day, day + DAY]).flat_map(|day| self.reading.changes_in_day(day));
+        let allowed = match period {
+            _ if own >= usual => return None,
+            // February is short.
+            Some(Period::Month) => usual / 7,
+            _ if changes.any(|change| change > 0) => hour,
+            _ => 0,
+        };
+        if own >= usual - allowed {
+            return None;
+        }
+        let remedy = self.miscut.map_or("add the missing rows".into(), |cut| cut.to_string());
+        Some(format!(
+            "it is only a part of a {}, with {} of the usual {} slots; {remedy}",
+            period.map_or("day", Period::word),
+            group.size(),
+            usual / step.unwrap_or(1)
+        ))
+    }
+}

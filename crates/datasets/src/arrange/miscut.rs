@@ -1,0 +1,69 @@
+//! Signs that a table's days are cut in the wrong place.
+
+use std::fmt;
+
+use super::track::Slot;
+use crate::time::{DAY, time_of_day};
+use crate::{Clock, Period, Stamps};
+
+/// What the first and last rows of a series suggest, with times of day in seconds.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Miscut {
+    /// It starts one slot after midnight, and ends at midnight.
+    EndStamps,
+    /// Its rows come in nights, which start and end at these times.
+    Overnight(i64, i64),
+    /// It holds whole days that start at this time.
+    Shifted(i64),
+}
+
+impl Miscut {
+    pub(super) fn find(slots: &[Slot], period: Period, clock: &Clock) -> Option<Self> {
+        let [first, .., last] = slots else { return None };
+        let start = |slot: &Slot| {
+            let local = slot.moment.local + clock.inset() * (1 - slot.length);
+            (local - clock.day_start()).rem_euclid(DAY)
+        };
+        let on_wall = |time: i64| (time + clock.day_start()) % DAY;
+        if clock.stamps == Stamps::Start && start(first) == first.length && start(last) == 0 {
+            return Some(Self::EndStamps);
+        }
+        if period != Period::Day || start(first) == 0 {
+            return None;
+        }
+        let end = |slot: &Slot| start(slot) + slot.length;
+        let morning = slots.iter().filter(|slot| start(slot) < start(first)).map(end).max()?;
+        let runs_on = slots.windows(2).any(|pair| end(&pair[0]) == DAY && start(&pair[1]) == 0);
+        if runs_on && morning + first.length < start(first) {
+            return Some(Self::Overnight(on_wall(start(first)), on_wall(morning)));
+        }
+        (runs_on && end(last) == start(first)).then(|| Self::Shifted(on_wall(start(first))))
+    }
+}
+
+impl fmt::Display for Miscut {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::EndStamps => f.write_str(
+                "the times start one slot into a day and end as the next begins, as the ends of \
+                 slots do; if that is what they are, set data.stamps = \"end\"",
+            ),
+            Self::Overnight(from, to) => {
+                let [from, to] = [from, to].map(time_of_day);
+                write!(
+                    f,
+                    "the rows run from {from} to {to}, and are cut into two days on the way; to \
+                     keep each night whole, set data.day_start = \"{from}\""
+                )
+            }
+            Self::Shifted(from) => {
+                let from = time_of_day(from);
+                write!(
+                    f,
+                    "the rows cover whole days from {from}; if your days are on another clock, set \
+                     data.zone, and if they start then, set data.day_start = \"{from}\""
+                )
+            }
+        }
+    }
+}

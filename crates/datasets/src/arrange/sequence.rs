@@ -1,0 +1,145 @@
+//! Instances whose items are slots of time.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::Arranger;
+use super::group::{Group, Slots, When, by_period, each_series};
+use super::miscut::Miscut;
+use super::order;
+use super::timeline::{Source, Timeline};
+use super::track::{Slot, Track};
+use crate::time::moment::Moment;
+use crate::time::step::{gap, lengths};
+use crate::time::{DAY, HOUR, REPEAT};
+use crate::{Period, Result};
+
+impl Arranger<'_> {
+    /// The instances that `groups` hold. Each is one instance, or a series if there is a period.
+    pub(super) fn sequence(
+        &mut self,
+        timeline: &Timeline,
+        groups: Vec<Group>,
+    ) -> Result<Vec<Group>> {
+        let clock = &self.columns.clock;
+        let mut tracks = self.tracks(timeline, groups)?;
+        self.measure(&mut tracks, timeline.source);
+        if let Some(step) = clock.slot.filter(|_| timeline.source != Source::Number) {
+            self.resample(&mut tracks, step)?;
+        }
+        let stamp = |slot: &Slot| slot.moment.local + clock.inset();
+        let all = || tracks.iter().flat_map(|track| &track.slots);
+        let with_clock = all().any(|slot| stamp(slot) % DAY != 0);
+        let stamped = match timeline.source {
+            Source::Instance => Some(&self.columns.instance),
+            Source::Item => self.columns.item.as_ref(),
+            Source::TimeOfDay | Source::Number => None,
+        };
+        if let Some(column) = stamped {
+            let mut times = vec![None; self.table.rows()];
+            all().for_each(|slot| times[slot.row] = Some(stamp(slot)));
+            self.times = Some((column.clone(), times));
+        }
+        let mut instances: Vec<(When, Vec<&Slot>)> = Vec::new();
+        for Track { when, slots } in &tracks {
+            let Some(period) = timeline.period else {
+                instances.push((when.clone(), slots.iter().collect()));
+                continue;
+            };
+            self.miscut = self.miscut.or_else(|| Miscut::find(slots, period, clock));
+            let locals = slots.iter().map(|slot| slot.moment.local - clock.day_start());
+            let cut = by_period(period, &when.series, locals).into_iter();
+            instances
+                .extend(cut.map(|(when, at)| (when, at.iter().map(|&at| &slots[at]).collect())));
+        }
+        let firsts = instances.iter().filter_map(|(when, slots)| self.since_start(when, slots[0]));
+        self.timing.origin = firsts.min().unwrap_or(0);
+        let mut names = HashMap::<i64, Arc<str>>::new();
+        let mut name = |slot: &Slot| match (&slot.name, timeline.source) {
+            (Some(name), _) => name.clone(),
+            (None, Source::Item) => order::name(
+                Moment { local: stamp(slot), ..slot.moment },
+                !with_clock,
+                &self.reading,
+            ),
+            (None, _) => {
+                let (period, local) = (timeline.period.unwrap_or(Period::Day), slot.moment.local);
+                let new = || Arc::from(period.slot(local, clock.inset(), with_clock));
+                names.entry(local - period.start(local)).or_insert_with(new).clone()
+            }
+        };
+        let group = |(when, slots): (When, Vec<&Slot>)| Group {
+            items: mark_repeats(&slots, slots.iter().map(|slot| name(slot)).collect()),
+            slots: Some(self.place(&when, &slots)),
+            ..Group::new(when, slots.iter().map(|slot| slot.row).collect())
+        };
+        Ok(instances.into_iter().map(group).collect())
+    }
+
+    /// Finds each slot's length. An instance with few rows takes it from its neighbours.
+    fn measure(&self, tracks: &mut [Track], source: Source) {
+        let stated = self.columns.clock.slot.map(|slot| slot.0);
+        let otherwise = stated.or(self.model.and_then(|model| model.step)).unwrap_or(0);
+        for series in each_series(tracks.iter().map(|track| &track.when)) {
+            let mut gaps = Vec::new();
+            for &track in &series {
+                let pairs = tracks[track].slots.windows(2);
+                gaps.extend(pairs.map(|pair| gap(pair[0].moment, pair[1].moment)).chain([0]));
+            }
+            let found = lengths(&gaps).filter(|_| source != Source::Number).unwrap_or_default();
+            let mut found = found.into_iter();
+            for track in series {
+                for slot in &mut tracks[track].slots {
+                    slot.length = found.next().unwrap_or(otherwise);
+                }
+            }
+        }
+    }
+
+    /// The seconds from the start of an instance's date to that of its `first` slot.
+    fn since_start(&self, when: &When, first: &Slot) -> Option<i64> {
+        let clock = &self.columns.clock;
+        let start = first.moment.local + clock.inset() * (1 - first.length);
+        Some(start - when.date? - clock.day_start())
+    }
+
+    fn place(&self, when: &When, slots: &[&Slot]) -> Slots {
+        let step = slots.iter().map(|slot| slot.length).min().filter(|&step| step > 0);
+        let steps =
+            |seconds: i64| step.map_or(0, |step| (seconds.max(0) + step / 2) / step) as usize;
+        let origin = self.model.map_or(self.timing.origin, |model| model.origin);
+        let first = self.since_start(when, slots[0]).map_or(0, |own| own.saturating_sub(origin));
+        let mut positions = vec![steps(first.min(i64::from(i32::MAX)))];
+        for (at, pair) in slots.windows(2).enumerate() {
+            // Slots of several hours keep to the wall clock.
+            let seconds = match step {
+                Some(step) if step > HOUR => pair[1].moment.local - pair[0].moment.local,
+                _ => gap(pair[0].moment, pair[1].moment),
+            };
+            positions.push(positions[at] + steps(seconds).max(1));
+        }
+        Slots {
+            count: positions[slots.len() - 1] + 1,
+            positions,
+            step,
+            even: slots.iter().all(|slot| slot.length == slots[0].length),
+            extent: slots.iter().map(|slot| slot.length.max(1)).sum(),
+        }
+    }
+}
+
+/// `names`, with a mark on each that the clock's going back gives for the second time.
+fn mark_repeats(slots: &[&Slot], mut names: Vec<Arc<str>>) -> Vec<Arc<str>> {
+    let mut latest = i64::MIN;
+    for (at, slot) in slots.iter().enumerate() {
+        let local = slot.moment.local;
+        if local <= latest {
+            let mut recent = (0..at).rev().take_while(|&at| slots[at].moment.local > local - DAY);
+            if recent.any(|earlier| names[earlier] == names[at]) {
+                names[at] = format!("{}{REPEAT}", names[at]).into();
+            }
+        }
+        latest = latest.max(local);
+    }
+    names
+}

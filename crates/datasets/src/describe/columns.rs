@@ -1,0 +1,86 @@
+use serde::{Deserialize, Serialize};
+
+use crate::table::{Column, Table};
+use crate::{Clock, Filter, Lags, Period, ProblemSpec, Wide};
+
+/// Which columns play which part, as the user states it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Columns {
+    /// Rows with the same value here form one decision. If it is empty the table is one
+    /// decision, or in the wide shape each row is, numbered from 0.
+    pub instance: String,
+    /// Takes the instance column as timestamps, and makes each day, week or month an instance.
+    pub period: Option<Period>,
+    /// Names the items; without it, they are named by their position or time within the instance.
+    pub item: Option<String>,
+    /// The cost or value, known only afterwards.
+    pub target: String,
+    /// What to predict from, by name or by a pattern with a `*`; without it, every column that has
+    /// no other part.
+    pub features: Option<Vec<String>>,
+    /// Adds each item's own past targets to the features.
+    pub lags: Option<Lags>,
+    /// A column that is true for the items that can be chosen.
+    pub available: Option<String>,
+    /// A column that is true for the items that cannot.
+    pub unavailable: Option<String>,
+    /// Whether the items form a sequence, such as time slots.
+    pub ordered: bool,
+    /// Set if the table has one row per instance.
+    pub wide: Option<Wide>,
+    /// Columns that are not features by default, such as one that holds the split.
+    pub ignored: Vec<String>,
+    /// Keeps only these rows.
+    #[serde(rename = "where")]
+    pub filter: Filter,
+    /// Each value of this column is decided apart. History stays within a series.
+    pub series: Option<String>,
+    /// Merges an item's repeated rows, which are otherwise an error.
+    pub duplicates: Option<Duplicates>,
+    /// Columns that are codes, whatever they look like.
+    pub categories: Vec<String>,
+    /// How the times are read.
+    pub clock: Clock,
+}
+
+/// What an item's target is where it has several rows in one instance. Other numbers are averaged.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Duplicates {
+    /// Their sum, which is missing if any of them is.
+    Sum,
+    /// The mean of those that are not missing.
+    Mean,
+    /// That of the first row in the file.
+    First,
+    /// That of the last.
+    Last,
+}
+
+impl Columns {
+    /// Unordered items, named by position, with every other column as a feature.
+    pub fn new(instance: impl Into<String>, target: impl Into<String>) -> Self {
+        Self { instance: instance.into(), target: target.into(), ..Self::default() }
+    }
+
+    /// The columns that have a part other than target or feature.
+    pub(crate) fn named<'a>(&'a self, problem: &'a ProblemSpec) -> Vec<&'a str> {
+        let parts = [&self.item, &self.available, &self.unavailable].into_iter().flatten();
+        let named = [&self.instance].into_iter().chain(parts).chain(&self.ignored);
+        let named = named.map(String::as_str).filter(|name| !name.is_empty());
+        named.chain(problem.columns()).collect()
+    }
+
+    /// Whether `column` of `table` is listed among the categories.
+    pub(crate) fn is_category(&self, table: &Table, column: &Column) -> bool {
+        self.categories.iter().any(|name| is_named(table, column, name))
+    }
+}
+
+/// Whether `name` finds `column` in `table`.
+pub(crate) fn is_named(table: &Table, column: &Column, name: &str) -> bool {
+    table.column(name).is_ok_and(|found| found.name() == column.name())
+}

@@ -1,0 +1,164 @@
+//! Which columns a predictor reads, and each row's numbers.
+
+use std::borrow::Cow;
+
+use super::feature::{Cells, Feature, MAX_CATEGORIES};
+use super::wild::{Fences, Sample};
+use crate::arrange::{Arranged, wide};
+use crate::describe::columns::is_named;
+use crate::error::invalid;
+use crate::table::{Column, Kind, Table};
+use crate::{Result, Schema};
+
+/// Features are held as one dense block; this bounds it at 2 GB.
+const MAX_FEATURE_VALUES: usize = 250_000_000;
+
+/// The cells of one table's features, then those of its lags.
+pub(crate) struct Inputs<'a> {
+    pub(crate) cells: Vec<Cells<'a>>,
+    width: usize,
+}
+
+impl Inputs<'_> {
+    /// The features of `rows`, row after row.
+    pub(crate) fn of(&self, rows: &[usize]) -> Vec<f64> {
+        let mut features = Vec::with_capacity(self.width * rows.len());
+        for &row in rows {
+            self.cells.iter().for_each(|cells| cells.append(row, &mut features));
+        }
+        features
+    }
+}
+
+impl Schema {
+    /// The columns to make features of.
+    pub(crate) fn feature_sources<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
+        let target = table.column(&self.columns.target)?.name();
+        self.columns.categories.iter().try_for_each(|name| table.column(name).map(drop))?;
+        let mut taken = vec![target, wide::ROW, wide::ITEM];
+        let Some(names) = &self.columns.features else {
+            for name in self.columns.named(&self.problem) {
+                // A timestamp tells the time of day and the weekday.
+                if self.columns.period.is_none() || name != self.columns.instance {
+                    taken.push(table.column(name)?.name());
+                }
+            }
+            let is_usable = |column: &&Column| {
+                let too_many = || column.labels().names().len() > MAX_CATEGORIES;
+                !(taken.contains(&column.name())
+                    || column.kind() == Kind::Empty
+                    || column.is_index()
+                    || self.is_series(table, column) && too_many())
+            };
+            return Ok(table.columns().iter().filter(is_usable).collect());
+        };
+        let mut chosen = Vec::new();
+        for name in names {
+            let is_pattern = name.contains('*') || self.stacking.is_some();
+            match table.column(name) {
+                Ok(column) if column.name() == target => invalid!(
+                    "{}: `{target}` is the target, so it is not known when the decision is made; \
+                     remove it from data.features",
+                    table.name()
+                ),
+                Ok(column) => chosen.push(column),
+                Err(error) => {
+                    let mut found = wide::matches(table, name);
+                    found.retain(|(_, own)| {
+                        is_pattern && !taken.contains(&own.name()) && !own.is_index()
+                    });
+                    if found.is_empty() {
+                        return Err(error.into());
+                    }
+                    chosen.extend(found.into_iter().map(|found| found.1));
+                }
+            }
+        }
+        Ok(chosen)
+    }
+
+    /// Each feature that is one number: its position among an item's features, and its column.
+    pub(crate) fn number_features(&self) -> impl Iterator<Item = (usize, &str)> {
+        let mut end = 0;
+        self.features.iter().filter_map(move |feature| {
+            end += feature.width();
+            feature.is_number().then(|| (end - 1, feature.column()))
+        })
+    }
+
+    fn is_series(&self, table: &Table, column: &Column) -> bool {
+        self.columns.series.as_ref().is_some_and(|name| is_named(table, column, name))
+    }
+
+    /// Settles each feature's categories or cycles from these `rows` alone.
+    pub(crate) fn infer_features(&mut self, arranged: &Arranged, rows: &[usize]) -> Result<()> {
+        let table = &arranged.table;
+        let infer = |column| {
+            let is_code = self.columns.is_category(table, column) || self.is_series(table, column);
+            Feature::infer(arranged, column, is_code, rows)
+        };
+        self.features =
+            self.feature_sources(table)?.into_iter().map(infer).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// The inputs of a later table, with a warning for each column that has wild cells in `rows`.
+    pub(crate) fn inputs<'a>(
+        &self,
+        arranged: &'a Arranged,
+        rows: &[usize],
+        warnings: &mut Vec<String>,
+    ) -> Result<Inputs<'a>> {
+        let mut inputs = self.untamed(arranged)?;
+        for (feature, cells) in self.features.iter().zip(&mut inputs.cells) {
+            if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
+            {
+                warnings.extend(fences.warning(&arranged.table, column, numbers, rows, true));
+                fences.tame_all(numbers);
+            }
+        }
+        Ok(inputs)
+    }
+
+    /// The inputs of the training table. It fences off the cells that are wild among those to
+    /// `learn` from, and warns of any that are wild among `all`.
+    pub(crate) fn training_inputs<'a>(
+        &mut self,
+        arranged: &'a Arranged,
+        (learn, all): (&Sample, &Sample),
+        warnings: &mut Vec<String>,
+    ) -> Result<Inputs<'a>> {
+        let mut inputs = self.untamed(arranged)?;
+        for (feature, cells) in self.features.iter_mut().zip(&mut inputs.cells) {
+            if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
+            {
+                let warning;
+                (*fences, warning) = Fences::survey(&arranged.table, column, numbers, learn, all);
+                warnings.extend(warning);
+                fences.tame_all(numbers);
+            }
+        }
+        Ok(inputs)
+    }
+
+    fn untamed<'a>(&self, arranged: &'a Arranged) -> Result<Inputs<'a>> {
+        let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
+        let width = self.features.iter().map(Feature::width).sum::<usize>()
+            + lags.map_or(0, |lags| lags.list().len());
+        if width.saturating_mul(table.rows()) > MAX_FEATURE_VALUES {
+            invalid!(
+                "{}: {} rows of {width} encoded features pass the limit of {MAX_FEATURE_VALUES} \
+                 values; list fewer columns in data.features",
+                table.name(),
+                table.rows()
+            );
+        }
+        let mut cells: Vec<Cells> =
+            self.features.iter().map(|feature| feature.cells(arranged)).collect::<Result<_>>()?;
+        if let Some(lags) = lags {
+            let past = lags.past(arranged, &self.columns, &self.target_fences)?;
+            cells.extend(past.into_iter().map(|values| Cells::Numbers(Cow::Owned(values))));
+        }
+        Ok(Inputs { cells, width })
+    }
+}

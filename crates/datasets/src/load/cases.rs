@@ -1,0 +1,202 @@
+//! The instances of a table with targets, on their way to becoming scenarios.
+
+use std::sync::Arc;
+
+use pto_solvers::Truth;
+
+use super::labelled::Labelled;
+use super::pose::{Fault, Posing, listed};
+use crate::arrange::Arranged;
+use crate::arrange::group::Group;
+use crate::error::invalid;
+use crate::features::inputs::Inputs;
+use crate::features::wild::Sample;
+use crate::{Error, Fold, Instance, Result, Scenario, Schema};
+
+/// Sums of squares of larger targets would overflow. Such a value is usually a code for "missing".
+const MAX_TARGET: f64 = 1e100;
+/// Where more than one instance in this many cannot be solved, the config is at fault.
+const TOLERATED: usize = 3;
+
+/// An instance with its targets.
+pub(super) struct Case<'a> {
+    group: &'a Group,
+    pub(super) instance: Instance,
+    /// NaN where one is still to be filled.
+    pub(super) targets: Vec<f64>,
+    /// None until it is solved under those targets.
+    pub(super) truth: Option<Truth>,
+    pub(super) filled: usize,
+    pub(super) fold: Fold,
+}
+
+/// All that one table has, and what was left out on the way.
+pub(super) struct Cases<'a> {
+    arranged: &'a Arranged,
+    /// Every row's target.
+    pub(super) targets: std::borrow::Cow<'a, [f64]>,
+    pub(super) list: Vec<Case<'a>>,
+    faults: Vec<Fault<'a>>,
+    pub(super) report: Labelled,
+}
+
+impl<'a> Cases<'a> {
+    /// Poses each instance that can be learned from. With `gaps`, some of its targets may be missing.
+    pub(super) fn new(schema: &Schema, arranged: &'a Arranged, gaps: bool) -> Result<Self> {
+        let (Arranged { table, groups, .. }, columns) = (arranged, &schema.columns);
+        let targets = table.column(&columns.target)?.numbers()?;
+        if let Some(row) = targets.iter().position(|target| target.abs() > MAX_TARGET) {
+            invalid!(
+                "{}: `{}` passes the limit of {MAX_TARGET:e}; if that value means missing, list it \
+                 in data.format.missing",
+                table.place(row),
+                columns.target
+            );
+        }
+        let is_early =
+            columns.lags.as_ref().map(|own| own.warm_up(arranged, columns)).transpose()?;
+        let (mut report, mut kept, mut incomplete) = (Labelled::default(), Vec::new(), Vec::new());
+        for ((at, group), is_partial) in groups.iter().enumerate().zip(arranged.partial_ends()) {
+            let missing = group.rows.iter().filter(|&&row| targets[row].is_nan()).count();
+            if is_early.as_ref().is_some_and(|is_early| is_early[at]) {
+                report.history += 1;
+            } else if is_partial {
+                report.partial.push(group.id.clone());
+            } else if missing > 0 && (!gaps || missing == group.rows.len()) {
+                report.incomplete.push(group.id.clone());
+                incomplete.push(group);
+            } else {
+                kept.push(group);
+            }
+        }
+        let Posing { posed, mut faults, warnings } = schema.pose(arranged, &kept)?;
+        if let Some(at) = faults.iter().position(|fault| schema.problem.is_mistake(&fault.error)) {
+            return Err(faults.swap_remove(at).error);
+        }
+        report.warnings = arranged.cautions(schema.problem.counts_slots());
+        report.warnings.extend(left_out(arranged, &columns.target, &incomplete, &report.partial));
+        report.warnings.extend(warnings);
+        let case = |(group, instance): (&'a Group, Instance)| {
+            let targets = group.rows.iter().map(|&row| targets[row]).collect();
+            Case { group, instance, targets, truth: None, filled: 0, fold: Fold::Train }
+        };
+        let list = posed.into_iter().filter(|own| !own.1.problems.is_empty()).map(case).collect();
+        Ok(Self { arranged, targets, list, faults, report })
+    }
+
+    /// The rows of the cases whose fold is `wanted`.
+    pub(super) fn sample(&self, wanted: impl Fn(Fold) -> bool) -> Sample {
+        let cases = self.list.iter().filter(|case| wanted(case.fold));
+        cases.map(|case| case.instance.rows()).collect()
+    }
+
+    /// Solves the cases that have all their targets and are not solved, and drops the infeasible.
+    pub(super) fn solve(&mut self, schema: &Schema) -> Result<()> {
+        let most = (self.list.len() + self.faults.len()) / TOLERATED;
+        for mut case in std::mem::take(&mut self.list) {
+            let is_due = case.truth.is_none() && !case.targets.iter().any(|own| own.is_nan());
+            if is_due && self.faults.len() <= most {
+                match Truth::new(&case.targets, case.instance.problems.iter().cloned()) {
+                    Ok(truth) => case.truth = Some(truth),
+                    Err(source) => {
+                        let is_own = matches!(source, pto_solvers::Error::Infeasible(_));
+                        let place = case.group.place(&self.arranged.table);
+                        let error = Error::Problem { place, source };
+                        if !is_own {
+                            return Err(error);
+                        }
+                        self.faults.push(schema.fault(self.arranged, case.group, error));
+                        continue;
+                    }
+                }
+            }
+            self.list.push(case);
+        }
+        let count = self.faults.len();
+        if count > most {
+            let total = count + self.list.len();
+            return Err(match self.faults.swap_remove(0).error {
+                Error::Problem { place, source } if count > 1 => {
+                    let others = format!("and at least {} more of the {total}", count - 1);
+                    Error::Problem { place: format!("{place} ({others})"), source }
+                }
+                error => error,
+            });
+        }
+        self.check_some_are_left(schema)
+    }
+
+    fn check_some_are_left(&self, schema: &Schema) -> Result<()> {
+        let (name, target) = (self.arranged.table.name(), &schema.columns.target);
+        match (self.report.incomplete.len(), self.report.history) {
+            _ if !self.list.is_empty() => Ok(()),
+            (0, 0) => invalid!("{name}: no instance has an item to choose; add one"),
+            (0, history) => invalid!(
+                "{name}: the longest of data.lags needs {history} instances as history, which \
+                 leaves none; add instances"
+            ),
+            _ => invalid!(
+                "{name}: no instance has `{target}` in all its rows; fill in the targets, or train \
+                 with data.missing_targets = \"fill\""
+            ),
+        }
+    }
+
+    /// The scenarios of the solved cases, and their folds.
+    pub(super) fn finish(self, inputs: &Inputs) -> (Labelled, Vec<Fold>) {
+        let (mut labelled, mut folds, name) = (self.report, Vec::new(), self.arranged.table.name());
+        for Case { mut instance, truth, filled, fold, .. } in self.list {
+            let Some(truth) = truth else { continue };
+            instance.features = inputs.of(&instance.rows);
+            labelled.scenarios.push(Scenario { instance: Arc::new(instance), truth, filled });
+            folds.push(fold);
+        }
+        labelled.unsolvable = self.faults.iter().map(|fault| fault.group.id.clone()).collect();
+        if let Some(Fault { error, .. }) = self.faults.first() {
+            let ids = listed(labelled.unsolvable.iter().map(String::as_str));
+            labelled
+                .warnings
+                .push(format!("{name}: left out {ids}, for want of a decision. {error}"));
+        }
+        let tasks = labelled.scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
+        let unproven = tasks.filter(|task| !task.proven()).count();
+        if unproven > 0 {
+            let warning =
+                format!("{unproven} optima are unproven, so the true regret may be higher");
+            labelled.warnings.push(format!("{name}: {warning}"));
+        }
+        (labelled, folds)
+    }
+}
+
+/// The warnings for instances that lack a `target`, and for periods that the table cuts short.
+fn left_out(
+    arranged: &Arranged,
+    target: &str,
+    incomplete: &[&Group],
+    partial: &[String],
+) -> Vec<String> {
+    let (name, mut warnings) = (arranged.table.name(), Vec::new());
+    if let Some(first) = incomplete.first() {
+        let hint = match incomplete.iter().all(|group| arranged.may_skip_an_hour(group)) {
+            true => "; clocks went forward then, so if that is why, set data.zone",
+            false => "",
+        };
+        warnings.push(format!(
+            "{name}: left out {} instances with a missing `{target}`, the first being `{}`{hint}",
+            incomplete.len(),
+            first.id
+        ));
+    }
+    match partial {
+        [] => {}
+        [id] => {
+            warnings.push(format!("{name}: left out `{id}`, of which the table covers only a part"))
+        }
+        _ => {
+            let ids = listed(partial.iter().map(String::as_str));
+            warnings.push(format!("{name}: left out {ids}, of which the table covers only a part"));
+        }
+    }
+    warnings
+}

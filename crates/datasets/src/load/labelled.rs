@@ -1,0 +1,63 @@
+//! The scenarios of a table under a schema that is already settled.
+
+use super::cases::Cases;
+use crate::arrange::arrange;
+use crate::error::invalid;
+use crate::features::wild::{Fences, Sample};
+use crate::table::Table;
+use crate::{Result, Scenario, Schema};
+
+/// The scenarios of a table with targets.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Labelled {
+    /// Oldest first.
+    pub scenarios: Vec<Scenario>,
+    /// The instances that were left out because a target is missing.
+    pub incomplete: Vec<String>,
+    /// The first or last period, if it was left out because the table covers only a part of it.
+    pub partial: Vec<String>,
+    /// The instances that were left out because they have too few items, or no feasible decision.
+    pub unsolvable: Vec<String>,
+    /// How many of the oldest instances serve only as the history of lags.
+    pub history: usize,
+    /// A sentence for each thing that was left out, or that could fool the user.
+    pub warnings: Vec<String>,
+}
+
+impl Schema {
+    /// The scenarios of `table`, each solved under its targets.
+    ///
+    /// An instance that no trip belongs to, or in which no item is available, has no decision, and
+    /// is passed over. So is one that has too few items or is infeasible, unless over a third are.
+    pub fn scenarios(&self, table: &Table) -> Result<Labelled> {
+        let arranged = self.arrange(table)?;
+        let mut cases = Cases::new(self, &arranged, self.fill.is_some())?;
+        let all = cases.sample(|_| true);
+        let inputs = self.inputs(&arranged, &all.rows, &mut cases.report.warnings)?;
+        self.fill.iter().for_each(|fill| fill.apply(&mut cases.list));
+        cases.solve(self)?;
+        let (target, none) = (&self.columns.target, Sample::default());
+        let wild = Fences::survey(&arranged.table, target, &cases.targets, &none, &all);
+        cases.report.warnings.extend(wild.1);
+        Ok(cases.finish(&inputs).0)
+    }
+
+    /// The numbers in `column` for the items of each of `scenarios`, which came from `table`. In the
+    /// wide shape, `column` is a pattern.
+    pub fn values(
+        &self,
+        table: &Table,
+        column: &str,
+        scenarios: &[Scenario],
+    ) -> Result<Vec<Vec<f64>>> {
+        let table =
+            arrange(self.stacked(table, Some(column))?, &self.columns, self.memory())?.table;
+        let numbers = table.column(column)?.numbers()?;
+        let value = |&row: &usize| match numbers.get(row) {
+            Some(&number) if !number.is_nan() => Ok(number),
+            _ => invalid!("{}: `{column}` is missing; fill it in", table.place(row)),
+        };
+        scenarios.iter().map(|own| own.instance.rows().iter().map(value).collect()).collect()
+    }
+}

@@ -1,0 +1,148 @@
+//! From a table to the three parts of a split, with nothing learned from the test rows.
+
+use super::cases::Cases;
+use super::fill::Fill;
+use super::labelled::Labelled;
+use crate::features::wild::{Fences, Sample};
+use crate::table::Table;
+use crate::{Columns, Fold, OwnSolver, ProblemSpec, Result, Scenario, Schema, Split, Splits};
+
+/// Reads a training table in one pass through the stages.
+///
+/// Categories, calendar cycles and stand-ins for missing targets come from the training rows alone.
+/// The caller vouches for the problem: if it is a command, it may be run.
+#[derive(Debug, Clone)]
+pub struct Loader {
+    columns: Columns,
+    problem: ProblemSpec,
+    fills: bool,
+    learns_from_all: bool,
+    solver: Option<OwnSolver>,
+}
+
+/// A training table, solved and split.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// What reads later tables as this one was read.
+    pub schema: Schema,
+    /// Its scenarios.
+    pub splits: Splits,
+    /// How many of the oldest instances serve only as the history of lags.
+    pub history: usize,
+    /// A sentence for each thing that was left out, or that could fool the user.
+    pub warnings: Vec<String>,
+}
+
+impl Loader {
+    /// Leaves out the instances that lack a target.
+    pub fn new(columns: Columns, problem: ProblemSpec) -> Self {
+        Self { columns, problem, fills: false, learns_from_all: false, solver: None }
+    }
+
+    /// Whether to fill missing targets, as [`Schema::fill_targets`] describes.
+    pub fn with_filled_targets(self, fills: bool) -> Self {
+        Self { fills, ..self }
+    }
+
+    /// Whether every part counts as training data, as it does for a model that is not to be tested.
+    pub fn with_all_rows(self, learns_from_all: bool) -> Self {
+        Self { learns_from_all, ..self }
+    }
+
+    /// Has `solver` solve a `command` problem, in place of its program.
+    pub fn with_solver(self, solver: Option<OwnSolver>) -> Self {
+        Self { solver, ..self }
+    }
+
+    /// The scenarios of `table`, divided by `split`.
+    pub fn load(&self, table: &Table, split: &Split) -> Result<Loaded> {
+        let (schema, labelled, folds) = self.run(table, Some(split))?;
+        let Labelled { scenarios, history, mut warnings, .. } = labelled;
+        let splits = Splits::by_folds(scenarios, &folds, &schema, table)?;
+        let leaks = leaks(&schema, &splits.train).into_iter();
+        warnings.extend(leaks.map(|leak| format!("{}: {leak}", table.name())));
+        Ok(Loaded { schema, splits, history, warnings })
+    }
+
+    /// The scenarios of `table` undivided, each with its targets as they stand, and their schema.
+    pub fn solve(&self, table: &Table) -> Result<(Schema, Labelled)> {
+        self.run(table, None).map(|(schema, labelled, _)| (schema, labelled))
+    }
+
+    fn run(&self, table: &Table, split: Option<&Split>) -> Result<(Schema, Labelled, Vec<Fold>)> {
+        let mut schema = Schema::new(table, self.columns.clone(), self.problem.clone())?;
+        self.solver.clone().map_or(Ok(()), |solver| schema.allow_solver(solver))?;
+        let arranged = schema.settle(table)?;
+        let mut cases = Cases::new(&schema, &arranged, self.fills)?;
+        // Only the instances that have a decision count towards the split.
+        cases.solve(&schema)?;
+        if let Some(split) = split {
+            let instances: Vec<_> = cases.list.iter().map(|case| &case.instance).collect();
+            let folds = split.folds(&instances, &schema, &arranged.table)?;
+            cases.list.iter_mut().zip(folds).for_each(|(case, fold)| case.fold = fold);
+        }
+        let trains = |fold| self.learns_from_all || fold == Fold::Train;
+        let learns = |fold| split.is_some() && (self.learns_from_all || fold != Fold::Test);
+        let (learn, all): (Sample, _) = (cases.sample(learns), cases.sample(|_| true));
+
+        let target = &schema.columns.target;
+        let (fences, warning) =
+            Fences::survey(&arranged.table, target, &cases.targets, &learn, &all);
+        cases.report.warnings.extend(warning);
+        schema.target_fences = fences;
+        // With folds on its trips, one instance may be in the test part too.
+        let is_tamed = !fences.is_empty() && schema.trips.iter().all(|trip| trip.fold.is_none());
+        for case in cases.list.iter_mut().filter(|case| is_tamed && learns(case.fold)) {
+            for target in case.targets.iter_mut().filter(|own| !own.is_nan()) {
+                if fences.tame(*target) != *target {
+                    (*target, case.truth) = (fences.tame(*target), None);
+                }
+            }
+        }
+        if self.fills {
+            let training = cases.list.iter().filter(|case| trains(case.fold));
+            let fill = Fill::new(training, table, &schema.columns.target)?;
+            schema.fill.insert(fill).apply(&mut cases.list);
+        }
+        cases.solve(&schema)?;
+
+        schema.infer_features(&arranged, &cases.sample(trains).rows)?;
+        let inputs =
+            schema.training_inputs(&arranged, (&learn, &all), &mut cases.report.warnings)?;
+        let (labelled, folds) = cases.finish(&inputs);
+        Ok((schema, labelled, folds))
+    }
+}
+
+/// What would make the regret look better than the decisions will be.
+fn leaks(schema: &Schema, train: &[Scenario]) -> Vec<String> {
+    const UNLESS: &str = "unless it is known when the decision is made, remove it from \
+                          data.features, or the regret will look far too good";
+    let (Columns { lags, item, period, target, .. }, mut found) = (&schema.columns, Vec::new());
+    if lags.is_some() && item.is_none() && period.is_none() {
+        found.push(
+            "without data.item, a lag is the earlier target at the same position; name the items, \
+             or keep every instance's rows in one order"
+                .into(),
+        );
+    }
+    let alike = schema.lookalikes(train);
+    found.extend(alike.iter().map(|name| format!("`{name}` all but equals the target; {UNLESS}")));
+    let ranks = schema.ranks_of_target(train).into_iter().filter(|name| !alike.contains(name));
+    found
+        .extend(ranks.map(|name| format!("`{name}` ranks the items as the target does; {UNLESS}")));
+    if schema.is_sorted_by_target(train) {
+        let remedy = match item {
+            Some(item) => format!("if `{item}` is a rank, name the items by another column"),
+            None => "name the items with data.item, or put the rows in an order that is known \
+                     beforehand"
+                .into(),
+        };
+        found.push(format!(
+            "the rows' order gives the target away, as each instance is sorted by `{target}`; \
+             {remedy}, or the regret will look far too good"
+        ));
+    }
+    found
+}

@@ -1,0 +1,49 @@
+//! How long each row of a time series lasts.
+
+use super::DAY;
+use super::moment::Moment;
+
+/// This many equal gaps in a row show a step. Fewer may be rows that are missing.
+const RUN: usize = 7;
+
+/// The seconds from one moment to the next. A day counts as 24 hours, whatever the clock does.
+pub(crate) fn gap(from: Moment, to: Moment) -> i64 {
+    match to.local - from.local {
+        local if local != 0 && local % DAY == 0 => local,
+        _ => to.instant() - from.instant(),
+    }
+}
+
+/// The length of each slot, from `gaps`, those between the slots' starts in time order.
+///
+/// A slot has the step of the latest run of equal gaps, and ends no later than the next begins.
+/// Without such a run, every slot has the shortest gap. `None` if no gap is positive.
+pub(crate) fn lengths(gaps: &[i64]) -> Option<Vec<i64>> {
+    let is_step = |run: &&[i64]| run.len() >= RUN && run[0] > 0;
+    let runs = || gaps.chunk_by(|a, b| a == b);
+    let shortest = || gaps.iter().copied().filter(|&gap| gap > 0).min();
+    let mut step = runs().find(is_step).map(|run| run[0]).or_else(shortest)?;
+    let mut lengths = Vec::with_capacity(gaps.len() + 1);
+    for run in runs() {
+        if is_step(&run) {
+            step = run[0];
+        }
+        let length = if run[0] > 0 { step.min(run[0]) } else { step };
+        lengths.resize(lengths.len() + run.len(), length);
+    }
+    lengths.push(step);
+    Some(lengths)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_missing_row_is_no_change_of_step_and_a_change_starts_at_its_first_row() {
+        let gaps = [&[120, 60][..], &[60; 7], &[180, 120], &[15; 8], &[30], &[60; 7]].concat();
+        assert_eq!(lengths(&gaps).unwrap(), [&[60; 11][..], &[15; 9], &[60; 8]].concat());
+        assert_eq!(lengths(&[180, 60, 120]).unwrap(), [60; 4]);
+        assert_eq!(lengths(&[0, -5]), None);
+    }
+}
