@@ -8,6 +8,11 @@ pub struct Manifest {
     pub sem_o: Pinned,
     pub twitter: Pinned,
     pub quandl: Quandl,
+    pub pjm: Pinned,
+    pub nord_pool: Pinned,
+    pub carbon: Pinned,
+    pub bikes: Pinned,
+    pub traffic: Pinned,
 }
 
 /// One published file.

@@ -10,6 +10,8 @@ mod store;
 #[cfg(test)]
 mod tests;
 
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
@@ -18,7 +20,7 @@ use datasets::benchmarks::{Scheduling, SemO, Twitter};
 use error::Error;
 use files::write_table;
 pub use generate::Generate;
-use manifest::Manifest;
+use manifest::{Manifest, Pinned};
 use store::Store;
 
 /// Arguments of `fetch-data`.
@@ -26,7 +28,7 @@ use store::Store;
 #[command(after_help = "Quandl comes from Nasdaq Data Link if NASDAQ_DATA_LINK_API_KEY is set, \
                         and otherwise from a public copy (244 MB).")]
 pub struct FetchData {
-    /// What to prepare [default: all three]
+    /// What to prepare [default: all]
     sources: Vec<Source>,
     /// Read the published files from this folder, and never use the network
     #[arg(long, env = "APOC_MIRROR", value_name = "DIR")]
@@ -47,6 +49,16 @@ enum Source {
     Twitter,
     /// US stock prices, for the portfolio task
     Quandl,
+    /// Hourly electricity prices in the eastern US, as published
+    Pjm,
+    /// Hourly Nordic electricity prices, as published
+    NordPool,
+    /// The carbon intensity of British electricity, as published
+    Carbon,
+    /// Hourly bicycle hires in Washington, as published
+    Bikes,
+    /// Hourly traffic on a Minnesota motorway, as published
+    Traffic,
 }
 
 impl Source {
@@ -84,6 +96,11 @@ impl FetchData {
 
     fn prepare(&self, source: Source, manifest: &Manifest, store: &Store) -> Result<(), Error> {
         let table = |name| self.out.join(name);
+        let copy = |pinned: &Pinned| {
+            let published = store.file(pinned)?;
+            let write = |out: &mut dyn Write| io::copy(&mut File::open(published)?, out).map(drop);
+            write_table(&self.out.join(&pinned.file), write)
+        };
         match source {
             Source::SemO => {
                 let archive = store.file(&manifest.sem_o)?;
@@ -112,6 +129,11 @@ impl FetchData {
                 }
                 Ok(())
             }
+            Source::Pjm => copy(&manifest.pjm),
+            Source::NordPool => copy(&manifest.nord_pool),
+            Source::Carbon => copy(&manifest.carbon),
+            Source::Bikes => copy(&manifest.bikes),
+            Source::Traffic => copy(&manifest.traffic),
         }
     }
 }

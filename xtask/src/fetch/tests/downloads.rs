@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use tempfile::tempdir;
 
 use super::server::{Server, cut_off, reply, reply_with};
-use super::{assert_says, names, network, pinned};
+use super::{assert_says, local_manifest, names, network, pinned};
 use crate::fetch::files::write_table;
 use crate::fetch::http::{ATTEMPTS, Client};
 use crate::fetch::manifest::Manifest;
+use crate::fetch::{FetchData, Source};
 
 const BODY: &[u8] = b"the published bytes";
 
@@ -22,6 +23,26 @@ fn a_file_is_downloaded_again_only_if_damaged() {
     assert_eq!(server.requests().len(), 1);
     assert_eq!(fs::read(fetch()).unwrap(), BODY);
     assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_table_that_needs_no_preparation_arrives_unchanged() {
+    const TABLE: &[u8] = b"\xef\xbb\xbfdate, price\r\n1,2.50\r\n2,\xe9";
+    let (server, out) = (Server::start(vec![reply(200, TABLE)]), tempdir().unwrap());
+    let store = network(&out.path().join("downloads"), "");
+    let sources =
+        vec![Source::Pjm, Source::NordPool, Source::Carbon, Source::Bikes, Source::Traffic];
+    let task = FetchData { sources, mirror: None, out: out.path().to_owned(), daily: false };
+    for _ in 0..2 {
+        task.run_with(&local_manifest(&server.url, TABLE), &store).unwrap();
+    }
+    assert_eq!(server.requests().len(), 5);
+    for name in ["c.csv", "d.csv", "e.csv", "f.csv", "g.csv"] {
+        assert_eq!(fs::read(out.path().join(name)).unwrap(), TABLE);
+    }
+    let other = local_manifest(&server.url, b"other bytes");
+    assert_says(task.run_with(&other, &store), "could not prepare pjm, nord-pool");
+    assert_eq!(fs::read(out.path().join("c.csv")).unwrap(), TABLE);
 }
 
 #[test]
@@ -101,7 +122,8 @@ fn every_file_is_pinned_to_a_commit_and_a_checksum() {
     let manifest = Manifest::pinned();
     let mut files = manifest.quandl.pinned_files();
     assert_eq!(files.len(), 505);
-    files.extend([manifest.sem_o, manifest.twitter]);
+    files.extend([manifest.sem_o, manifest.twitter, manifest.pjm, manifest.nord_pool]);
+    files.extend([manifest.carbon, manifest.bikes, manifest.traffic]);
     let is_hex = |text: &str, n| text.len() == n && text.bytes().all(|b| b.is_ascii_hexdigit());
     for file in files {
         let url: ureq::http::Uri = file.url.parse().unwrap();

@@ -3,8 +3,7 @@ use std::fs;
 use tempfile::tempdir;
 
 use super::server::{Server, reply};
-use super::{assert_says, export, names, pinned, ticker_file, two_tickers};
-use crate::fetch::manifest::Manifest;
+use super::{assert_says, export, local_manifest, names, pinned, ticker_file, two_tickers};
 use crate::fetch::{FetchData, Source, Store};
 
 #[test]
@@ -32,11 +31,7 @@ fn one_failure_does_not_stop_the_other_sources() {
     let server = Server::start(vec![reply(404, "")]);
     let (mirror, out) = (tempdir().unwrap(), tempdir().unwrap());
     fs::write(mirror.path().join("WIKI_PRICES_212b.zip"), export()).unwrap();
-    let manifest = Manifest {
-        sem_o: pinned("a.zip", &server.url, b""),
-        twitter: pinned("b.zip", &server.url, b""),
-        quandl: two_tickers(&server.url),
-    };
+    let manifest = local_manifest(&server.url, b"");
     let run = |sources| {
         let task = FetchData { sources, mirror: None, out: out.path().to_owned(), daily: false };
         task.run_with(&manifest, &Store::Mirror(mirror.path().to_owned()))

@@ -15,7 +15,7 @@ use clap::Parser;
 use sha2::{Digest, Sha256};
 
 use super::http::Client;
-use super::manifest::{Pinned, Quandl};
+use super::manifest::{Manifest, Pinned, Quandl};
 use super::nasdaq::Key;
 use super::{Error, Store};
 use crate::Task;
@@ -59,6 +59,20 @@ fn two_tickers(host: &str) -> Quandl {
         files: format!("{host}/files"),
         api: format!("{host}/api.json"),
         checksums: format!("{sum}  A.csv\n{sum}  B.B.csv\n"),
+    }
+}
+
+/// Every address is on `host`, and every file that is used as published holds `table`.
+fn local_manifest(host: &str, table: &[u8]) -> Manifest {
+    Manifest {
+        sem_o: pinned("a.zip", host, b""),
+        twitter: pinned("b.zip", host, b""),
+        quandl: two_tickers(host),
+        pjm: pinned("c.csv", host, table),
+        nord_pool: pinned("d.csv", host, table),
+        carbon: pinned("e.csv", host, table),
+        bikes: pinned("f.csv", host, table),
+        traffic: pinned("g.csv", host, table),
     }
 }
 

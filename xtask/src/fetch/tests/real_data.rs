@@ -167,3 +167,23 @@ fn both_quandl_routes_agree() {
     assert!(from_files.lines().count() > 150);
     assert!(shared.eq(from_files.lines().skip(1)));
 }
+
+#[test]
+#[ignore = "needs APOC_MIRROR"]
+fn the_published_tables_are_copied_and_read_whole() {
+    let manifest = Manifest::pinned();
+    for (source, pinned, target) in [
+        (Source::Pjm, manifest.pjm, "OT"),
+        (Source::NordPool, manifest.nord_pool, "OT"),
+        (Source::Carbon, manifest.carbon, "Carbon Intensity"),
+        (Source::Bikes, manifest.bikes, "cnt"),
+        (Source::Traffic, manifest.traffic, "traffic_volume"),
+    ] {
+        let out = prepare(source);
+        let path = out.path().join(&pinned.file);
+        files::verify(&path, &pinned.sha256).unwrap();
+        let table = Table::read(&path, &Format::default()).unwrap();
+        let last = rows(&out, &pinned.file).map(|row| number(&row[row.len() - 1]));
+        assert_eq!(table.column(target).unwrap().numbers().unwrap(), last.collect::<Vec<_>>());
+    }
+}
