@@ -28,7 +28,12 @@ pub(crate) enum Limit {
 impl Limit {
     #[inline]
     pub(crate) fn check(self, count: usize, place: impl FnOnce() -> String) -> Result<()> {
-        if count > self.terms().0 { Err(self.error(place())) } else { Ok(()) }
+        if self.is_passed_by(count) { Err(self.error(place())) } else { Ok(()) }
+    }
+
+    #[inline]
+    pub(crate) fn is_passed_by(self, count: usize) -> bool {
+        count > self.terms().0
     }
 
     pub(crate) fn error(self, place: String) -> TableError {

@@ -48,10 +48,7 @@ impl LinearProgramSpec {
             ),
             Ok(_) => {}
         }
-        // Python on Windows writes the local code page. A byte-order mark overrides both.
-        let utf8 = str::from_utf8(&bytes).is_ok();
-        let encoding = if utf8 { encoding_rs::UTF_8 } else { encoding_rs::WINDOWS_1252 };
-        Ok(encoding.decode(&bytes).0.into_owned())
+        Ok(crate::table::decode(&bytes).into_owned())
     }
 
     pub(super) fn factory<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Factory<'a>> {

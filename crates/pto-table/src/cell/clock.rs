@@ -42,6 +42,15 @@ pub(crate) fn parse(text: &str) -> Option<i32> {
     (scanner.0.is_empty() && (clock.has_colon || clock.has_half)).then_some(clock.seconds)
 }
 
+/// The start of an hour that is written by its ends, as in `07 - 08` or `23-00`.
+pub(crate) fn hour_range(text: &str) -> Option<i32> {
+    let mut scanner = Scanner(text);
+    let start = scanner.number().filter(|hour| hour.digits == 2 && hour.value < 24)?.value;
+    let end = scanner.range_mark().then(|| scanner.number())?.filter(|hour| hour.digits == 2)?;
+    let follows = [start + 1, (start + 1) % 24].contains(&end.value);
+    (follows && scanner.0.is_empty()).then_some(start as i32 * HOUR)
+}
+
 impl Scanner<'_> {
     pub(super) fn clock(&mut self) -> Option<Clock> {
         let start = self.0;

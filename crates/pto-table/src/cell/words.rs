@@ -19,8 +19,8 @@ pub(crate) fn trim(text: &str) -> &str {
 #[inline]
 pub(crate) fn is_missing(text: &str) -> bool {
     const WORDS: &[&str] = &[
-        "na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "none", "nil", "missing", "?", ".",
-        "#n/a", "#na", "<na>", "\\n",
+        "na", "n/a", "n/e", "n.a.", "nan", "-nan", "nat", "null", "none", "nil", "missing", "?",
+        ".", "#n/a", "#na", "<na>", "\\n",
     ];
     text.as_bytes().last().is_none_or(|last| !last.is_ascii_digit() && among(text, WORDS))
 }

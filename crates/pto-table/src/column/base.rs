@@ -9,6 +9,9 @@ use crate::{
     store::{Field, Kind, PackedCells, Sheet},
 };
 
+pub(super) const UNCALCULATED: &str = "is a formula without a result; open the file in a \
+     spreadsheet, recalculate it and save it again, or write values in place of formulas";
+
 /// One named column. Its cells are interpreted anew on each call, so keep what you get.
 #[derive(Debug, Clone)]
 pub struct Column {
@@ -38,10 +41,30 @@ impl Column {
         self.field().declared.zone.as_deref()
     }
 
-    /// Whether this is a data frame's unnamed index, which pandas saves as `__index_level_0__`.
+    /// Whether this is a data frame's unnamed index, which gives away how the rows were once sorted.
+    ///
+    /// Parquet marks one. In a text file or a workbook, it is whole numbers in a first column
+    /// without a name, or under the name `Unnamed: 0` that pandas gives such a column.
     pub fn is_index(&self) -> bool {
-        let level = self.name().strip_prefix("__index_level_").and_then(|s| s.strip_suffix("__"));
-        level.is_some_and(|level| level.parse::<usize>().is_ok())
+        let (name, declared) = (self.name(), &self.field().declared);
+        let is_count = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+        let level = name.strip_prefix("__index_level_").and_then(|rest| rest.strip_suffix("__"));
+        let counts = || self.cells().find(|_, cell| (!is_count(cell.text)).then_some(())).is_none();
+        declared.is_index
+            || level.is_some_and(is_count)
+            || (declared.is_unnamed_first || name.starts_with("Unnamed: 0")) && counts()
+    }
+
+    /// Keeps formulas without a result from passing for names. Among numbers, they are reported
+    /// when those are read.
+    pub(crate) fn check_formulas(&self) -> Result<(), TableError> {
+        if !self.field().declared.has_formulas || self.kind() == Kind::Number {
+            return Ok(());
+        }
+        self.cells().try_each(|row, cell| match cell.text.starts_with('=') {
+            true => Err(self.fault(row, cell.text, UNCALCULATED)),
+            false => Ok(()),
+        })
     }
 
     pub(crate) fn sheet(&self) -> &Sheet {

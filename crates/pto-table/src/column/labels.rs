@@ -5,6 +5,7 @@ use std::{borrow::Cow, collections::HashMap};
 use unicode_normalization::UnicodeNormalization;
 
 use super::base::Column;
+use crate::{cell::number, store::Kind};
 
 /// A column's cells as categories.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -53,18 +54,24 @@ impl Column {
     }
 
     /// Whether the cells are codes, however much they look like numbers: the source declares the
-    /// column categorical, or it is text of digits alone and some has a leading zero, as in 007.
+    /// column categorical, or some cell is digits with a leading zero, as in 007, and none is a
+    /// number with a sign, a mark or a unit.
     pub fn is_codes(&self) -> bool {
         if self.field().declared.is_categorical {
             return true;
+        }
+        if !matches!(self.kind(), Kind::Number | Kind::Text) {
+            return false;
         }
         let mut has_zero = false;
         let stray = self.cells().find(|_, cell| {
             if self.sheet().is_missing(cell.text) {
                 return None;
             }
-            has_zero |= cell.text.len() > 1 && cell.text.starts_with('0');
-            (cell.typed || !cell.text.bytes().all(|byte| byte.is_ascii_digit())).then_some(())
+            let is_digits = cell.text.bytes().all(|byte| byte.is_ascii_digit());
+            has_zero |= is_digits && cell.text.len() > 1 && cell.text.starts_with('0');
+            let is_amount = !is_digits && number::parse_either(cell.text).is_some();
+            (is_amount || cell.typed && !is_digits).then_some(())
         });
         stray.is_none() && has_zero
     }

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{base::Column, marks};
+use super::{
+    base::{Column, UNCALCULATED},
+    marks,
+};
 use crate::{
     cell::{
         Cell,
@@ -100,16 +103,19 @@ fn stray(column: &Column, row: usize, text: &str, proof: Option<&str>) -> TableE
             "could mean zero or a missing value; write 0, or set data.format.missing = [{}]",
             quote(text)
         ),
-        _ if words::is_spreadsheet_error(text) || text.starts_with('=') => {
+        _ if text.starts_with('=') => UNCALCULATED.into(),
+        _ if words::is_spreadsheet_error(text) => {
             "is a formula without a result; repair it in the spreadsheet and save again, or \
              leave the cell empty"
                 .into()
         }
         _ if row == 0 && column.kind() == Kind::Number => {
-            "is not a number; correct it, or delete this row if it holds units or more names".into()
+            "is not a number; correct it, or delete this row if it holds units or more names, or \
+             list the column in data.categories if it holds codes"
+                .into()
         }
         _ => "is not a number; correct it, or list it in data.format.missing if it marks a \
-              missing value"
+              missing value, or list the column in data.categories if it holds codes"
             .into(),
     };
     column.fault(row, text, problem)

@@ -72,11 +72,13 @@ impl Column {
     }
 
     /// The cells as seconds since midnight, if every one is a time of day with a colon or with AM
-    /// or PM: `9:30`, `13:05:00`, `1 PM`, `24:00`, or a range `00:00 - 01:00`, as its start.
+    /// or PM: `9:30`, `13:05:00`, `1 PM`, `24:00`, or a range, `00:00 - 01:00` or `00 - 01`, as its
+    /// start.
     pub fn times_of_day(&self) -> Option<Vec<i64>> {
         let mut times = Vec::new();
         let add = |_, cell: Cell| {
-            clock::parse(cell.text).map(|seconds| times.push(seconds.into())).ok_or(())
+            let seconds = clock::parse(cell.text).or_else(|| clock::hour_range(cell.text));
+            seconds.map(|seconds| times.push(seconds.into())).ok_or(())
         };
         self.cells().try_each(add).ok()?;
         (!times.is_empty()).then_some(times)

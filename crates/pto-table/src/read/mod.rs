@@ -18,6 +18,7 @@ use std::{
 };
 
 use flate2::read::MultiGzDecoder;
+pub use text::decode;
 
 use crate::{
     error::{Result, TableError},

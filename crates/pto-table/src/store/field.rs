@@ -25,13 +25,19 @@ pub enum Kind {
     Empty,
 }
 
-/// What a typed source, such as Parquet or a data frame, says of a column.
-#[derive(Clone, Default)]
+/// What a source says of a column, beyond the text of its cells.
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Declared {
     pub zone: Option<String>,
     /// The cells are instants in UTC, though their text does not say so.
     pub is_utc: bool,
     pub is_categorical: bool,
+    /// The column is a data frame's index that had no name.
+    pub is_index: bool,
+    /// The column stands where such an index is written, first and without a name.
+    pub is_unnamed_first: bool,
+    /// Some cells are formulas that were never calculated.
+    pub has_formulas: bool,
 }
 
 /// What a column's own cells say of its decimal mark.
@@ -59,6 +65,8 @@ pub(crate) struct OrderEvidence {
 #[derive(Clone, Default)]
 pub(crate) struct Field {
     pub name: String,
+    /// Under a header of several rows, what each gave to the name.
+    pub parts: Vec<String>,
     pub cells: PackedCells,
     pub declared: Declared,
     pub kind: OnceLock<Kind>,
@@ -72,11 +80,18 @@ impl Field {
         Self { name: name.into(), cells, ..Self::default() }
     }
 
+    /// An empty column, whose name is `parts` with spaces between them.
+    pub fn with_parts(parts: Vec<String>) -> Self {
+        let name = parts.join(" ");
+        Self { name, parts: if parts.len() > 1 { parts } else { Vec::new() }, ..Self::default() }
+    }
+
     /// A column of `cells` taken from this one, which keeps what this one is known to prove.
     pub fn derive(&self, cells: PackedCells) -> Self {
         let mark = self.mark.get().filter(|mark| !matches!(mark, MarkEvidence::Open(..)));
         Self {
             name: self.name.clone(),
+            parts: self.parts.clone(),
             cells,
             declared: self.declared.clone(),
             kind: self.kind.clone(),

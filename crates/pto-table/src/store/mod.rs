@@ -9,4 +9,4 @@ pub use field::Kind;
 pub(crate) use field::{Declared, Field, MarkEvidence, OrderEvidence};
 pub(crate) use packed::PackedCells;
 pub(crate) use places::Origin;
-pub(crate) use sheet::Sheet;
+pub(crate) use sheet::{LeftOut, Sheet};

@@ -12,6 +12,15 @@ use crate::{
     format::{DateOrder, DecimalMark, Format},
 };
 
+#[derive(Clone, Copy)]
+pub(crate) enum LeftOut {
+    /// Its type has no place in a table, such as lists.
+    #[cfg(feature = "parquet")]
+    Nested,
+    /// It stands at the end of the header, and no row reaches it.
+    NoCells,
+}
+
 #[derive(Clone)]
 pub(crate) struct Sheet {
     /// The file's name, as messages give it.
@@ -20,8 +29,8 @@ pub(crate) struct Sheet {
     /// The delimiter, if the file is text with more than one column.
     pub delimiter: Option<u8>,
     pub fields: Vec<Field>,
-    /// Names of columns whose type has no place in a table, such as lists.
-    pub left_out: Vec<String>,
+    /// Names in the file that are no columns of the table.
+    pub left_out: Vec<(String, LeftOut)>,
     pub rows: usize,
     pub places: Places,
     /// The decimal marks that columns prove, for those columns that prove none.

@@ -63,9 +63,11 @@ impl Table {
         &self.columns
     }
 
-    /// The column with exactly this name, or else with it apart from case and stray spaces.
+    /// The column with exactly this name, or else with it apart from case and stray spaces. Under a
+    /// header of several rows, a column also answers to any part of its name that no other has.
     pub fn column(&self, name: &str) -> Result<&Column> {
-        lookup::find(&self.sheet, name).map(|index| &self.columns[index])
+        let column = &self.columns[lookup::find(&self.sheet, name)?];
+        column.check_formulas().map(|()| column)
     }
 
     /// Where a row (counted from 0) stands in the file, such as "prices.csv, line 12".

@@ -100,10 +100,13 @@ fn join(parts: &[&Column], is_alike: bool) -> Field {
     let declared = || parts.iter().map(|part| &part.field().declared);
     let zones = || parts.iter().filter_map(|part| part.zone());
     let mut field = Field::new(parts[0].name(), PackedCells::default());
+    field.parts.clone_from(&parts[0].field().parts);
     field.declared = Declared {
         zone: zones().find(|&zone| zone != "UTC").or(zones().next()).map(String::from),
         is_utc: declared().all(|declared| declared.is_utc),
         is_categorical: declared().any(|declared| declared.is_categorical),
+        has_formulas: declared().any(|declared| declared.has_formulas),
+        ..parts[0].field().declared.clone()
     };
     for part in parts {
         if part.field().declared.is_utc && !field.declared.is_utc {

@@ -4,7 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     error::{Result, TableError, list, quote},
-    store::Sheet,
+    store::{LeftOut, Sheet},
 };
 
 pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
@@ -14,7 +14,16 @@ pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
         let wanted = normalize_name(name);
         found.extend((0..names.len()).filter(|&index| normalize_name(names[index]) == wanted));
     }
+    if found.is_empty() {
+        // One row of a stacked header is enough, if it tells the column from the others.
+        let is_part = |part: &String| normalize_name(part) == normalize_name(name);
+        found.extend((0..names.len()).filter(|&at| sheet.fields[at].parts.iter().any(is_part)));
+        found.truncate(if found.len() == 1 { 1 } else { 0 });
+    }
     let shown = quote(name);
+    let left_out = sheet.left_out.iter().find(|own| own.0 == name).map(|own| own.1);
+    let is_cut = sheet.delimiter == Some(b' ')
+        && name.split(' ').all(|word| names.iter().any(|own| own.eq_ignore_ascii_case(word)));
     let problem = match found[..] {
         [index] => return Ok(index),
         [first, second, ..] => format!(
@@ -22,8 +31,19 @@ pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
             first + 1,
             second + 1
         ),
-        [] if sheet.left_out.iter().any(|other| other == name) => format!(
-            "holds lists, records or binary data in column {shown}; save it as plain columns"
+        [] if let Some(reason) = left_out => match reason {
+            #[cfg(feature = "parquet")]
+            LeftOut::Nested => format!(
+                "holds lists, records or binary data in column {shown}; save it as plain columns"
+            ),
+            LeftOut::NoCells => format!(
+                "has {shown} in its header, but its rows end before that column; complete them"
+            ),
+        },
+        [] if is_cut => format!(
+            "has no column {shown}, since it was split at its spaces into {}; put quotes around \
+             the name, or set data.format.delimiter = \"comma\" if the file has one column",
+            list(names)
         ),
         [] => match nearest(names, name) {
             Some(near) => format!(

@@ -1,7 +1,12 @@
 //! Tests of what `datasets` does not test through its re-export.
 
 mod derived;
+mod headers;
+mod memory;
 mod stamps;
+mod text;
+#[cfg(all(feature = "parquet", feature = "xlsx"))]
+mod written;
 
 use std::fmt::Debug;
 
@@ -19,6 +24,10 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Table, TableError> {
 fn one_column(cells: &[&str]) -> Table {
     let rows: String = cells.iter().map(|cell| format!("1;{cell}\n")).collect();
     read(format!("id;x\n{rows}")).unwrap()
+}
+
+fn names(table: &Table) -> String {
+    table.columns().iter().map(|column| column.name()).collect::<Vec<_>>().join(",")
 }
 
 fn numbers(table: &Table, name: &str) -> Result<Vec<f64>, TableError> {

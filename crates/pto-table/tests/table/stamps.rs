@@ -94,7 +94,10 @@ fn times_of_day() {
     let cells =
         ["9:30", "13:05:00", "1 PM", "12am", "24:00", "02:00 - 03:00", "02:00-03:00", "1-2 PM"];
     assert_eq!(read(&cells), Some(vec![34_200, 47_100, 46_800, 0, 86_400, 7200, 7200, 46_800]));
-    for other in ["9", "9.30", "0930", "", "25:00", "9:30 -", "2024-01-31 09:30", "noon", "1-2"] {
+    assert_eq!(read(&["00\u{a0}-\u{a0}01", "23-00", "23 - 24"]), Some(vec![0, 82_800, 82_800]));
+    for other in
+        ["18-24", "9", "9.30", "0930", "", "25:00", "9:30 -", "2024-01-31 09:30", "noon", "1-2"]
+    {
         assert_eq!(read(&["9:30", other]), None, "{other}");
     }
 }
@@ -102,10 +105,13 @@ fn times_of_day() {
 #[test]
 fn codes_and_the_unnamed_index() {
     let is_codes = |cells: &[&str]| one_column(cells).column("x").unwrap().is_codes();
-    assert!(is_codes(&["12", "", "007"]));
+    assert!(is_codes(&["12", "", "007"]) && is_codes(&["012", "013", "X14"]));
     for cells in [&["0", "10"][..], &["007", "0.5"], &["-01"], &[""]] {
         assert!(!is_codes(cells), "{cells:?}");
     }
     let table = read("__index_level_0__,index\n1,2\n").unwrap();
     assert!(table.columns()[0].is_index() && !table.columns()[1].is_index());
+    let is_index = |text: &str| read(text).unwrap().columns()[0].is_index();
+    assert!(is_index(",x\n5,1\n2,1\n") && is_index("Unnamed: 0,x\n5,1\n"));
+    assert!(!is_index(",x\n2024-01-01,1\n") && !is_index(",x\n0.5,1\n"));
 }

@@ -3,14 +3,14 @@
 use super::{
     header::{self, SAMPLE_ROWS},
     row::{NO_DELIMITER, Row},
-    totals,
+    stacked, totals,
 };
 use crate::{
     cell::{Cell, number},
     error::{Result, TableError},
     format::Format,
     limits::Limit,
-    store::{Field, Origin, PackedCells, Sheet},
+    store::{Field, LeftOut, Origin, PackedCells, Sheet},
 };
 
 const SAMPLE_CELLS: usize = 1 << 16;
@@ -20,7 +20,11 @@ pub(crate) struct Assembler {
     sheet: Sheet,
     /// The first rows, held back until the header is known.
     sample: Vec<Row>,
+    /// The header's first row, and any below it.
     header: Option<Row>,
+    levels: Vec<Row>,
+    /// The last column that has a name.
+    named: Option<usize>,
     /// Lone texts that are a footer if no row of data follows.
     notes: Vec<Row>,
     /// The latest row, if it is labelled as a total.
@@ -47,6 +51,8 @@ impl Assembler {
             sheet,
             sample,
             header,
+            levels: Vec::new(),
+            named: None,
             notes,
             total,
             line: 0,
@@ -82,7 +88,7 @@ impl Assembler {
             let width = sample.iter().map(Row::len).max().unwrap_or(0);
             sample.iter_mut().for_each(|row| row.pad(width));
         }
-        let index = match (wanted, sample.first()) {
+        let found = match (wanted, sample.first()) {
             (Some(line @ 1..), first) if first.is_none_or(|first| first.line != line) => {
                 let problem = "data.format.header_line points here, but there is nothing on it";
                 return Err(TableError::layout(origin.at(line), problem));
@@ -91,30 +97,48 @@ impl Assembler {
                 let problem = "it is empty; a table needs a row of column names and rows of data";
                 return Err(TableError::layout(&origin.file, problem));
             }
-            (Some(_), _) => 0,
-            (None, _) => header::find(&sample).map_err(|index| {
+            (Some(_), _) => Ok(0),
+            (None, _) => header::find(&sample),
+        };
+        let mut header = Row::default();
+        let (names, mut data) = match (stacked::find(&sample, found.ok()), found) {
+            _ if wanted == Some(0) => (vec![Vec::new(); sample[0].len()], 0),
+            (Some(stacked), _) => {
+                header.clone_from(&sample[stacked.rows.start]);
+                self.levels = sample[stacked.rows.start + 1..stacked.rows.end].to_vec();
+                (stacked.names, stacked.rows.end)
+            }
+            (None, Ok(index)) => {
+                header.clone_from(&sample[index]);
+                (header.texts().map(|name| vec![name.into()]).collect(), index + 1)
+            }
+            (None, Err(index)) => {
                 let line = sample[index].line;
                 let problem = format!(
                     "this looks like data, but no row of column names stands above it; add one, \
                      or set data.format.header_line = 0 to call them \"column 1\", \"column 2\" \
                      and so on, or data.format.header_line = {line} if these are the names"
                 );
-                TableError::layout(origin.at(line), problem)
-            })?,
+                return Err(TableError::layout(origin.at(line), problem));
+            }
         };
-        let has_values = header::has_values(&sample[index + 1..]);
-        let mut rows = sample.into_iter().skip(index).peekable();
-        let mut header = Row::default();
-        match wanted {
-            Some(0) => header.pad(rows.peek().map_or(0, Row::len)),
-            _ => header = rows.next().unwrap_or_default(),
+        if let Some((row, below)) = sample[data..].split_first() {
+            data += usize::from(header::has_values(below) && header::is_units(row, below));
         }
-        rows.next_if(|row| has_values && header::is_units(row));
-        self.sheet.fields =
-            header.texts().map(|name| Field::new(name, PackedCells::default())).collect();
-        self.line = header.line;
+        self.sheet.fields = names.into_iter().map(Field::with_parts).collect();
+        self.named = self.sheet.fields.iter().rposition(|field| !field.name.is_empty());
+        // Between spaces, a name of two words looks the same, and would shift the others.
+        if let Some(width) = header::short_width(&header, &sample[data..])
+            && self.sheet.delimiter.is_some_and(|delimiter| delimiter != b' ')
+            && width < self.sheet.fields.len()
+        {
+            let spare = self.sheet.fields.drain(width..);
+            self.sheet.left_out.extend(spare.map(|field| (field.name, LeftOut::NoCells)));
+            self.named = Some(width - 1);
+        }
+        self.line = data.checked_sub(1).map_or(0, |last| sample[last].line);
         self.header = Some(header);
-        rows.try_for_each(|row| self.sort(&row))
+        sample[data..].iter().try_for_each(|row| self.sort(row))
     }
 
     /// Tells data from comments, rules, repeated headers and notes.
@@ -123,11 +147,16 @@ impl Assembler {
         let (first, is_lone) = (row.first(), width > 1 && row.used() == 1);
         let is_short = row.len() < width && self.sheet.delimiter.is_some();
         let is_remark = first.starts_with("# ") || is_lone && first.starts_with('#');
-        let is_rule =
-            |text: &str| text.contains("---") && text.bytes().all(|b| b"-:+".contains(&b));
+        let is_rule = |text: &str| {
+            (text.contains("---") || text.contains("==="))
+                && text.bytes().all(|byte| b"-=:+".contains(&byte))
+        };
+        // The Australian market operator closes its files this way.
+        let is_end = || row.texts().take(2).eq(["C", "END OF REPORT"]);
         if is_short && (is_remark || first.starts_with("```"))
+            || first == "C" && is_end()
             || self.sheet.rows == 0 && row.filled().all(is_rule)
-            || width > 1 && self.header.as_ref().is_some_and(|header| header.same_cells(row))
+            || width > 1 && self.header.iter().chain(&self.levels).any(|own| own.same_cells(row))
         {
             return Ok(());
         }
@@ -176,8 +205,7 @@ impl Assembler {
             }
             return Ok(());
         }
-        let named = self.header.as_ref().map(Row::used).filter(|&used| used > 0);
-        if row.used() > width || row.len() < named.unwrap_or(width) {
+        if row.used() > width || row.len() < self.named.map_or(width, |last| last + 1) {
             return Err(self.ragged(row));
         }
         if self.sheet.rows > 0 && row.len() > width.max(self.usual) && self.longer.is_none() {
@@ -197,6 +225,7 @@ impl Assembler {
         };
         let header = match self.header.as_ref().map_or(0, |header| header.line) {
             0 => "the first row".into(),
+            _ if !self.sheet.left_out.is_empty() => "each of the first rows".into(),
             line => format!("the header on line {line}"),
         };
         let cells = if found == 1 { "cell" } else { "cells" };
@@ -244,6 +273,7 @@ fn name_columns(sheet: &mut Sheet) {
                 continue;
             }
             field.name = format!("column {}", index + 1);
+            field.declared.is_unnamed_first = index == 0 && sheet.format.header_line != Some(0);
         }
         sheet.fields.push(field);
     }

@@ -2,36 +2,17 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::row::Row;
+use super::{
+    class::{Class, class, column_classes, is_value},
+    row::Row,
+};
 use crate::{
-    cell::{date, number, words},
+    cell::{clock, date, number, words},
     format::Format,
 };
 
 /// How many rows are looked at.
 pub(crate) const SAMPLE_ROWS: usize = 200;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Class {
-    Missing,
-    Number,
-    Date,
-    Word,
-}
-
-fn class(text: &str) -> Class {
-    match text {
-        _ if words::is_missing(text) => Class::Missing,
-        // "1 day" is a good name for a column.
-        _ if number::parse_either(text).is_some_and(|n| !n.unit.is_word()) => Class::Number,
-        _ if date::parse(text).is_some() => Class::Date,
-        _ => Class::Word,
-    }
-}
-
-fn is_value(text: &str) -> bool {
-    matches!(class(text), Class::Number | Class::Date)
-}
 
 /// The table's width: the count of cells that most cells' rows have, less trailing empty columns.
 fn width(rows: &[Row]) -> usize {
@@ -148,7 +129,7 @@ fn names_with_values(rows: &[Row]) -> bool {
 }
 
 /// How well rows split by some delimiter make a table: whether a header fits, and how many rows do.
-pub(crate) fn score(rows: &[Row], format: &Format) -> Option<(bool, usize)> {
+pub(crate) fn score(rows: &[Row], format: &Format, delimiter: u8) -> Option<(bool, usize)> {
     let width = width(rows);
     let fitting = rows.iter().filter(|row| fits(row, width)).count();
     let is_split = rows.iter().filter(|row| row.len() > 1).count() >= fitting;
@@ -158,22 +139,40 @@ pub(crate) fn score(rows: &[Row], format: &Format) -> Option<(bool, usize)> {
     let header = if format.header_line.is_some() { Ok(0) } else { find(rows) };
     let is_named = header.is_ok_and(|index| {
         // Splitting the texts of a single column must not turn its name into a title.
-        fits(&rows[index], width) && (index == 0 || has_values(&rows[index..]))
+        let is_whole = fits(&rows[index], width)
+            || delimiter != b' ' && short_width(&rows[index], &rows[index + 1..]).is_some();
+        is_whole && (index == 0 || has_values(&rows[index..]))
     });
     Some((is_named, fitting))
 }
 
-/// Whether a row holds nothing but units, as in "[kg]", "€/MWh" and "-".
-pub(crate) fn is_units(row: &Row) -> bool {
+/// The count of cells in the rows of data, if all have the same and the header has more names.
+pub(super) fn short_width(header: &Row, below: &[Row]) -> Option<usize> {
+    let is_data = |row: &&Row| row.used() > 1 && !row.same_cells(header);
+    let mut lengths = below.iter().filter(is_data).map(Row::len);
+    let length = lengths.next().filter(|&length| length < header.used())?;
+    (lengths.all(|other| other == length) && has_values(below)).then_some(length)
+}
+
+/// Whether a row holds nothing but units, as in "[kg]" and "€/MWh". Beside a dash, which stands for
+/// no unit, any word above a column of values is one.
+pub(super) fn is_units(row: &Row, below: &[Row]) -> bool {
     let is_unit = |text: &str| {
         let is_bracketed = text.starts_with(['[', '(']) && text.ends_with([']', ')']);
         is_bracketed && !is_value(text) || text.split('/').all(number::is_known_unit)
     };
+    let is_telling =
+        |text: &str| is_unit(text) && (text.len() > 1 || !text.starts_with(char::is_alphabetic));
+    let (has_dash, columns) = (row.filled().any(words::is_dash), column_classes(below));
+    let has_unit = row.filled().any(is_telling);
+    let mut cells = row.texts().enumerate().filter(|cell| !cell.1.is_empty());
     row.len() > 1
-        && row
-            .filled()
-            .any(|text| is_unit(text) && (text.len() > 1 || !text.starts_with(char::is_alphabetic)))
-        && row.filled().all(|text| is_unit(text) || words::is_dash(text))
+        && (has_dash || has_unit)
+        && cells.all(|(index, text)| {
+            let heads_values = columns.get(index).is_some_and(|column| column.is_value());
+            let is_word = class(text) == Class::Word && clock::parse(text).is_none();
+            words::is_dash(text) || has_unit && is_unit(text) || has_dash && heads_values && is_word
+        })
 }
 
 pub(crate) fn has_values(rows: &[Row]) -> bool {
@@ -187,4 +186,18 @@ pub(crate) fn is_one_column(rows: &[Row]) -> bool {
             && !name.first().contains([',', ';', '\t', '|'])
             && below.iter().all(|row| class(row.first()) != Class::Word)
     })
+}
+
+/// Whether unsplit lines are a name above times such as "2024-01-31 12:00" or "1:00 PM", which a
+/// name with a space would otherwise cut in two.
+pub(crate) fn is_column_of_times(rows: &[Row]) -> bool {
+    let is_time = |text: &str| {
+        let last = text.rsplit(' ').next().unwrap_or(text);
+        (date::parse(text).is_some() || clock::parse(text).is_some())
+            && text.contains(':')
+            && !text.contains("  ")
+            && last.parse::<i8>().is_err()
+    };
+    let is_name = |row: &Row| class(row.first()) == Class::Word && !row.first().starts_with("# ");
+    rows.len() > 1 && is_name(&rows[0]) && rows[1..].iter().all(|row| is_time(row.first()))
 }

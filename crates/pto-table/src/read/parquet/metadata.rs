@@ -6,13 +6,15 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use parquet::{basic::LogicalType, file::metadata::FileMetaData, schema::types::ColumnDescriptor};
 use serde_json::Value;
 
-use super::arrow;
+use super::{arrow, period::Period};
 use crate::store::Declared;
 
 #[derive(Default)]
 struct Notes {
     zone: Option<String>,
     is_categorical: bool,
+    is_index: bool,
+    period: Option<Period>,
 }
 
 /// Notes by column name. Those that cannot be read are passed over: the values do not need them.
@@ -33,6 +35,8 @@ impl Metadata {
             let notes = columns.entry(name.into()).or_default();
             notes.zone = column["metadata"]["timezone"].as_str().map(String::from);
             notes.is_categorical = column["pandas_type"] == "categorical";
+            notes.is_index = column["name"].is_null();
+            notes.period = column["numpy_type"].as_str().and_then(Period::new);
         }
         let schema = entry("ARROW:schema").and_then(|text| BASE64_STANDARD.decode(text).ok());
         for field in schema.as_deref().and_then(arrow::fields).unwrap_or_default() {
@@ -51,6 +55,12 @@ impl Metadata {
             Some(LogicalType::Timestamp(kind)) if kind.is_adjusted_to_u_t_c
         );
         let is_categorical = notes.is_some_and(|notes| notes.is_categorical);
-        Declared { is_utc: is_adjusted || zone.is_some(), zone, is_categorical }
+        let is_index = notes.is_some_and(|notes| notes.is_index);
+        let is_utc = is_adjusted || zone.is_some();
+        Declared { is_utc, zone, is_categorical, is_index, ..Declared::default() }
+    }
+
+    pub fn period(&self, column: &ColumnDescriptor) -> Option<Period> {
+        self.0.get(column.name())?.period
     }
 }

@@ -2,6 +2,7 @@
 
 mod arrow;
 mod metadata;
+mod period;
 mod values;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,6 +18,7 @@ use parquet::{
 
 use self::{
     metadata::Metadata,
+    period::Period,
     values::{binary, integer, timestamp},
 };
 use crate::{
@@ -24,7 +26,7 @@ use crate::{
     error::{Result, TableError},
     format::Format,
     limits::Limit,
-    store::{Field, Origin, PackedCells, Sheet},
+    store::{Field, LeftOut, Origin, PackedCells, Sheet},
 };
 
 pub(crate) fn read(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Sheet> {
@@ -55,11 +57,11 @@ fn decode(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Sheet> {
     for (index, column) in schema.columns().iter().enumerate() {
         let title = column.path().parts().first().map_or("", |title| trim(title)).to_owned();
         if !is_plain(column) {
-            sheet.left_out.push(title);
+            sheet.left_out.push((title, LeftOut::Nested));
             continue;
         }
-        let mut sink =
-            Sink { origin: &origin, column, cells: PackedCells::default(), rows: 0, size };
+        let (period, cells) = (metadata.period(column), PackedCells::default());
+        let mut sink = Sink { origin: &origin, column, period, cells, rows: 0, size };
         for (at, group) in groups.iter().enumerate() {
             let values = reader.get_row_group(at).and_then(|group| group.get_column_reader(index));
             sink.read(values.map_err(damaged)?, group.num_rows() as usize)?;
@@ -84,8 +86,11 @@ fn failure(name: &str, error: ParquetError) -> TableError {
 fn is_plain(column: &ColumnDescriptor) -> bool {
     let is_readable = match column.physical_type() {
         Type::FIXED_LEN_BYTE_ARRAY => {
-            column.converted_type() == ConvertedType::DECIMAL && column.type_length() <= 16
-                || column.logical_type_ref() == Some(&LogicalType::Uuid)
+            column.converted_type() == ConvertedType::DECIMAL && column.type_length() <= 32
+                || matches!(
+                    column.logical_type_ref(),
+                    Some(LogicalType::Uuid | LogicalType::Float16)
+                )
         }
         _ => true,
     };
@@ -96,6 +101,7 @@ fn is_plain(column: &ColumnDescriptor) -> bool {
 struct Sink<'a> {
     origin: &'a Origin,
     column: &'a ColumnDescriptor,
+    period: Option<Period>,
     cells: PackedCells,
     rows: usize,
     /// Bytes of text so far, in all columns: a dictionary can repeat a long text at no cost.
@@ -109,6 +115,9 @@ impl Sink<'_> {
             ColumnReader::BoolColumnReader(r) => self.copy(r, rows, |v| (v.to_string(), false)),
             ColumnReader::Int32ColumnReader(r) => {
                 self.copy(r, rows, |&v| integer(column, v.into(), (v as u32).into()))
+            }
+            ColumnReader::Int64ColumnReader(r) if let Some(period) = self.period => {
+                self.copy(r, rows, |&v| (period.text(v), false))
             }
             ColumnReader::Int64ColumnReader(r) => {
                 self.copy(r, rows, |&v| integer(column, v, v as u64))

@@ -1,10 +1,14 @@
 //! Writes Parquet's values as a clean CSV would hold them, and tells whether each is a number.
 
+use half::f16;
 use jiff::{SignedDuration, civil};
+use num_bigint::BigInt;
 use parquet::{
     basic::{ConvertedType, LogicalType, TimeUnit},
     schema::types::ColumnDescriptor,
 };
+
+use crate::cell::number;
 
 pub(super) fn integer(column: &ColumnDescriptor, value: i64, unsigned: u64) -> (String, bool) {
     let per_second = |unit: &TimeUnit| match unit {
@@ -21,7 +25,7 @@ pub(super) fn integer(column: &ColumnDescriptor, value: i64, unsigned: u64) -> (
         (_, ConvertedType::TIME_MILLIS) => clock(value / 1_000),
         (_, ConvertedType::TIME_MICROS) => clock(value / 1_000_000),
         (_, ConvertedType::DATE) => timestamp(value.saturating_mul(86_400), 1),
-        (_, ConvertedType::DECIMAL) => return (decimal(value.into(), column.type_scale()), true),
+        (_, ConvertedType::DECIMAL) => return (decimal(value, column.type_scale()), true),
         (_, ConvertedType::UINT_32 | ConvertedType::UINT_64) => {
             return (unsigned.to_string(), true);
         }
@@ -42,10 +46,11 @@ pub(super) fn timestamp(ticks: i64, per_second: i64) -> String {
 
 pub(super) fn binary(column: &ColumnDescriptor, bytes: &[u8]) -> (String, bool) {
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    if column.converted_type() == ConvertedType::DECIMAL && (1..=16).contains(&bytes.len()) {
-        let sign = i128::from(bytes[0] as i8);
-        let value = bytes[1..].iter().fold(sign, |value, &byte| value << 8 | i128::from(byte));
-        return (decimal(value, column.type_scale()), true);
+    if column.converted_type() == ConvertedType::DECIMAL && (1..=32).contains(&bytes.len()) {
+        return (decimal(BigInt::from_signed_bytes_be(bytes), column.type_scale()), true);
+    }
+    if let (Some(LogicalType::Float16), &[low, high]) = (column.logical_type_ref(), bytes) {
+        return (number::write(f16::from_le_bytes([low, high]).to_f64()), true);
     }
     if column.logical_type_ref() == Some(&LogicalType::Uuid) && bytes.len() == 16 {
         return ([0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex(&bytes[part])).join("-"), false);
@@ -53,15 +58,17 @@ pub(super) fn binary(column: &ColumnDescriptor, bytes: &[u8]) -> (String, bool) 
     (str::from_utf8(bytes).map_or_else(|_| format!("0x{}", hex(bytes)), String::from), false)
 }
 
-fn decimal(value: i128, scale: i32) -> String {
-    if !(1..=38).contains(&scale) {
-        return if scale == 0 {
-            value.to_string()
-        } else {
-            format!("{value}e{}", -i64::from(scale))
-        };
+/// The whole number `value`, divided by ten to the power of `scale`.
+fn decimal(value: impl ToString, scale: i32) -> String {
+    let text = value.to_string();
+    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
+    match scale {
+        0 => text,
+        1..=76 => {
+            let digits = format!("{digits:0>width$}", width = scale as usize + 1);
+            let (whole, fraction) = digits.split_at(digits.len() - scale as usize);
+            format!("{sign}{whole}.{fraction}")
+        }
+        _ => format!("{text}e{}", -i64::from(scale)),
     }
-    let (sign, size) = (if value < 0 { "-" } else { "" }, value.unsigned_abs());
-    let (one, width) = (10_u128.pow(scale as u32), scale as usize);
-    format!("{sign}{}.{:0width$}", size / one, size % one)
 }

@@ -2,11 +2,10 @@
 
 use std::io::Read;
 
-use super::lines::Lines;
+use super::{cursor::Cursor, encoding::Blocks, split::Splitter};
 use crate::{
     error::{Result, TableError},
     format::Format,
-    limits::Limit,
     read::layout::{
         Assembler, NO_DELIMITER, Row,
         header::{self, SAMPLE_ROWS},
@@ -15,108 +14,101 @@ use crate::{
 };
 
 const SAMPLE_BYTES: usize = 1 << 19;
+/// The sample has this many lines, however long they are.
+const SAMPLE_LINES: usize = 8;
 
+/// `start` is a copy of the first bytes of `input`.
 pub(crate) fn read(
     name: &str,
     start: &[u8],
     input: &mut dyn Read,
     format: &Format,
 ) -> Result<Sheet> {
+    let is_control = |letter: &char| matches!(letter, '\x01'..='\x08' | '\x0e'..='\x19');
+    let controls = super::decode(start).chars().filter(is_control).count();
+    if format.encoding.is_none() && format.delimiter.is_none() && controls > start.len() / 25 {
+        let problem = "this is binary data, not text; save the table as CSV";
+        return Err(TableError::layout(name, problem));
+    }
     let origin = Origin::new(name, "line");
-    let mut lines = Lines::new(&origin, start, input, format)?;
-    let (mut sample, mut line, mut size) = (Vec::new(), String::new(), 0);
+    let mut cursor = Cursor::new(&origin, 1, "", Some(Blocks::new(name, input, format)?));
     // Lines above a given header may hold anything, so they are not even split.
-    let mut number = 0;
-    while number + 1 < format.header_line.unwrap_or(0) && lines.next(&mut line)? {
-        number += 1;
-        Limit::Rows.check(number, || name.into())?;
-    }
-    while sample.len() < SAMPLE_ROWS
-        && (size < SAMPLE_BYTES || sample.len() < 8)
-        && lines.next(&mut line)?
-    {
-        size += line.len();
-        number += 1;
-        Limit::Rows.check(number, || name.into())?;
-        if !(sample.is_empty() && line.is_empty()) {
-            sample.push((number, std::mem::take(&mut line)));
+    while cursor.line < format.header_line.unwrap_or(0) && cursor.pass_line()? {}
+    let mut declared = None;
+    loop {
+        let line = cursor.line_at(0, cursor.line)?;
+        match line.trim_matches(['"', '\r', '\n']).as_bytes() {
+            // Excel's way to name the delimiter.
+            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', by] => declared = Some(*by),
+            [] if !line.is_empty() => {}
+            _ => break,
         }
+        cursor.pass_line()?;
     }
-    let declared = sample.first().and_then(|first| declared_delimiter(&first.1));
-    sample.drain(..usize::from(declared.is_some()));
     let delimiter = match format.delimiter {
         Some(letter) if letter.is_ascii() && !matches!(letter, '"' | '\n' | '\r') => letter as u8,
         Some(letter) => {
             let problem = format!("data.format.delimiter cannot be {letter:?}; try \",\" or \";\"");
             return Err(TableError::layout(name, problem));
         }
-        None => declared.map_or_else(|| sniff(&sample, &origin, format), Ok)?,
+        None => declared.map_or_else(|| sniff(&mut cursor, format), Ok)?,
     };
 
     let mut assembler = Assembler::new(origin.clone(), format, Some(delimiter));
-    let (mut row, mut is_whole) = (Row::default(), true);
-    let mut take = |number, line: &str| {
-        Limit::Rows.check(number - 1, || name.into())?;
-        is_whole = row.feed(line, number, delimiter, &origin)?;
-        if is_whole { assembler.push(&row) } else { Ok(()) }
-    };
-    sample.into_iter().try_for_each(|(number, line)| take(number, &line))?;
-    while lines.next(&mut line)? {
-        number += 1;
-        take(number, &line)?;
+    let (mut splitter, mut row) = (Splitter::new(cursor, delimiter), Row::default());
+    while splitter.next(&mut row)? {
+        assembler.push(&row)?;
     }
-    if is_whole { assembler.finish() } else { Err(row.unclosed(&origin)) }
+    assembler.finish()
 }
 
-/// Excel's `sep=;` line.
-fn declared_delimiter(line: &str) -> Option<u8> {
-    match line.trim_matches('"').as_bytes() {
-        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter] => Some(*delimiter),
-        _ => None,
-    }
-}
-
-/// The delimiter under which most of the sample is a table with a header.
+/// The delimiter under which most of the first lines are a table with a header.
 ///
 /// Commas also occur inside numbers, so they lose a tie. Spaces occur inside anything, so they
 /// count only if nothing else gives a header.
-fn sniff(sample: &[(usize, String)], origin: &Origin, format: &Format) -> Result<u8> {
+fn sniff(cursor: &mut Cursor, format: &Format) -> Result<u8> {
+    let mut size = 0;
+    for count in 0..SAMPLE_ROWS {
+        if size < SAMPLE_BYTES || count < SAMPLE_LINES {
+            size += cursor.line_at(size, cursor.line + count)?.len();
+        }
+    }
+    let sample = &cursor.rest()[..size];
+    let split = |by| split(Cursor::new(cursor.origin, cursor.line, sample, None), by);
     let (mut best, mut failure) = (None, None);
     for delimiter in *b"\t;|, " {
         let is_settled = delimiter == b' ' && best.is_some_and(|((named, _), _)| named);
-        if is_settled || !sample.iter().any(|line| line.1.as_bytes().contains(&delimiter)) {
+        if is_settled || !sample.as_bytes().contains(&delimiter) {
             continue;
         }
-        let (rows, error) = split(sample, delimiter, origin);
+        let (rows, error) = split(delimiter);
         failure = failure.or(error.filter(|_| delimiter != b' '));
-        let Some(score) = header::score(&rows, format) else { continue };
+        let Some(score) = header::score(&rows, format, delimiter) else { continue };
         if (delimiter != b' ' || score.0 || best.is_none() && header::has_values(&rows))
             && best.is_none_or(|(most, _)| score > most)
         {
             best = Some((score, delimiter));
         }
     }
-    let is_one_column = || header::is_one_column(&split(sample, NO_DELIMITER, origin).0);
+    let whole = || split(NO_DELIMITER).0;
     match (best, failure) {
-        (Some(((named, _), delimiter)), _) if named || !is_one_column() => Ok(delimiter),
+        (Some((_, b' ')), _) if header::is_column_of_times(&whole()) => Ok(NO_DELIMITER),
+        (Some(((named, _), by)), _) if named || !header::is_one_column(&whole()) => Ok(by),
         (None, Some(error)) => Err(error),
         _ => Ok(NO_DELIMITER),
     }
 }
 
 /// The sample's rows up to the first fault.
-fn split(
-    sample: &[(usize, String)],
-    delimiter: u8,
-    origin: &Origin,
-) -> (Vec<Row>, Option<TableError>) {
+fn split(sample: Cursor, by: u8) -> (Vec<Row>, Option<TableError>) {
+    let mut splitter = Splitter::new(sample, by);
     let (mut rows, mut row) = (Vec::new(), Row::default());
-    for (number, line) in sample {
-        match row.feed(line, *number, delimiter, origin) {
-            Ok(true) if !row.is_blank() => rows.push(row.clone()),
-            Ok(_) => {}
-            Err(error) => return (rows, Some(error)),
+    loop {
+        match splitter.next(&mut row) {
+            Ok(true) if row.is_blank() => {}
+            Ok(true) => rows.push(row.clone()),
+            // A quote that is open at the sample's end may be closed below it.
+            end => return (rows, end.err().filter(|_| !splitter.cursor.rest().is_empty())),
         }
     }
-    (rows, None)
 }

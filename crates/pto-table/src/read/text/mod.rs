@@ -1,6 +1,9 @@
-//! Reads delimited text.
+//! Reads delimited text: decodes it, finds the delimiter and splits it.
 
+mod cursor;
 mod delimited;
-mod lines;
+mod encoding;
+mod split;
 
 pub(super) use delimited::read;
+pub use encoding::decode;

@@ -1,5 +1,7 @@
 //! Reads a worksheet of an .xlsx workbook.
 
+mod survey;
+
 use std::{
     collections::HashMap,
     io::{self, Cursor, Read},
@@ -7,6 +9,7 @@ use std::{
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx};
 
+use self::survey::Survey;
 use super::layout::{Assembler, Row, header::SAMPLE_ROWS};
 use crate::{
     cell::{Cell, number},
@@ -23,24 +26,48 @@ pub(crate) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
     check_archive(name, bytes)?;
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let title = choose_sheet(name, &mut book, format)?;
-    let origin = Origin::new(name, &format!("sheet {}, row", quote(&title)));
+    // Two kinds of cell show their meaning only once their whole column has been seen.
+    let mut survey = Survey { is_stale: asks_for_calculation(bytes), columns: HashMap::new() };
+    let known = survey.clone();
+    let first = read_sheet(name, &mut book, &title, format, &known, &mut survey);
+    match survey.columns.keys().any(|&at| survey.is_uncalculated(at) || survey.is_clock(at)) {
+        true => read_sheet(name, &mut book, &title, format, &survey.clone(), &mut survey),
+        false => first,
+    }
+}
 
+/// Reads the cells by what is `known` of their columns, and adds what it sees to `survey`.
+fn read_sheet(
+    name: &str,
+    book: &mut Workbook,
+    title: &str,
+    format: &Format,
+    known: &Survey,
+    survey: &mut Survey,
+) -> Result<Sheet> {
+    let damaged = |error| TableError::damaged(name, ".xlsx", error);
+    let origin = Origin::new(name, &format!("sheet {}, row", quote(title)));
     // A cell merged downwards, such as a day beside its slots, holds for each of those rows.
-    let merged = book.merge_cells_by_sheet_name(&title).map_err(damaged)?;
+    let merged = book.merge_cells_by_sheet_name(title).map_err(damaged)?;
     let reach: HashMap<_, _> = merged.iter().map(|area| (area.start, area.end.0)).collect();
-    let mut row = OpenRow::default();
+    let (mut row, mut has_formulas) = (OpenRow::default(), false);
     let mut assembler = Assembler::new(origin.clone(), format, None);
-    let mut cells = book.worksheet_cells_reader(&title).map_err(damaged)?;
+    let mut cells = book.worksheet_cells_reader(title).map_err(damaged)?;
     while let Some(cell) = cells.next_cell_with_formula().map_err(damaged)? {
         let (index, column) = (cell.pos.0, cell.pos.1 as usize);
+        Limit::Columns.check(column + 1, || name.into())?;
+        survey.see(column, &cell.value, cell.formula.is_some());
         let (text, typed) = match (cell.value, cell.formula) {
             // Programs that write a formula do not always work it out.
-            (DataRef::Empty, Some(formula)) => (format!("={formula}"), false),
+            (value, Some(formula)) if value == DataRef::Empty || known.is_uncalculated(column) => {
+                has_formulas = true;
+                (format!("={formula}"), false)
+            }
             (DataRef::Empty, None) => continue,
+            (DataRef::DateTime(time), _) => (moment(time, known.is_clock(column)), false),
             (value, _) => text(value),
         };
         Limit::Rows.check(index as usize, || name.into())?;
-        Limit::Columns.check(column + 1, || name.into())?;
         if index < row.index {
             return Err(TableError::damaged(name, ".xlsx", "its rows are out of order"));
         }
@@ -54,7 +81,18 @@ pub(crate) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
         row.slots[column] = Slot { text, typed, until };
     }
     assembler.push(row.finish(u32::MAX, &origin)?)?;
-    assembler.finish()
+    let mut sheet = assembler.finish()?;
+    sheet.fields.iter_mut().for_each(|field| field.declared.has_formulas = has_formulas);
+    Ok(sheet)
+}
+
+/// Whether the program that saved the workbook asks the next one to calculate its formulas.
+fn asks_for_calculation(bytes: &[u8]) -> bool {
+    let settings = zip::ZipArchive::new(Cursor::new(bytes))
+        .ok()
+        .and_then(|mut archive| io::read_to_string(archive.by_name("xl/workbook.xml").ok()?).ok());
+    let value = settings.as_deref().and_then(|text| text.split_once("fullCalcOnLoad="));
+    value.is_some_and(|(_, rest)| rest.trim_start_matches(['"', '\'']).starts_with(['1', 't']))
 }
 
 #[derive(Default)]
@@ -171,7 +209,7 @@ fn text(value: DataRef) -> (String, bool) {
         DataRef::Int(value) => (value.to_string(), true),
         DataRef::Float(value) => (number::write(value), true),
         DataRef::Bool(value) => (value.to_string(), false),
-        DataRef::DateTime(value) => (moment(value), false),
+        DataRef::DateTime(value) => (moment(value, false), false),
         DataRef::Error(error) => (error.to_string(), false),
         DataRef::SharedString(text) => (text.into(), false),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
@@ -181,7 +219,8 @@ fn text(value: DataRef) -> (String, bool) {
     }
 }
 
-fn moment(value: ExcelDateTime) -> String {
+/// With `is_clock`, a day or more is still a time, as in 24:00.
+fn moment(value: ExcelDateTime, is_clock: bool) -> String {
     const YEAR_10000: f64 = 2_958_466.0;
     let days = value.as_f64();
     if !(0.0..YEAR_10000).contains(&days) {
@@ -191,7 +230,7 @@ fn moment(value: ExcelDateTime) -> String {
     // Times that were filled down by adding drift a hair under the second.
     let seconds = (days * 86_400.0).round() as i64;
     let clock = |s: i64| format!("{:02}:{:02}:{:02}", s / 3600, s / 60 % 60, s % 60);
-    if value.is_duration() || seconds < 86_400 {
+    if value.is_duration() || is_clock || seconds < 86_400 {
         return clock(seconds);
     }
     let (year, month, day, hour, ..) = value.to_ymd_hms_milli();
