@@ -32,12 +32,18 @@ pub(super) fn solve(program: &Program, costs: &[f64], stop: Stop) -> Result<Answ
 
 /// Roughly the nanoseconds to solve `program` with no variable integer.
 pub(super) fn relaxation_work(program: &Program) -> f64 {
-    5000.0 + program.size() * (200.0 + 4.0 * program.rows.len() as f64)
+    let (size, rows) = (program.size(), program.rows.len() as f64);
+    5000.0 + 100.0 * size + rows * (5000.0 + 6.0 * size + 12.0 * rows)
 }
 
 /// Roughly the nanoseconds of one node of branch and bound.
 pub(super) fn node_work(program: &Program) -> f64 {
-    5000.0 + 100.0 * program.size()
+    8.0 * iteration_work(program)
+}
+
+/// The same for one of microlp's pivots.
+fn iteration_work(program: &Program) -> f64 {
+    2500.0 + 12.0 * program.size() + 70.0 * program.rows.len() as f64
 }
 
 /// A row as one or two of a library's constraints, given its `[=, ≥, ≤]`.
@@ -103,8 +109,8 @@ fn with_microlp(
         Ok(outcome) => {
             let solution = outcome.solution().ok_or(Error::TimedOut(limit))?;
             let point = own.iter().map(|&variable| solution.var_value(variable)).collect();
-            let nodes = outcome.stats().nodes_solved as f64;
-            let work = relaxation_work(program) + nodes * node_work(program);
+            let iterations = outcome.stats().lp_iterations as f64;
+            let work = 100.0 * program.size() + (1.0 + iterations) * iteration_work(program);
             Ok(Some(Answer { point, proven: outcome.is_optimal(), work }))
         }
         Err(microlp::Error::Infeasible) => Err(infeasible()),

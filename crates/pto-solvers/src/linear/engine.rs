@@ -92,6 +92,7 @@ impl Engine {
     pub(super) fn effort(
         &self,
         program: &Program,
+        start: Option<&[f64]>,
         probe_costs: impl Fn(u64) -> Option<Vec<f64>>,
     ) -> f64 {
         let relaxation = built_in::relaxation_work(program);
@@ -104,7 +105,7 @@ impl Engine {
         };
         let work = mean_work(|number| {
             let Some(costs) = probe_costs(number) else { return relaxation };
-            match self.optimum(program, &costs, Some(nodes), None) {
+            match self.optimum(program, &costs, Some(nodes), start) {
                 Ok(Answer { proven: true, work, .. }) => work,
                 Ok(Answer { work, .. }) => UNFINISHED * work.max(PROBE_WORK),
                 Err(Error::TimedOut(_)) => UNFINISHED * PROBE_WORK,

@@ -21,7 +21,7 @@ pub(super) fn solve(
         let Some(mut model) = state(program, costs, stop) else { return Ok(None) };
         model.set_option("mip_feasibility_tolerance", whole);
         model.set_option("primal_feasibility_tolerance", feasible);
-        // A second attempt starts afresh.
+        // A second attempt starts afresh. Only the costs differ, so the vertex is still feasible.
         if let Some(start) = start.take()
             && model.try_set_solution(Some(start), None, None, None).is_ok()
         {
@@ -77,8 +77,8 @@ fn work(program: &Program, solved: &SolvedModel) -> f64 {
     let (size, rows) = (program.size(), program.rows.len() as f64);
     let iterations = solved.simplex_iteration_count().max(0) as f64;
     if program.has_integers() {
-        5e6 + 1e4 * size + iterations * (1e5 + 30.0 * size)
+        6e6 + 1e4 * size + iterations * (1e5 + 50.0 * size)
     } else {
-        2e5 + 300.0 * size + iterations * (1500.0 + 2.0 * rows)
+        2e5 + 500.0 * size + iterations * (3000.0 + 4.0 * rows)
     }
 }

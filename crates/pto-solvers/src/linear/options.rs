@@ -36,6 +36,7 @@ impl LinearSolver {
 pub struct LinearOptions {
     pub(super) sides: Vec<(String, f64)>,
     pub(super) zeros: Vec<String>,
+    pub(super) typical: Vec<f64>,
     pub(super) time_limit: Option<Duration>,
     pub(super) solver: LinearSolver,
 }
@@ -51,6 +52,15 @@ impl LinearOptions {
     pub fn with_zero(mut self, variable: impl Into<String>) -> Self {
         self.zeros.push(variable.into());
         self
+    }
+
+    /// Says what each item is typically worth, with NaN where that is unknown. By default it is the
+    /// model's own coefficient.
+    ///
+    /// HiGHS starts every solve of a continuous model from the optimum under these values, and
+    /// [`crate::Problem::effort`] is measured near them. No optimum's objective depends on them.
+    pub fn with_typical_values(self, values: Vec<f64>) -> Self {
+        Self { typical: values, ..self }
     }
 
     /// Stops a solve after `limit`, with the best decision so far, unproven.

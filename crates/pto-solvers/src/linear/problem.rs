@@ -27,11 +27,14 @@ pub struct LinearProgram {
     item_of: Vec<Option<(usize, f64)>>,
     /// The variables' known costs; 0 for items.
     known_costs: Vec<f64>,
+    /// What each item is typically worth.
+    typical: Vec<f64>,
     reduced: Reduced,
     implied: Vec<Variable>,
     engine: Engine,
     // These follow from the constraints alone, so it does not matter which call fills them.
     feasible: OnceLock<Result<Vec<f64>>>,
+    start: OnceLock<Option<Vec<f64>>>,
     polytope: OnceLock<Option<Polytope>>,
     effort: OnceLock<f64>,
     ignores_offset: OnceLock<bool>,
@@ -80,6 +83,9 @@ impl LinearProgram {
                 sums[item].push((position, factor));
             }
         }
+        if !options.typical.is_empty() && options.typical.len() != items.len() {
+            return Err(Error::Size { expected: items.len(), found: options.typical.len() });
+        }
         let zeros = options.zeros.iter().map(|name| model.find_variable(name));
         let zeros: Vec<usize> = zeros.collect::<Result<_>>()?;
         let mut sides: Vec<f64> = model.constraints.iter().map(|own| own.rhs).collect();
@@ -96,6 +102,8 @@ impl LinearProgram {
         Ok(Self {
             implied: reduced.program.implied_bounds(),
             engine: Engine::new(&reduced.program, options),
+            typical: typical_values(&model, &sums, &options.typical),
+            start: OnceLock::new(),
             effort: OnceLock::new(),
             feasible: OnceLock::new(),
             polytope: OnceLock::new(),
@@ -121,25 +129,22 @@ impl LinearProgram {
     }
 
     fn optimum(&self, costs: &[f64]) -> Result<Answer> {
-        let start = if self.engine.starts_warm() { self.start() } else { None };
-        self.engine.optimum(&self.reduced.program, costs, None, start)
+        self.engine.optimum(&self.reduced.program, costs, None, self.start())
     }
 
     /// The one vertex that every warm start begins at, so that no solve depends on an earlier one.
     fn start(&self) -> Option<&[f64]> {
-        self.feasible().ok()
+        let find = || {
+            let costs = self.typical_costs(std::iter::repeat(1.0)).ok()?;
+            let answer = self.engine.solve(&self.reduced.program, &costs).ok()?;
+            answer.proven.then_some(answer.point)
+        };
+        self.start.get_or_init(|| self.engine.starts_warm().then(find).flatten()).as_deref()
     }
 
-    /// The reduced costs of the `number`th probe: the model's own coefficients, or else their
-    /// mean, each off by up to half.
-    fn probe_costs(&self, number: u64) -> Result<Vec<f64>> {
-        let stated = || self.model.objective.iter().filter(|&&own| own != 0.0);
-        let mean = stated().map(|own| own.abs()).sum::<f64>() / stated().count() as f64;
-        let value = |(terms, noise): (&Vec<(usize, f64)>, f64)| {
-            let own = terms.first().map_or(0.0, |&(at, factor)| self.model.objective[at] / factor);
-            [own, mean].into_iter().find(|own| own.is_normal()).unwrap_or(1.0) * (0.5 + noise)
-        };
-        let values: Vec<f64> = self.items.iter().zip(probe(number)).map(value).collect();
+    /// The reduced costs when each item's typical value is multiplied by its one of `factors`.
+    fn typical_costs(&self, factors: impl Iterator<Item = f64>) -> Result<Vec<f64>> {
+        let values: Vec<f64> = self.typical.iter().zip(factors).map(|(own, by)| own * by).collect();
         self.reduced_costs(&self.sense().costs(&values), self.known_costs.clone())
     }
 
@@ -269,7 +274,8 @@ impl Problem for LinearProgram {
 
     fn effort(&self) -> f64 {
         *self.effort.get_or_init(|| {
-            self.engine.effort(&self.reduced.program, |number| self.probe_costs(number).ok())
+            let costs = |number| self.typical_costs(probe(number).map(|own| 0.7 + 0.6 * own)).ok();
+            self.engine.effort(&self.reduced.program, self.start(), costs)
         })
     }
 
@@ -277,4 +283,16 @@ impl Problem for LinearProgram {
         let polytope = self.polytope.get_or_init(|| self.build_polytope()).as_ref()?;
         Some(Relaxation::Linear { polytope, unit: 1.0 })
     }
+}
+
+/// Each item's `given` value, or else its coefficient in the model, or else the mean of those.
+fn typical_values(model: &LinearModel, items: &[Vec<(usize, f64)>], given: &[f64]) -> Vec<f64> {
+    let stated = || model.objective.iter().filter(|&&own| own != 0.0);
+    let mean = stated().map(|own| own.abs()).sum::<f64>() / stated().count() as f64;
+    let value = |(item, terms): (usize, &Vec<(usize, f64)>)| {
+        let own = terms.first().map_or(0.0, |&(at, factor)| model.objective[at] / factor);
+        let otherwise = [own, mean].into_iter().find(|own| own.is_normal()).unwrap_or(1.0);
+        given.get(item).copied().filter(|given| given.is_finite()).unwrap_or(otherwise)
+    };
+    items.iter().enumerate().map(value).collect()
 }

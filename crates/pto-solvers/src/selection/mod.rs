@@ -12,6 +12,7 @@ mod rows;
 mod rules;
 mod search;
 mod simplex;
+mod states;
 mod tableau;
 
 pub use builder::SelectionBuilder;

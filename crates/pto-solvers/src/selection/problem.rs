@@ -136,7 +136,8 @@ impl Selection {
         }
         let unit = largest(&uses);
         let values = uses.iter().zip(probe(number)).zip(&self.rules.quantities);
-        let values = values.map(|((uses, noise), quantity)| (uses / unit + 0.3 * noise) / quantity);
+        let values =
+            values.map(|((uses, noise), quantity)| (uses / unit + 0.15 * noise) / quantity);
         self.sense().costs(&values.map(|value| value.min(f64::MAX)).collect::<Vec<_>>())
     }
 

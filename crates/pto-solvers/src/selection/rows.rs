@@ -21,6 +21,8 @@ pub(super) struct Rows {
     /// The most of each item that the limits leave possible.
     pub(super) most: Vec<f64>,
     pub(super) whole: bool,
+    /// The most of all items together, or infinity if no count says.
+    pub(super) total: f64,
     /// The rows that every solve starts with.
     pub(super) eager: Vec<Row>,
     /// Counts that seldom bind, such as a cap per club. A solve adds those that it breaks.
@@ -64,7 +66,7 @@ impl Rows {
         let size = if sides > 0.0 { sides.min(amounts) } else { amounts };
         let tolerance = if rules.whole { (1e-13 * size).clamp(1e-9, 1e-3) } else { 1e-10 * size };
         let (lazy, eager) = rows.into_iter().partition(is_lazy);
-        Some(Self { most, whole: rules.whole, eager, lazy, tolerance })
+        Some(Self { most, whole: rules.whole, total, eager, lazy, tolerance })
     }
 
     /// The entries of the largest tableau.

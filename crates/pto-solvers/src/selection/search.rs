@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::dominance::{Classes, Dominance};
 use super::rows::Rows;
 use super::simplex::{Simplex, Status};
+use super::states::States;
 use super::tableau::{SUM, Tableau};
 use crate::linear::tidy;
 
@@ -12,6 +13,8 @@ use crate::linear::tidy;
 const GAIN: f64 = 1e-10;
 /// The first core has this many nonbasic columns.
 const FIRST_CORE: usize = 16;
+/// After about this many nanoseconds of branching, dynamic programming gets a turn.
+const BRANCHING_WORK: f64 = 5e5;
 /// The tableaus along one branch may have this many entries together.
 const MOST_CELLS: usize = 1 << 24;
 
@@ -54,6 +57,9 @@ pub(super) struct Search {
     /// What the objective may be off by.
     noise: f64,
     simplex: Simplex,
+    states: States,
+    /// The work at which dynamic programming takes over; infinite once it has declined.
+    handover: f64,
     root: Tableau,
     /// The current node, after what is left of each of its ancestors.
     branch: Vec<Tableau>,
@@ -85,6 +91,7 @@ impl Search {
         self.added.clear();
         self.added.resize(rows.lazy.len(), false);
         self.classes.copy_from(&request.dominance.classes);
+        self.handover = self.work() + BRANCHING_WORK;
         let mut core = FIRST_CORE;
         loop {
             match self.simplex.optimise(&mut self.root, self.cutoff, rows.tolerance) {
@@ -138,8 +145,11 @@ impl Search {
                 break;
             }
             let late = || request.deadline.is_some_and(|deadline| Instant::now() > deadline);
-            if self.work() > request.most_work || (node % 64 == 63 && late()) {
+            if self.work() > request.most_work || (node % 64 == 0 && late()) {
                 return Err(Halt::Stopped);
+            }
+            if self.work() > self.handover {
+                return self.merge(request, reach);
             }
             self.branch.resize_with(self.branch.len().max(open + 1), Tableau::default);
             let cutoff = self.cutoff.min(ceiling);
@@ -171,6 +181,29 @@ impl Search {
             divide(parent, row, !up, request, &self.classes);
             self.simplex.work += (80 + 8 * parent.nonbasic.len() + child.cells.len()) as f64;
             open += 1;
+        }
+        Ok(true)
+    }
+
+    /// [`Self::explore`] by dynamic programming.
+    fn merge(&mut self, request: Request, reach: f64) -> Result<bool, Halt> {
+        let Request { rows, costs, .. } = request;
+        let added = rows.lazy.iter().zip(&self.added).filter(|own| *own.1).map(|own| own.0);
+        let (active, gap) =
+            (rows.eager.iter().chain(added), reach.min(self.cutoff - self.root.objective));
+        let found = self.states.solve((rows, active), costs, (&self.root, gap), &mut self.amounts);
+        self.simplex.work += self.states.work;
+        let Some(found) = found else {
+            self.handover = f64::INFINITY;
+            return self.explore(request, reach);
+        };
+        let objective: f64 = costs.iter().zip(&self.amounts).map(|(cost, own)| cost * own).sum();
+        if found && objective < self.cutoff {
+            if rows.lazy.iter().all(|row| row.holds(&self.amounts, rows.tolerance)) {
+                self.accept(request, false)?;
+            } else if objective < self.root.objective + reach {
+                return Ok(!self.add_broken_rows(rows));
+            }
         }
         Ok(true)
     }

@@ -7,7 +7,7 @@ use rand::RngExt;
 
 use crate::builder::{battery, market_split};
 use crate::families::{pick, rng};
-use crate::selection::{larger, values};
+use crate::selection::{larger, levelled, values};
 
 fn highs() -> LinearOptions {
     LinearOptions::default().with_solver(LinearSolver::Highs)
@@ -16,14 +16,18 @@ fn highs() -> LinearOptions {
 #[test]
 fn selections_have_the_same_optima() {
     let rng = &mut rng(1);
-    for case in 0..25 {
+    for case in 0..29 {
         let stated = larger(rng, case);
         let values = values(rng, &stated);
+        let (stated, values) = if case < 25 { (stated, values) } else { levelled(rng, 100, 12) };
         let solve = |solver| stated.builder(Sense::Max).solver(solver).build()?.solve(&values);
         match (solve(LinearSolver::BuiltIn), solve(LinearSolver::Highs)) {
             (Ok(own), Ok(other)) => {
                 let gap = (own.objective - other.objective).abs();
-                assert!(other.proven && gap <= 1e-7 * (1.0 + own.objective.abs()), "{case}");
+                assert!(
+                    other.proven && gap <= 1e-7 * (1.0 + own.objective.abs()),
+                    "{case}: {own:?}, {other:?}"
+                );
             }
             (own, other) => assert_eq!(own, other),
         }
@@ -32,14 +36,16 @@ fn selections_have_the_same_optima() {
 
 #[test]
 fn a_warm_start_finds_the_optimum_and_leaves_no_trace() {
-    let (rng, problem) = (&mut rng(2), battery(48, &highs()));
+    let rng = &mut rng(2);
+    let highs = highs().with_typical_values((0..48).map(|_| rng.random_range(0.0..80.0)).collect());
+    let problem = battery(48, &highs);
     for _ in 0..20 {
         // Tied prices have many optima, among which an earlier basis would choose.
         let step = pick(rng, &[0.01, 40.0]);
         let mut price = |_| (rng.random_range(-20.0..100.0_f64) / step).round() * step;
         let prices: Vec<f64> = (0..48).map(&mut price).collect();
         let best = problem.solve(&prices).unwrap();
-        let afresh = || battery(48, &highs()).solve(&prices).unwrap();
+        let afresh = || battery(48, &highs).solve(&prices).unwrap();
         assert_eq!(best, std::thread::scope(|scope| scope.spawn(afresh).join().unwrap()));
         let other = battery(48, &LinearOptions::default()).solve(&prices).unwrap();
         assert!(best.proven && (best.objective - other.objective).abs() < 1e-6);

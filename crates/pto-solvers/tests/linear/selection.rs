@@ -1,5 +1,6 @@
 //! What only selections have, and selections too large to enumerate.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pto_solvers::{
@@ -26,7 +27,8 @@ fn as_program(stated: &Stated) -> Result<LinearProgram, Error> {
         model.constraint("", variables.iter().copied().zip(weights.clone()), *lower..=*upper);
     }
     let items: Vec<_> = names.iter().zip(&stated.quantities).map(|(n, &q)| vec![(n, q)]).collect();
-    LinearProgram::with_sums(model.build()?, &items, &LinearOptions::default())
+    let options = LinearOptions::default().with_time_limit(Duration::from_millis(500));
+    LinearProgram::with_sums(model.build()?, &items, &options)
 }
 
 /// Values that follow the weights of the second row, more or less closely, and may be tied.
@@ -69,18 +71,75 @@ fn the_search_agrees_with_the_general_solvers() {
         match (own, as_program(&stated).and_then(|other| other.solve(&values))) {
             (Ok(own), Ok(other)) => {
                 let (a, b) = (own.objective, other.objective);
-                assert!(own.proven && (a - b).abs() <= 1e-7 * (1.0 + b.abs()), "{case}: {a}, {b}");
+                // Tied values can keep microlp from a proof.
+                let gap = if other.proven { (a - b).abs() } else { b - a };
+                assert!(own.proven && gap <= 1e-7 * (1.0 + b.abs()), "{case}: {a}, {b}");
                 let entries = own.decision.to_dense(values.len());
                 let amounts: Vec<_> =
                     entries.iter().zip(&stated.quantities).map(|(z, q)| z / q).collect();
                 assert!(stated.allows(&amounts), "{case}");
-                compared += 1;
+                compared += usize::from(other.proven);
             }
-            (Err(Error::Infeasible(_)), Err(Error::Infeasible(_))) => {}
+            (Err(Error::Infeasible(_)), Err(Error::Infeasible(_)))
+            | (_, Err(Error::TimedOut(_))) => {}
             differing => panic!("{case}: {differing:?}"),
         }
     }
-    assert!(compared > 85, "{compared}");
+    assert!(compared > 75, "{compared}");
+}
+
+/// A line-up whose players fall into a few levels of value, as a shallow tree predicts them.
+pub fn levelled(rng: &mut Rng, size: usize, clubs: usize) -> (Stated, Vec<f64>) {
+    let mut stated = players(rng, size, 8, clubs, 2.0);
+    let top = stated.rows[1].0.iter().copied().fold(0.0, f64::max);
+    stated.rows[1].2 = stated.rows[1].0[..8].iter().sum();
+    let (levels, power) = (pick(rng, &[8.0, 30.0]), pick(rng, &[0.9, 1.0, 1.1]));
+    let values = stated.rows[1].0.iter().map(|own| (own / top * levels).round().powf(power));
+    let values = values.collect();
+    (stated, values)
+}
+
+/// The best value of a line-up without clubs, from a table over the counts and every total salary.
+fn by_table(stated: &Stated, values: &[f64]) -> f64 {
+    let [(_, team, _), (salaries, _, budget), positions @ ..] = &stated.rows[..5] else { panic!() };
+    let step = [100.0, 1.0, 0.1].into_iter().find(|step| salaries[0] / step > 39.0).unwrap();
+    let whole = |amount: f64| (amount / step).round() as usize;
+    let mut best = BTreeMap::from([((0, 0), 0.0)]);
+    for (members, lower, upper) in positions {
+        // By the count of this position, then the count of all and their salary.
+        let mut tables = vec![BTreeMap::new(); *upper as usize + 1];
+        tables[0] = best;
+        for item in (0..values.len()).filter(|&item| members[item] == 1.0) {
+            for count in (1..tables.len()).rev() {
+                for ((all, spent), value) in tables[count - 1].clone() {
+                    let key = (all + 1, spent + whole(salaries[item]));
+                    if key.0 <= *team as usize && key.1 <= whole(*budget) {
+                        let known = tables[count].entry(key).or_insert(-OPEN);
+                        *known = known.max(value + values[item]);
+                    }
+                }
+            }
+        }
+        best = BTreeMap::new();
+        for (key, value) in tables.drain(*lower as usize..).flatten() {
+            best.entry(key)
+                .and_modify(|known: &mut f64| *known = known.max(value))
+                .or_insert(value);
+        }
+    }
+    best.range((*team as usize, 0)..).map(|entry| *entry.1).fold(-OPEN, f64::max)
+}
+
+#[test]
+fn line_ups_with_many_equal_values_are_proven() {
+    let rng = &mut rng(6);
+    for case in 0..12 {
+        let (mut stated, values) = levelled(rng, 300, 1);
+        stated.rows.truncate(5);
+        let best = stated.builder(Sense::Max).build().unwrap().solve(&values).unwrap();
+        assert!(best.proven && stated.allows(&best.decision.to_dense(300)), "{case}");
+        assert!((best.objective - by_table(&stated, &values)).abs() < 1e-7, "{case}");
+    }
 }
 
 #[test]
