@@ -26,6 +26,9 @@ pub fn binary(name: &str) -> PathBuf {
     if !cfg!(debug_assertions) {
         cargo.arg("--release");
     }
+    if cfg!(feature = "highs") {
+        cargo.args(["--features", "highs"]);
+    }
     // Some build scripts watch these, and would run again on seeing this package's.
     for (key, _) in std::env::vars_os() {
         let name = key.to_string_lossy();

@@ -1,6 +1,7 @@
 """HiGHS on one model under many objectives, each solve starting from the one before.
 
 Standard input holds the model's file, the names of the variables, and their costs for each solve.
+With `cold`, each solve starts from scratch.
 Standard output gets each solve's seconds and optimum. Only HiGHS's own run is timed.
 """
 
@@ -24,8 +25,10 @@ def main() -> None:
     solves, last = [], None
     for costs in request["costs"]:
         highs.changeColsCost(len(columns), columns, np.array(costs))
-        # A continuous model keeps its basis, and an integer one gets the last decision.
-        if last is not None and len(model.integrality_):
+        if request.get("cold"):
+            highs.clearSolver()
+        elif last is not None and len(model.integrality_):
+            # A continuous model keeps its basis, and an integer one gets the last decision.
             highs.setSolution(last)
         started = time.perf_counter()
         highs.run()

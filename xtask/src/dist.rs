@@ -1,14 +1,15 @@
-//! `cargo xtask dist`: an archive that runs without Rust.
+//! `cargo xtask dist`: an archive and a wheel that run without Rust.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::Outcome;
-use crate::experiment::{binary, root};
+use crate::experiment::{build, root};
 
 #[derive(clap::Args)]
 pub struct Dist {
@@ -18,6 +19,12 @@ pub struct Dist {
     /// Use this apoc binary, and build none
     #[arg(long, value_name = "FILE")]
     apoc: Option<PathBuf>,
+    /// Also build the Python wheel, with maturin
+    #[arg(long)]
+    wheel: bool,
+    /// Leave out HiGHS, which needs CMake, a C++ compiler and libclang to build
+    #[arg(long)]
+    without_highs: bool,
 }
 
 impl Dist {
@@ -25,7 +32,8 @@ impl Dist {
         let name = format!("apoc-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
         let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::default()));
         archive.mode(tar::HeaderMode::Deterministic);
-        let apoc = binary(self.apoc.as_deref())?;
+        let features: &[&str] = if self.without_highs { &[] } else { &["highs"] };
+        let apoc = self.apoc.clone().map_or_else(|| build(features), Ok)?;
         archive.append_path_with_name(apoc, format!("{name}/apoc{EXE_SUFFIX}"))?;
         for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
             archive.append_path_with_name(root().join(file), format!("{name}/{file}"))?;
@@ -39,6 +47,20 @@ impl Dist {
         fs::write(&draft, archive.into_inner()?.finish()?)?;
         fs::rename(draft, &path)?;
         println!("{}", path.display());
-        Ok(())
+        if self.wheel { self.build_wheel(features) } else { Ok(()) }
+    }
+
+    fn build_wheel(&self, features: &[&str]) -> Outcome {
+        let mut maturin = Command::new("maturin");
+        maturin.current_dir(root()).args(["build", "--release", "--locked", "--out"]);
+        maturin.arg(std::path::absolute(&self.out)?);
+        maturin.args(features.iter().flat_map(|feature| ["--features", feature]));
+        match maturin.status() {
+            Ok(status) if status.success() => Ok(()),
+            Ok(_) => Err("the wheel did not build; see above".into()),
+            Err(cause) => {
+                Err(format!("maturin cannot be run ({cause}); pip install maturin").into())
+            }
+        }
     }
 }

@@ -1,8 +1,11 @@
 //! `cargo xtask bench`: the tables of docs/performance.md.
 
 mod alone;
+mod highs;
 mod limits;
+mod programs;
 mod rig;
+mod selections;
 mod slots;
 mod versus;
 
@@ -54,6 +57,10 @@ enum Part {
     Decide,
     /// One solve of the real portfolio and Twitter tasks
     Solvers,
+    /// One solve of a line-up and of other selections, beside HiGHS
+    Selections,
+    /// Linear and integer programs with HiGHS, beside highspy; needs the feature `highs`
+    Highs,
     /// One solve of storage and of a schedule, beside warm-started HiGHS
     Slots,
 }
@@ -62,7 +69,9 @@ impl Bench {
     pub fn run(&self) -> Outcome {
         let rig =
             Rig::new(binary(self.apoc.as_deref())?, self.python.clone(), self.repeats.into())?;
-        let wanted = |part: &&Part| self.parts.is_empty() || self.parts.contains(part);
+        let is_built = |part: &Part| *part != Part::Highs || cfg!(feature = "highs");
+        let wanted =
+            |part: &&Part| (self.parts.is_empty() && is_built(part)) || self.parts.contains(part);
         for part in Part::value_variants().iter().filter(wanted) {
             let rows = match part {
                 Part::Epochs => versus::epochs(&rig),
@@ -77,6 +86,8 @@ impl Bench {
                 Part::Daily => alone::daily(&rig),
                 Part::Decide => alone::decide(&rig),
                 Part::Solvers => limits::solvers(),
+                Part::Selections => selections::beside_highs(&rig),
+                Part::Highs => highs::beside_highspy(&rig),
                 Part::Slots => slots::beside_highs(&rig),
             };
             println!("{}", markdown(&rows?));

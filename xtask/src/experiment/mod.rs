@@ -115,6 +115,11 @@ pub fn binary(given: Option<&Path>) -> Outcome<PathBuf> {
     if let Some(path) = given {
         return Ok(std::path::absolute(path)?);
     }
+    build(&[])
+}
+
+/// Builds `apoc` for release, with these cargo `features`.
+pub fn build(features: &[&str]) -> Outcome<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(root()).args([
         "build",
@@ -124,6 +129,7 @@ pub fn binary(given: Option<&Path>) -> Outcome<PathBuf> {
         "apoc-cli",
         "--message-format=json-render-diagnostics",
     ]);
+    cargo.args(["--features", &features.join(",")]);
     let built = cargo.stderr(Stdio::inherit()).output()?;
     let mut messages = serde_json::Deserializer::from_slice(&built.stdout)
         .into_iter::<serde_json::Value>()
