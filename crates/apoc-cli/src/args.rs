@@ -76,7 +76,7 @@ pub enum Command {
         rows: ModelAndRows,
         #[command(flatten)]
         csv: Csv,
-        /// Add a line for each other variable of a linear program that is not 0
+        /// Add a line for each other variable that is not 0: a linear program's, or a store's levels
         #[arg(long)]
         all_variables: bool,
     },
@@ -144,18 +144,43 @@ pub struct InitArgs {
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = COLUMNS)]
     #[arg(conflicts_with = "features")]
     pub exclude: Vec<String>,
+    /// The kind of problem [default: the one that the other flags or the columns suggest]
+    #[arg(long, help_heading = DECISION)]
+    #[arg(value_parser = ["top-k", "knapsack", "shortest-path", "schedule", "storage", "linear-program"])]
+    pub kind: Option<String>,
     /// Choose this many items: a number, a time such as 4h, or a column
     #[arg(long, value_name = "N", help_heading = DECISION)]
     pub k: Option<String>,
     /// Whether those with the smallest or the largest targets are best
     #[arg(long, value_parser = ["min", "max"], help_heading = DECISION)]
     pub sense: Option<String>,
-    /// Choose the most valuable items within this budget: a number or a column
+    /// Choose the most valuable items within this budget, or store this much: a number or a column
     #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
     pub capacity: Option<String>,
     /// The column of what each item takes of the budget
     #[arg(long, value_name = "COLUMN", help_heading = DECISION)]
     pub weight: Option<String>,
+    /// Trade through a store that buys or sells this much an hour: a number or a column
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub power: Option<String>,
+    /// The share of what the store buys that it can sell again, like 0.9
+    #[arg(long, value_name = "SHARE", help_heading = DECISION)]
+    pub efficiency: Option<String>,
+    /// The cost of each unit that the store sells
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub wear_cost: Option<String>,
+    /// Run something for this long: a count of slots, a time such as 3h, or a column
+    #[arg(long, value_name = "N", help_heading = DECISION)]
+    pub length: Option<String>,
+    /// The shortest unbroken run
+    #[arg(long, value_name = "N", help_heading = DECISION)]
+    pub min_run: Option<String>,
+    /// The most runs; with 1, it runs in one piece
+    #[arg(long, value_name = "N", help_heading = DECISION)]
+    pub max_runs: Option<String>,
+    /// The cost of starting a run
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub start_cost: Option<String>,
     /// Choose the cheapest route from this node
     #[arg(long, value_name = "NODE", help_heading = DECISION)]
     pub source: Option<String>,

@@ -53,17 +53,20 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             printer.print(&saving(run).compare(&load(config)?)?, text::comparison)
         }
         Command::Decide { rows, csv, all_variables } => {
-            let mut decisions =
-                apoc_run::decide_in_part(&open_model(&rows.model)?, &request(rows))?;
+            let model = open_model(&rows.model)?;
+            let mut decisions = apoc_run::decide_in_part(&model, &request(rows))?;
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
             }
             if let Some(first) = decisions.variables.first().filter(|_| !common.json) {
-                progress.note(&format!(
-                    "the decisions also use variables that have no row, such as `{}`, at the LP \
-                     file's coefficients; --all-variables lists them",
-                    first.item
-                ));
+                progress.note(&match model.schema.problem.is_in_time() {
+                    true => "--all-variables also lists the store's levels".into(),
+                    false => format!(
+                        "the decisions also use variables that have no row, such as `{}`, at the \
+                         LP file's coefficients; --all-variables lists them",
+                        first.item
+                    ),
+                });
             }
             if decisions.history > 0 {
                 let count = decisions.history;

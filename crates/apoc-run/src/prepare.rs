@@ -96,7 +96,8 @@ impl Prepared {
         let options =
             &if averaged { config.train.clone().averaged() } else { config.train.clone() };
         let Splits { train, validation, .. } = &self.splits;
-        let study = Study::new(train, validation, config.data.ordered, &config.model, options);
+        let study =
+            Study::new(train, validation, self.schema.columns.ordered, &config.model, options);
         study.map_err(|error| Error::from(error).within(&config.file))
     }
 }

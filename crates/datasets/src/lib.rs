@@ -33,8 +33,8 @@ pub use load::scenario::{Instance, Scenario};
 pub use load::split::{Fold, Split, Splits};
 pub use load::ties::TieBreak;
 pub use problem::{
-    CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, OwnSolver, ProblemSpec, Setting,
-    ShortestPathSpec, TopKSpec, Trip,
+    CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, OwnSolver, ProblemSpec, ScheduleSpec,
+    Setting, ShortestPathSpec, StorageSpec, TopKSpec, Trip,
 };
 pub use pto_table as table;
 pub use time::clock::{Clock, DayStart, Stamps};

@@ -15,4 +15,5 @@ mod report;
 #[cfg(unix)]
 mod resume;
 mod search;
+mod slots;
 mod tables;

@@ -1,5 +1,6 @@
 //! Has the user confirm the guesses and settle what is open.
 
+use datasets::TimeSpan;
 use datasets::table::Table;
 use toml::Value;
 
@@ -97,10 +98,14 @@ fn value(key: &str, answer: &str, table: &Table) -> std::result::Result<Value, S
         true => Ok(answer.to_lowercase().into()),
         false => Err(format!("Write {}", words.join(" or "))),
     };
+    let is_time = answer.starts_with(char::is_numeric) && answer.parse::<TimeSpan>().is_ok();
     match key {
         "problem.kind" => one_of(&problem::kinds()),
         "problem.sense" => one_of(&["min", "max"]),
-        "problem.k" | "problem.capacity" => match answer.parse::<Value>() {
+        "problem.k" | "problem.length" if is_time => Ok(answer.into()),
+        "problem.k" | "problem.length" | "problem.capacity" | "problem.power" => match answer
+            .parse::<Value>()
+        {
             Ok(number) if number.is_integer() || number.is_float() => Ok(number),
             _ => column().map(problem::by_column).map_err(|_| "Write a number or a column".into()),
         },

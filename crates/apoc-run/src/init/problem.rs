@@ -5,12 +5,14 @@ use toml::Value;
 
 use super::draft::Draft;
 
-/// Each kind with the keys that it needs, which are also the keys that reveal it.
-const KINDS: [(&str, &[&str]); 4] = [
-    ("linear-program", &["file"]),
-    ("knapsack", &["weight", "capacity"]),
-    ("shortest-path", &["from", "to", "source", "destination"]),
-    ("top-k", &["k", "sense"]),
+/// Each kind with the keys that it needs, and the optional ones that the file explains.
+const KINDS: &[(&str, &[&str], &[&str])] = &[
+    ("top-k", &["k", "sense"], &[]),
+    ("knapsack", &["weight", "capacity"], &[]),
+    ("shortest-path", &["from", "to", "source", "destination"], &[]),
+    ("schedule", &["length", "sense"], &["min_run", "max_runs", "start_cost"]),
+    ("storage", &["capacity", "power"], &["efficiency", "wear_cost", "start", "end"]),
+    ("linear-program", &["file"], &[]),
 ];
 const ENDS: [[&str; 2]; 4] =
     [["from", "to"], ["from_node", "to_node"], ["tail", "head"], ["start_node", "end_node"]];
@@ -21,9 +23,11 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) {
     let find = |name: &str| table.column(name).ok().map(|column| column.name());
     let per_instance = |names: &[&str]| names.iter().copied().find_map(find).map(by_column);
     let ends = ENDS.iter().find_map(|[from, to]| find(from).zip(find(to)));
-    let is_given = |key: &&str| draft.get(&format!("problem.{key}")).is_some();
-    let kind = match KINDS.iter().find(|kind| kind.1.iter().any(is_given)) {
-        Some(kind) => kind.0,
+    let is_given = |key: &&&str| draft.get(&format!("problem.{key}")).is_some();
+    let given = KINDS.iter().map(|own| (own.0, own.1.iter().chain(own.2).filter(is_given).count()));
+    // The first of the kinds that have most of the given keys.
+    let kind = match given.rev().filter(|own| own.1 > 0).max_by_key(|own| own.1) {
+        Some((kind, _)) => kind,
         None if ends.is_some() => "shortest-path",
         None if find("weight").is_some() => "knapsack",
         None => "top-k",
@@ -73,7 +77,12 @@ pub(super) fn needs(draft: &Draft) -> Vec<String> {
     kind.iter().flat_map(|kind| kind.1).filter(needed).map(|key| format!("problem.{key}")).collect()
 }
 
+/// Whether the draft's kind of problem may have `key`, and the file should say so.
+pub(super) fn offers(draft: &Draft, key: &str) -> bool {
+    KINDS.iter().any(|kind| Some(kind.0) == draft.text("problem.kind") && kind.2.contains(&key))
+}
+
 /// The kinds that `init` can ask about.
 pub(super) fn kinds() -> Vec<&'static str> {
-    KINDS.iter().rev().map(|kind| kind.0).collect()
+    KINDS.iter().map(|kind| kind.0).collect()
 }

@@ -32,11 +32,28 @@ const KEYS: &[(&str, &str, &str)] = &[
         "Each item's own targets from this many instances earlier, as features",
     ),
     ("data.delay", "1", "With lags: how many instances old the newest known target is"),
-    ("problem.kind", "", "The decision: top-k, knapsack, shortest-path or linear-program"),
+    (
+        "problem.kind",
+        "",
+        "The decision: top-k, knapsack, shortest-path, schedule, storage or linear-program",
+    ),
     ("problem.k", "4", "How many items to choose each time"),
     ("problem.sense", "\"min\"", "Whether small or large targets are better: min or max"),
     ("problem.weight", "\"weight\"", "The column of what each item takes of the budget"),
-    ("problem.capacity", "100", "The budget: the most that the chosen items may weigh together"),
+    (
+        "problem.capacity",
+        "100",
+        "The most that the chosen items may weigh together, or that the store holds",
+    ),
+    ("problem.power", "25", "The most energy that the store buys or sells in an hour"),
+    ("problem.efficiency", "0.9", "The share of what is bought that can be sold again"),
+    ("problem.wear_cost", "2", "The cost of each unit sold"),
+    ("problem.start", "0", "The store's level before the first slot"),
+    ("problem.end", "0", "Its least level after the last slot, if not the same"),
+    ("problem.length", "\"3h\"", "How long to run in all: a count of slots, or a time"),
+    ("problem.min_run", "\"1h\"", "The shortest unbroken run"),
+    ("problem.max_runs", "1", "The most runs. With 1, it runs in one piece"),
+    ("problem.start_cost", "0", "The cost of starting a run"),
     ("problem.from", "\"from\"", "The column of the node where each arc starts"),
     ("problem.to", "\"to\"", "The column of the node where each arc ends"),
     ("problem.source", "\"A\"", "The node where the route starts"),
@@ -77,7 +94,9 @@ pub(super) fn starter(draft: &Draft, config: Option<PathBuf>) -> Starter {
                 None if open.iter().any(|open| open == key) => {
                     text += &format!("# TO DO, not guessed. {meaning}.\n# {name} = {example}\n");
                 }
-                None if section == "data" && !example.is_empty() => {
+                None if section == "data" && !example.is_empty()
+                    || problem::offers(draft, name) =>
+                {
                     text += &format!("# Optional. {meaning}.\n# {name} = {example}\n");
                 }
                 None => {}

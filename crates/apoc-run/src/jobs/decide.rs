@@ -16,7 +16,8 @@ pub struct Decisions {
     pub rows: Vec<Decided>,
     /// Each trip's path, where there is a trips table.
     pub routes: Vec<Route>,
-    /// A linear program's variables that have no row and are not 0. They have no prediction.
+    /// The variables that have no row and are not 0: a linear program's others, or a store's levels
+    /// and trades. They have no prediction.
     pub variables: Vec<Decided>,
     /// Whether the predictions are forecasts of the target, not just scores that decide well.
     pub forecasts: bool,

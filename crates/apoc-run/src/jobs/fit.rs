@@ -42,7 +42,7 @@ impl Job<'_> {
 
     pub(super) fn search_in(&self, config: &Config, data: &Prepared) -> Result<Summary> {
         let space = config.search.space;
-        if space == SpaceKind::Dog && !config.data.ordered {
+        if space == SpaceKind::Dog && !(config.data.ordered || config.problem.is_in_time()) {
             tracing::warn!(
                 "the `dog` space compares neighbouring items, but data.ordered is false"
             );

@@ -69,6 +69,7 @@ impl Schema {
                  variable a constraint, and set its limit from a column with problem.rhs"
             );
         }
+        columns.ordered |= problem.is_in_time();
         let mut stacking = None;
         if let Some(wide) = &columns.wide {
             let mut named = columns.named(&problem);

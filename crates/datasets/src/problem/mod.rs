@@ -3,8 +3,10 @@
 mod command;
 mod knapsack;
 mod linear_program;
+mod schedule;
 mod setting;
 mod shortest_path;
+mod storage;
 mod top_k;
 mod trip;
 
@@ -18,8 +20,10 @@ pub(crate) use command::Allowed;
 pub use command::{CommandSpec, OwnSolver};
 pub use knapsack::KnapsackSpec;
 pub use linear_program::LinearProgramSpec;
+pub use schedule::ScheduleSpec;
 pub use setting::{NodeName, Setting};
 pub use shortest_path::ShortestPathSpec;
+pub use storage::StorageSpec;
 pub use top_k::TopKSpec;
 pub use trip::Trip;
 
@@ -42,6 +46,10 @@ pub enum ProblemSpec {
     LinearProgram(LinearProgramSpec),
     /// Ask the user's own solver.
     Command(CommandSpec),
+    /// Run something in the best slots of time.
+    Schedule(ScheduleSpec),
+    /// Buy low and sell high with a store of energy; the items are slots of time.
+    Storage(StorageSpec),
 }
 
 /// One instance's problems, and the trip that each stands for.
@@ -77,6 +85,8 @@ impl ProblemSpec {
             Self::ShortestPath(spec) => spec.factory(table, &schema.trips, groups),
             Self::LinearProgram(spec) => spec.factory(table, schema),
             Self::Command(spec) => spec.factory(table, schema),
+            Self::Schedule(spec) => spec.factory(table),
+            Self::Storage(spec) => spec.factory(table),
         }
     }
 
@@ -93,6 +103,8 @@ impl ProblemSpec {
             }
             Self::LinearProgram(spec) => spec.rhs.values().map(Setting::column).collect(),
             Self::Command(spec) => spec.columns.iter().map(|name| Some(name.as_str())).collect(),
+            Self::Schedule(spec) => spec.columns(),
+            Self::Storage(spec) => spec.columns(),
         };
         columns.into_iter().flatten().collect()
     }
@@ -103,7 +115,7 @@ impl ProblemSpec {
             Self::ShortestPath(spec) => spec.trips.as_mut(),
             Self::LinearProgram(spec) => Some(&mut spec.file),
             Self::Command(spec) => Some(&mut spec.directory),
-            Self::TopK(_) | Self::Knapsack(_) => None,
+            _ => None,
         }
         .into_iter()
     }
@@ -124,10 +136,17 @@ impl ProblemSpec {
             && !matches!(error, Error::Problem { source: pto_solvers::Error::Infeasible(_), .. })
     }
 
+    /// Whether its items are slots of time, whose order matters to the decision.
+    pub fn is_in_time(&self) -> bool {
+        matches!(self, Self::Schedule(_) | Self::Storage(_))
+    }
+
     /// Whether it counts slots, and so means something else at another step.
     pub(crate) fn counts_slots(&self) -> bool {
         match self {
             Self::TopK(spec) => !spec.k.is_duration(),
+            Self::Schedule(spec) => spec.counts_slots(),
+            Self::Storage(spec) => spec.slot_hours.is_some(),
             _ => true,
         }
     }

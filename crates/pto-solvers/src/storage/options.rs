@@ -80,6 +80,11 @@ impl StorageOptions {
         ];
         amounts.into_iter().try_for_each(|(name, amount)| check_amount(name, amount))?;
         for &hours in hours {
+            if hours <= 0.0 {
+                return Err(Error::Invalid(format!(
+                    "slot_hours is {hours}; give a number above 0"
+                )));
+            }
             check_amount("slot_hours", hours)?;
             check_amount("power × slot_hours", self.power.max(self.charging()) * hours)?;
         }

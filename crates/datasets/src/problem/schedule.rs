@@ -1,0 +1,87 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pto_solvers::{Problem, Schedule, ScheduleOptions, Sense};
+use serde::{Deserialize, Serialize};
+
+use super::{Factory, Setting};
+use crate::arrange::group::Group;
+use crate::error::invalid;
+use crate::table::Table;
+use crate::{Error, Result};
+
+/// `kind = "schedule"`
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ScheduleSpec {
+    /// How long to run in all: a count of slots, or a duration.
+    pub length: Setting<f64>,
+    /// Whether the slots with the smallest or the largest targets are best.
+    pub sense: Sense,
+    /// The shortest run: a count of slots, or a duration. One slot by default.
+    pub min_run: Option<Setting<f64>>,
+    /// The most runs. There is no limit by default.
+    pub max_runs: Option<Setting<f64>>,
+    /// What each run costs. It counts against the objective in either sense.
+    pub start_cost: Option<Setting<f64>>,
+}
+
+impl ScheduleSpec {
+    /// Runs in `length` slots of every instance, with no limit on the runs.
+    pub fn new(length: usize, sense: Sense) -> Self {
+        let length = Setting::Value(length as f64);
+        Self { length, sense, min_run: None, max_runs: None, start_cost: None }
+    }
+
+    pub(super) fn columns(&self) -> Vec<Option<&str>> {
+        let optional = [&self.min_run, &self.max_runs, &self.start_cost].into_iter().flatten();
+        [&self.length].into_iter().chain(optional).map(Setting::column).collect()
+    }
+
+    /// A start cost does, since it is weighed against a sum over slots.
+    pub(super) fn counts_slots(&self) -> bool {
+        let is_count = |own: &Setting<f64>| !own.is_duration();
+        let is_free = self.start_cost.as_ref().is_none_or(|own| *own == Setting::Value(0.0));
+        is_count(&self.length) || self.min_run.as_ref().is_some_and(is_count) || !is_free
+    }
+
+    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
+        let length = self.length.slots(table, "length")?;
+        let min_run = self.min_run.as_ref().map(|own| own.slots(table, "min_run")).transpose()?;
+        let max_runs = self.max_runs.as_ref().map(|own| own.numbers(table)).transpose()?;
+        let start_cost = self.start_cost.as_ref().map(|own| own.numbers(table)).transpose()?;
+        let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
+        Ok(Box::new(move |group| {
+            let (size, length, breaks) = (group.rows.len(), length(group)?, breaks(group));
+            let min_run = min_run.as_ref().map_or(Ok(1), |own| own(group))?;
+            let start_cost = start_cost.as_ref().map_or(Ok(0.0), |own| own(group))?;
+            let max_runs = match max_runs.as_ref().map(|own| own(group)).transpose()? {
+                None => usize::MAX,
+                Some(runs) if runs >= 0.0 && runs.fract() == 0.0 => runs as usize,
+                Some(runs) => invalid!(
+                    "{}: problem.max_runs is {runs}; give a whole number of runs",
+                    group.place(table)
+                ),
+            };
+            let key = ([size, length, min_run, max_runs], start_cost.to_bits(), breaks.clone());
+            if let Some(problem) = known.get(&key) {
+                return Ok(Arc::clone(problem).into());
+            }
+            let options = ScheduleOptions::default()
+                .with_min_run(min_run)
+                .with_max_runs(max_runs)
+                .with_start_cost(start_cost)
+                .with_breaks(breaks);
+            let problem = Schedule::new(size, length, self.sense, &options)
+                .map_err(|source| Error::Problem { place: group.place(table), source })?;
+            Ok(known.entry(key).or_insert(Arc::new(problem)).clone().into())
+        }))
+    }
+}
+
+/// The items that follow an unavailable or missing slot.
+fn breaks(group: &Group) -> Vec<usize> {
+    let positions = group.slots.as_ref().map_or(&[][..], |slots| &slots.positions);
+    (1..positions.len()).filter(|&item| positions[item] > positions[item - 1] + 1).collect()
+}
