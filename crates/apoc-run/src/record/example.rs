@@ -5,6 +5,7 @@ use pto_solvers::Decision;
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
 
+use super::timeline::Timeline;
 use super::{DecisionId, HeldOut};
 use crate::{Error, Result};
 
@@ -34,6 +35,9 @@ pub(crate) struct ExampleDecision {
     pub(crate) best: Side,
     /// Every item, unless there are too many to draw.
     pub(crate) bars: Vec<Bar>,
+    /// In place of the bars, for a schedule or storage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) timeline: Option<Timeline>,
 }
 
 /// One of the two decisions.
@@ -79,9 +83,11 @@ impl ExampleDecision {
         };
         let (instance, truth) = (&held_out.scenario.instance, &held_out.scenario.truth);
         let predicted = file.model.predict([&**instance])?.concat();
-        let solved = held_out.task.problem().solve(&predicted);
-        let chosen = solved.map_err(|cause| Error::Failed(cause.to_string()))?.decision;
-        let best = held_out.task.optimum();
+        let solve = |values: &[f64]| {
+            held_out.task.problem().solve(values).map_err(|cause| Error::Failed(cause.to_string()))
+        };
+        let solution = solve(&predicted)?;
+        let (chosen, best) = (&solution.decision, held_out.task.optimum());
         let regret = (chosen.dot(truth.costs()) - best.dot(truth.costs())).max(0.0);
 
         let (items, sign, problem) = (instance.items(), truth.sense().sign(), &part.schema.problem);
@@ -96,7 +102,7 @@ impl ExampleDecision {
                 let pick = Pick {
                     item: items[item].to_string(),
                     step,
-                    amount: problem.in_users_terms(amount),
+                    amount: problem.in_users_terms(held_out.task.problem().amount(item, amount)),
                     actual: actual[item],
                     predicted: predicted[item],
                     differs,
@@ -106,14 +112,21 @@ impl ExampleDecision {
             let picks = (1..).zip(own.entries()).filter_map(pick).collect();
             Side::new(sign * (held_out.task.cost() + regret), picks, route)
         };
-        let taken = [&chosen, best].map(|decision| decision.to_dense(items.len()));
+        let taken = [chosen, best].map(|decision| decision.to_dense(items.len()));
         let bar = |item: usize| Bar {
             item: items[item].to_string(),
             actual: actual[item],
             model: taken[0][item] != 0.0,
             best: taken[1][item] != 0.0,
         };
-        let drawn = if route || items.len() > MOST_BARS { 0 } else { items.len() };
+        let timeline = match problem.is_in_time() {
+            true => {
+                Some(Timeline::new(instance, [&actual, &predicted], [&solution, &solve(&actual)?]))
+            }
+            false => None,
+        };
+        let drawn =
+            if route || timeline.is_some() || items.len() > MOST_BARS { 0 } else { items.len() };
         Ok(Some(Self {
             name: held_out.name(),
             ends: held_out.trip.map(|trip| [trip.source.clone(), trip.destination.clone()]),
@@ -123,9 +136,10 @@ impl ExampleDecision {
             forecasts: file.forecasts,
             proven: held_out.task.proven(),
             regret,
-            model: side(&chosen, best, regret),
-            best: side(best, &chosen, 0.0),
+            model: side(chosen, best, regret),
+            best: side(best, chosen, 0.0),
             bars: (0..drawn).map(bar).collect(),
+            timeline,
         }))
     }
 }

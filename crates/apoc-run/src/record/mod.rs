@@ -5,6 +5,7 @@
 mod example;
 mod loss;
 mod regrets;
+mod timeline;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
 pub(crate) use loss::{LossDescription, TrialLine};
 pub(crate) use regrets::{DecisionId, HeldOut, Regrets};
+pub(crate) use timeline::{Plan, Slot, Timeline};
 
 use crate::prepare::Prepared;
 use crate::stamp::Stamp;

@@ -5,7 +5,7 @@ use std::process::Command;
 use end_to_end::Scratch;
 use serde_json::Value;
 
-use super::{SCRIPT, odd_names, roads, small_shop};
+use super::{BATTERY, MACHINE, SCRIPT, odd_names, roads, shop, small_shop};
 
 /// Loads a report in frames of exact widths, which a window cannot have, and prints what it finds.
 const INSPECTOR: &str = include_str!("inspector.html");
@@ -52,6 +52,8 @@ fn nothing_overflows_a_phone_and_names_stay_text() {
         (odd_names(), format!("compare odd.toml {methods}")),
         (small_shop(), format!("search shop.toml {paper}")),
         (roads(), "train roads.toml".into()),
+        (shop(20, 96, BATTERY), "train shop.toml".into()),
+        (shop(20, 24, MACHINE), "train shop.toml".into()),
     ] {
         scratch.ok(&format!("{command} --out run"));
         let views = inspect(&scratch);

@@ -3,6 +3,7 @@
 mod browser;
 mod contents;
 mod folder;
+mod timeline;
 
 use std::fmt::Write;
 
@@ -48,6 +49,9 @@ fn shop(days: usize, items: usize, problem: &str) -> Scratch {
 fn small_shop() -> Scratch {
     shop(40, 6, "kind = 'top-k'\nk = 2\nsense = 'min'")
 }
+
+const BATTERY: &str = "kind = 'storage'\ncapacity = 3\npower = 1\nwear_cost = 0.5\nstart = 1";
+const MACHINE: &str = "kind = 'schedule'\nsense = 'min'\nlength = 6\nmin_run = 2\nstart_cost = 1";
 
 /// `odd.toml`, in which every name is markup, a formula or too long for a phone.
 fn odd_names() -> Scratch {

@@ -5,41 +5,35 @@ use maud::{Markup, html};
 use pto_solvers::Sense;
 
 use super::chart::{Axis, bar, plot};
-use super::head;
 use super::words::{brief, count, decision, name, number, whole};
-use crate::record::{Bar, ExampleDecision, Pick, Side, Subject};
+use super::{head, timeline};
+use crate::record::{Bar, ExampleDecision, Pick, Side, Subject, Timeline};
 
 pub(super) fn section(subject: &Subject, example: &ExampleDecision, part: Fold) -> Markup {
     let ExampleDecision { model, best, .. } = example;
     let best_title = if example.proven { "The best possible" } else { "The best known" };
-    // A path is listed whole, and a selection only by its differences.
-    let shared: Vec<&Pick> = model.picks.iter().filter(|pick| !pick.differs).collect();
-    let in_both = model.taken.saturating_sub(model.differing);
+    let sides = [(model, "ours", "The model’s decision"), (best, "best", best_title)];
+    let noun = match example.timeline {
+        Some(_) => "slot",
+        None if example.route => "arc",
+        None => "item",
+    };
     html! {
         section #example {
             h2 { "One decision beside the best possible" }
             p {
                 "This is " (decision(subject, &example.name))
                 @if let Some([from, to]) = &example.ends { " from " (name(from)) " to " (name(to)) }
-                ", with " (count(example.items, if example.route { "arc" } else { "item" })) ". "
+                ", with " (count(example.items, noun)) ". "
                 "Its regret is " strong { (number(example.regret)) }
                 @if part == Fold::Test { ", the nearest to the mean of all the test decisions. " }
                 @else { ", though the saved model may have learned from it. " }
                 @if model.differing + best.differing == 0 { "The model made the best decision." }
-                @else { "The shaded rows are where the two differ." }
+                @else if example.timeline.is_none() { "The shaded rows are where the two differ." }
                 @if !example.proven { " The solver could not prove that no decision is better." }
             }
-            @if !example.bars.is_empty() { (bars(subject, example)) }
-            div.sides {
-                (side(subject, example, model, "ours", "The model’s decision"))
-                (side(subject, example, best, "best", best_title))
-            }
-            @if !example.route && !shared.is_empty() {
-                details open[model.differing + best.differing == 0] {
-                    summary { (count(in_both, "item")) " in both decisions" }
-                    (picks(subject, example, &shared, in_both))
-                }
-            }
+            @if let Some(slots) = &example.timeline { (in_time(subject, example, slots, sides)) }
+            @else { (by_item(subject, example, sides)) }
             @if !example.forecasts {
                 p.quiet {
                     "The model’s scores lead to decisions; they are not forecasts of "
@@ -47,6 +41,47 @@ pub(super) fn section(subject: &Subject, example: &ExampleDecision, part: Fold) 
                 }
             }
         }
+    }
+}
+
+/// The model's decision and the best, each with its class and its title.
+type Sides<'a> = [(&'a Side, &'a str, &'a str); 2];
+
+fn in_time(subject: &Subject, example: &ExampleDecision, slots: &Timeline, sides: Sides) -> Markup {
+    html! {
+        (timeline::charts(subject, slots, example.items))
+        div.sides { @for ((side, class, title), plan) in sides.into_iter().zip([&slots.model, &slots.best]) {
+            div class={ "side for-" (class) } {
+                h3 { (title) }
+                p.quiet { (objective(subject, side)) (timeline::fixed_cost(slots, plan)) }
+                (timeline::table(slots, plan, example.forecasts))
+            }
+        } }
+        p.quiet { "A row names its first and its last slot, and gives the means over them." }
+    }
+}
+
+fn by_item(subject: &Subject, example: &ExampleDecision, sides: Sides) -> Markup {
+    let ExampleDecision { model, best, .. } = example;
+    // A path is listed whole, and a selection only by its differences.
+    let shared: Vec<&Pick> = model.picks.iter().filter(|pick| !pick.differs).collect();
+    let in_both = model.taken.saturating_sub(model.differing);
+    html! {
+        @if !example.bars.is_empty() { (bars(subject, example)) }
+        div.sides { @for (own, class, title) in sides { (side(subject, example, own, class, title)) } }
+        @if !example.route && !shared.is_empty() {
+            details open[model.differing + best.differing == 0] {
+                summary { (count(in_both, "item")) " in both decisions" }
+                (picks(subject, example, &shared, in_both))
+            }
+        }
+    }
+}
+
+fn objective(subject: &Subject, side: &Side) -> Markup {
+    html! {
+        @match subject.sense { Sense::Min => "Cost ", Sense::Max => "Value " }
+        strong { (number(side.objective)) }
     }
 }
 
@@ -96,8 +131,7 @@ fn side(
         div class={ "side for-" (class) } {
             h3 { (title) }
             p.quiet {
-                @match subject.sense { Sense::Min => "Cost ", Sense::Max => "Value " }
-                strong { (number(side.objective)) } ", from "
+                (objective(subject, side)) ", from "
                 (count(side.taken, if example.route { "step" } else { "item" }))
                 @if side.differing > 0 { ", differing in " (whole(side.differing)) }
             }

@@ -7,6 +7,7 @@ mod loss;
 mod progress;
 mod regrets;
 mod run;
+mod timeline;
 mod verdict;
 mod words;
 
