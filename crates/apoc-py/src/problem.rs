@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use numpy::PyArray1;
 use pto_solvers::{
-    Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Sense, ShortestPath, TopK, Truth,
+    Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Schedule, ScheduleOptions, Sense,
+    ShortestPath, Storage, StorageOptions, TopK, Truth,
 };
 use pyo3::prelude::*;
 
@@ -22,6 +23,20 @@ pub fn sense(name: &str) -> PyResult<Sense> {
 
 fn wrap(problem: pto_solvers::Result<impl pto_solvers::Problem + 'static>) -> PyResult<Problem> {
     Ok(Problem(Arc::new(problem.map_err(from_solver)?)))
+}
+
+/// The attributes of `apoc.Storage`.
+#[derive(FromPyObject)]
+struct Store {
+    capacity: f64,
+    power: f64,
+    charge_power: Option<f64>,
+    efficiency: f64,
+    wear_cost: f64,
+    start: f64,
+    end: Option<f64>,
+    max_cycles: Option<f64>,
+    slot_hours: Option<f64>,
 }
 
 #[pymethods]
@@ -50,6 +65,35 @@ impl Problem {
     }
 
     #[staticmethod]
+    fn schedule(
+        size: usize,
+        length: usize,
+        direction: &str,
+        min_run: usize,
+        max_runs: Option<usize>,
+        start_cost: f64,
+    ) -> PyResult<Self> {
+        let options = ScheduleOptions::default()
+            .with_min_run(min_run)
+            .with_max_runs(max_runs.unwrap_or(usize::MAX))
+            .with_start_cost(start_cost);
+        wrap(Schedule::new(size, length, sense(direction)?, &options))
+    }
+
+    #[staticmethod]
+    fn storage(size: usize, store: Store) -> PyResult<Self> {
+        let options = StorageOptions::new(store.capacity, store.power)
+            .with_efficiency(store.efficiency)
+            .with_wear_cost(store.wear_cost)
+            .with_start(store.start);
+        let options =
+            store.charge_power.into_iter().fold(options, StorageOptions::with_charge_power);
+        let options = store.end.into_iter().fold(options, StorageOptions::with_end);
+        let options = store.max_cycles.into_iter().fold(options, StorageOptions::with_max_cycles);
+        wrap(Storage::new(&vec![store.slot_hours.unwrap_or(1.0); size], &options))
+    }
+
+    #[staticmethod]
     fn linear_program(text: &str, variables: Vec<String>) -> PyResult<Self> {
         let pose = |model| LinearProgram::new(model, &variables, &LinearOptions::default());
         wrap(LinearModel::parse(text).and_then(pose))
@@ -75,6 +119,17 @@ impl Problem {
             PyArray1::from_vec(values.py(), objectives),
             proven,
         ))
+    }
+
+    /// The values of each row's variables that are not items.
+    fn others(&self, values: Batch) -> PyResult<Vec<Vec<f64>>> {
+        let mut others = Vec::new();
+        batch::each(values.py(), &batch::rows(&values), |row| {
+            let solution = self.0.solve(row).map_err(from_solver)?;
+            others.push(solution.others.into_iter().map(|other| other.1).collect());
+            Ok(())
+        })?;
+        Ok(others)
     }
 
     fn regret<'py>(&self, predicted: Batch<'py>, truth: Batch<'py>) -> PyResult<Vector<'py>> {

@@ -60,7 +60,12 @@ def test_a_comparison_and_an_estimator_match_local_ones(client, config):
     assert [own["test"] for own in results[0]] == [own["test"] for own in results[1]]
 
     x, c = arrays()
-    for problem in [apoc.Knapsack([3, 4] * 3, 7), apoc.Custom(lambda c: c == c.max(), "max")]:
+    for problem in [
+        apoc.Knapsack([3, 4] * 3, 7),
+        apoc.Schedule(3, "min", max_runs=2, start_cost=1),
+        apoc.Storage(2, 1, efficiency=0.9, wear_cost=1),
+        apoc.Custom(lambda c: c == c.max(), "max"),
+    ]:
         local, remote = (
             apoc.Estimator(problem, loss="spo-plus", client=own, **QUICK).fit(x, c).predict(x)
             for own in (None, client)

@@ -6,7 +6,17 @@
 from ._native import __version__
 from .estimator import Estimator
 from .jobs import compare, search, train
-from .problems import Custom, Knapsack, LinearProgram, Problem, ShortestPath, Solutions, TopK
+from .problems import (
+    Custom,
+    Knapsack,
+    LinearProgram,
+    Problem,
+    Schedule,
+    ShortestPath,
+    Solutions,
+    Storage,
+    TopK,
+)
 
 __all__ = [
     "Custom",
@@ -14,8 +24,10 @@ __all__ = [
     "Knapsack",
     "LinearProgram",
     "Problem",
+    "Schedule",
     "ShortestPath",
     "Solutions",
+    "Storage",
     "TopK",
     "__version__",
     "compare",

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .problems import Custom
+from .problems import Custom, Storage
 
 __version__: str
 _Array: TypeAlias = NDArray[np.float64]
@@ -31,10 +31,22 @@ class Problem:
         nodes: Sequence[str], arcs: Sequence[tuple[int, int]], source: int, destination: int
     ) -> Problem: ...
     @staticmethod
+    def schedule(
+        size: int,
+        length: int,
+        direction: str,
+        min_run: int,
+        max_runs: int | None,
+        start_cost: float,
+    ) -> Problem: ...
+    @staticmethod
+    def storage(size: int, store: Storage) -> Problem: ...
+    @staticmethod
     def linear_program(text: str, variables: Sequence[str]) -> Problem: ...
     @staticmethod
     def custom(custom: Custom, size: int) -> Problem: ...
     def solve(self, values: _Array) -> tuple[_Array, _Array, list[bool]]: ...
+    def others(self, values: _Array) -> list[list[float]]: ...
     def regret(self, predicted: _Array, truth: _Array) -> _Array: ...
 
 class Loss:

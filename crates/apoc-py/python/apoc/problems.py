@@ -138,6 +138,75 @@ class ShortestPath(Problem):
         return {"from": [arc[0] for arc in self.arcs], "to": [arc[1] for arc in self.arcs]}
 
 
+class Schedule(Problem):
+    """Run in exactly `length` of the slots, which are the items in time order.
+
+    Each run lasts at least `min_run` slots and costs `start_cost`. There are at most `max_runs`.
+    """
+
+    def __init__(
+        self,
+        length: int,
+        sense: str,
+        *,
+        min_run: int = 1,
+        max_runs: int | None = None,
+        start_cost: float = 0.0,
+    ) -> None:
+        self.length, self.sense = whole("length", length), _sense(sense)
+        self.min_run, self.start_cost = whole("min_run", min_run), float(start_cost)
+        self.max_runs = None if max_runs is None else whole("max_runs", max_runs)
+
+    def _pose(self, size: int) -> _native.Problem:
+        runs = (self.min_run, self.max_runs, self.start_cost)
+        return _native.Problem.schedule(size, self.length, self.sense, *runs)
+
+    def _section(self) -> dict[str, Any]:
+        runs = {"min_run": self.min_run, "max_runs": self.max_runs, "start_cost": self.start_cost}
+        return {"kind": "schedule", "length": self.length, "sense": self.sense, **runs}
+
+
+class Storage(Problem):
+    """Trade through a store that holds `capacity`, and buys or sells up to `power` an hour.
+
+    The items are slots in time order, their values are prices, and the decision is what is sold
+    less what is bought. The other arguments are the config's keys of those names.
+    """
+
+    def __init__(
+        self,
+        capacity: float,
+        power: float,
+        *,
+        charge_power: float | None = None,
+        efficiency: float = 1.0,
+        wear_cost: float = 0.0,
+        start: float = 0.0,
+        end: float | None = None,
+        max_cycles: float | None = None,
+        slot_hours: float | None = None,
+    ) -> None:
+        self.capacity, self.power, self.charge_power = capacity, power, charge_power
+        self.efficiency, self.wear_cost, self.max_cycles = efficiency, wear_cost, max_cycles
+        self.start, self.end, self.slot_hours = start, end, slot_hours
+
+    def _pose(self, size: int) -> _native.Problem:
+        return _native.Problem.storage(size, self)
+
+    def _section(self) -> dict[str, Any]:
+        limits = ("capacity", "power", "charge_power", "start", "end", "max_cycles")
+        keys = (*limits, "efficiency", "wear_cost", "slot_hours")
+        return {"kind": "storage", **{key: getattr(self, key) for key in keys}}
+
+    def levels(self, values: ArrayLike) -> Array:
+        """The level after each slot, under the decisions of `solve(values)`."""
+        array = numbers("values", values, _SHAPES)
+        size = array.shape[-1]
+        others = np.array(self._pose(size).others(array.reshape(-1, size)))
+        # The starting level comes first.
+        return others[:, 1 : size + 1].reshape(array.shape)
+
+
 class LinearProgram(Problem):
     """An LP or MPS `file`. The items are `variables`; any other keeps the file's coefficient."""
 
