@@ -144,6 +144,7 @@ pub fn starter(out: &mut dyn Write, result: &Starter) -> Result<()> {
         findings.iter().try_for_each(|own| writeln!(out, "  {}{joint}{}", own.name, own.text))
     };
     list("Guessed:", " = ", &result.guessed)?;
+    list("Check:", ": ", &result.notes)?;
     list("Left out of the features:", ": ", &result.left_out)?;
     list("Could not guess:", ": ", &result.open)?;
     if !result.confirmed {

@@ -21,7 +21,7 @@ mod time;
 pub use arrange::wide::Wide;
 pub use describe::columns::{Columns, Duplicates};
 pub use describe::filter::Filter;
-pub use describe::guess::Guess;
+pub use describe::guess::proposal::Guess;
 pub use describe::schema::Schema;
 pub use error::{Error, Result};
 pub use features::encoding::{Encoding, EncodingOptions, Input, Values};

@@ -1,4 +1,4 @@
-use end_to_end::{Scratch, prices};
+use end_to_end::{Scratch, prices, uniform};
 use serde_json::{Value, json};
 
 fn names(findings: &Value) -> Vec<&str> {
@@ -72,4 +72,42 @@ fn completions_know_the_commands() {
         let script = Scratch::default().ok(&format!("completions {shell}"));
         assert!(script.contains("decide") && script.contains("verbatim"), "{shell}");
     }
+}
+
+#[test]
+fn it_lists_the_other_columns_that_could_be_the_target() {
+    let here = Scratch::default();
+    let table = |header: &str, row: &dyn Fn(usize) -> String| {
+        let rows = (0..96).map(|at| {
+            let [a, b, c] = [1, 2, 3].map(|salt| (90.0 * uniform(3 * at + salt)).round());
+            format!("{},{a},{b},{c}\n", row(at))
+        });
+        here.write("t.csv", format!("{header}\n{}", rows.collect::<String>()));
+        here.json("init t.csv --force")
+    };
+    let hour = |at: usize| format!("2024-01-0{} {:02}:00", 1 + at / 24, at % 24);
+    let prices = table("time,DE price,FR price,load forecast", &hour);
+    assert_eq!(
+        prices["notes"][0],
+        json!({"name": "data.target", "text": "It could also be \"DE price\""})
+    );
+    assert_eq!(names(&prices["left_out"]), ["DE price"]);
+    assert!(
+        prices["text"].as_str().unwrap().contains("# It could also be \"DE price\".\ntarget =")
+    );
+
+    let player = |at: usize| format!("{},2024-01-{:02},p{}", at / 8, 1 + at / 4, at % 8);
+    let squad = table("GW,kickoff,name,total_points,minutes,value", &player);
+    let text = squad["text"].as_str().unwrap();
+    assert!(
+        text.contains("\ntarget = \"total_points\"") && text.contains("\ninstance = \"GW\""),
+        "{text}"
+    );
+    assert_eq!(names(&squad["notes"]), ["data.instance", "data.target"]);
+
+    let offers = table("day,product,a,b,profit", &|at| format!("{},p{}", at / 8, at % 2));
+    assert!(
+        offers["notes"][0]["text"].as_str().unwrap().contains("\"product\" repeats"),
+        "{offers}"
+    );
 }

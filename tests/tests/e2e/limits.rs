@@ -33,7 +33,7 @@ fn a_table_beyond_a_limit_is_refused_by_name() {
     let head = "day,slot,price\n";
     let wide = |columns: usize| String::from_iter((0..columns).map(|at| format!("c{at},"))) + head;
     let names =
-        String::from_iter((0..1200).map(|at| format!("{},{},1,name-{at}\n", at / 3, at % 3)));
+        String::from_iter((0..1800).map(|at| format!("{},{},1,name-{at}\n", at / 3, at % 3)));
     let cases = [
         (packed(head, &"1,1,1\n".repeat(100_000), 101), "10000000 rows"),
         (packed(&wide(20_000), &("1,".repeat(20_002) + "1\n"), 2), "20000 columns"),

@@ -2,12 +2,14 @@
 
 mod awkward;
 mod bad_input;
+mod cases;
 mod compare;
 mod formats;
 mod init;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
+mod misleading;
 mod own_solver;
 mod problems;
 mod real_data;
@@ -15,5 +17,7 @@ mod report;
 #[cfg(unix)]
 mod resume;
 mod search;
+mod shaping;
 mod slots;
 mod tables;
+mod time;

@@ -46,3 +46,32 @@ fn the_twitter_trips_have_their_published_optima() {
         solved["instances"].as_array().unwrap().iter().map(|trip| number(trip, "/objective")).sum();
     assert!((total - (199.3266 + 29.1827 + 39.6030)).abs() < 1e-3, "{total}");
 }
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_published_files_reach_decisions_as_they_are() {
+    let small = "--set model.hidden=[8] --set train.epochs=2 --set train.models=1 \
+                 --set search.rounds=1 --set search.samples=2";
+    for (source, file, target, slots) in [
+        ("pjm", "PJM.csv", "OT", 4),
+        ("nord-pool", "NP.csv", "OT", 4),
+        ("carbon", "gb_ci.csv", "Carbon Intensity", 16),
+        ("bikes", "hour.csv", "cnt", 4),
+        ("traffic", "Metro_Interstate_Traffic_Volume.csv", "traffic_volume", 4),
+    ] {
+        let here = fetched(source);
+        assert!(here.json(&format!("solve configs/{source}.toml"))["instances"][300].is_object());
+        let k = if source == "bikes" { "4" } else { "4h" };
+        let starter = here.json(&format!("init datasets/{file} --k {k} --sense min --out c.toml"));
+        assert!(starter["text"].as_str().unwrap().contains(&format!("\ntarget = {target:?}")));
+        here.ok(&format!("search c.toml --out run {small}"));
+
+        let text = String::from_utf8(here.read(&format!("datasets/{file}"))).unwrap();
+        let last = text.lines().last().unwrap().split([',', ' ']);
+        let date = last.into_iter().find(|cell| cell.matches(['-', '/']).count() == 2).unwrap();
+        let is_due = |line: &&str| line.split([',', ' ']).any(|cell| cell == date);
+        let rows: Vec<&str> = text.lines().take(1).chain(text.lines().filter(is_due)).collect();
+        here.write("new.csv", rows.join("\n"));
+        assert_eq!(crate::cases::chosen(&here.ok("decide run new.csv")).len(), slots, "{source}");
+    }
+}

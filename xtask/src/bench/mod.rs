@@ -3,6 +3,7 @@
 mod alone;
 mod highs;
 mod limits;
+mod load;
 mod programs;
 mod rig;
 mod selections;
@@ -53,6 +54,8 @@ enum Part {
     Scaling,
     /// The default search on the daily portfolio
     Daily,
+    /// Loading a million rows, plain and with a zone and a series
+    Load,
     /// Deciding one day
     Decide,
     /// One solve of the real portfolio and Twitter tasks
@@ -84,6 +87,7 @@ impl Bench {
                 Part::Threads => alone::threads(&rig),
                 Part::Scaling => alone::scaling(&rig),
                 Part::Daily => alone::daily(&rig),
+                Part::Load => load::million_rows(&rig),
                 Part::Decide => alone::decide(&rig),
                 Part::Solvers => limits::solvers(),
                 Part::Selections => selections::beside_highs(&rig),

@@ -1,7 +1,7 @@
 //! What a table suggests for `[data]`.
 
-use datasets::Guess;
 use datasets::table::Table;
+use datasets::{Clock, Guess, Stamps};
 use toml::Value;
 
 use super::draft::Draft;
@@ -16,12 +16,25 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     data.wide |= data.items.is_some() || !data.item_columns.is_empty();
     let reserved = problem::columns(draft);
     let reserved: Vec<&str> = reserved.iter().map(String::as_str).collect();
-    let Guess { columns, mut left_out, .. } = Guess::new(table, data.columns()?, &reserved)?;
+    // A battery or a machine run needs slots of time, whatever else the rows could be.
+    data.ordered |= matches!(draft.text("problem.kind"), Some("schedule" | "storage"));
+    let Guess { columns, mut left_out, notes, .. } = Guess::new(table, data.columns()?, &reserved)?;
+    let is_open = |note: &(String, String)| draft.get(&note.0).is_none();
+    let notes: Vec<_> = notes.into_iter().filter(is_open).collect();
+    draft.notes.extend(notes.into_iter().map(|(key, text)| Finding::new(key, text)));
     let named = |name: String| Some(name).filter(|name| !name.is_empty());
     draft.propose("data.instance", named(columns.instance));
-    draft.propose("data.period", columns.period.and_then(|period| Value::try_from(period).ok()));
+    draft.propose("data.period", value(columns.period));
     draft.propose("data.item", columns.item);
     draft.propose("data.target", named(columns.target));
+    draft.propose("data.series", columns.series);
+    draft.propose("data.duplicates", value(columns.duplicates));
+    let Clock { zone, day_start, stamps, slot, .. } = columns.clock;
+    draft.propose("data.zone", value(zone));
+    draft.propose("data.day_start", value(day_start));
+    draft.propose("data.stamps", value(Some(stamps).filter(|&own| own != Stamps::default())));
+    draft.propose("data.slot", value(slot));
+    draft.propose("data.categories", Some(columns.categories).filter(|own| !own.is_empty()));
     draft.propose("data.ordered", columns.ordered.then_some(true));
     draft.propose("data.split", columns.ignored.first().cloned());
     let marks = [("data.available", columns.available), ("data.unavailable", columns.unavailable)];
@@ -52,4 +65,8 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     }
     draft.propose("data.features", Some(features));
     Ok(())
+}
+
+fn value(setting: Option<impl serde::Serialize>) -> Option<Value> {
+    Value::try_from(setting?).ok()
 }

@@ -16,6 +16,8 @@ pub(super) struct Draft {
     /// The keys of `config` that the user did not give.
     pub(super) guessed: Vec<String>,
     pub(super) left_out: Vec<Finding>,
+    /// What to check about some keys.
+    pub(super) notes: Vec<Finding>,
     pub(super) exclude: Vec<String>,
     pub(super) confirmed: bool,
 }
@@ -31,6 +33,7 @@ impl Draft {
             config: toml::Table::new(),
             guessed: Vec::new(),
             left_out: Vec::new(),
+            notes: Vec::new(),
             exclude: exclude.into(),
             confirmed: confirmed || !exclude.is_empty(),
         };
@@ -44,6 +47,11 @@ impl Draft {
     pub(super) fn get(&self, key: &str) -> Option<&Value> {
         let (section, key) = key.split_once('.')?;
         self.config.get(section)?.get(key)
+    }
+
+    /// What there is to check about `key`.
+    pub(super) fn notes_on(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.notes.iter().filter(move |note| note.name == key).map(|note| note.text.as_str())
     }
 
     pub(super) fn text(&self, key: &str) -> Option<&str> {

@@ -26,7 +26,10 @@ pub(super) fn settle(draft: &mut Draft, table: &Table, user: &mut dyn Ask) -> Re
             _ if asked.contains(key) => false,
             // A kind that follows from the user's own keys needs no confirming.
             Some(_) if key == "problem.kind" && draft.config.contains_key("problem") => false,
-            Some(_) => !draft.confirmed && guessed.guessed.contains(key),
+            Some(_) => {
+                let is_in_doubt = !draft.confirmed || guessed.notes_on(key).next().is_some();
+                is_in_doubt && guessed.guessed.contains(key)
+            }
             None => true,
         };
         let Some(key) = keys.into_iter().find(is_due) else {
@@ -35,7 +38,8 @@ pub(super) fn settle(draft: &mut Draft, table: &Table, user: &mut dyn Ask) -> Re
         };
         let default =
             guessed.get(&key).map_or(String::new(), |value| format!(" [{}]", plain(value)));
-        let question = format!("{} ({key}){default}:", text::meaning(&key));
+        let notes: String = guessed.notes_on(&key).map(|note| format!(". {note}")).collect();
+        let question = format!("{}{notes} ({key}){default}:", text::meaning(&key));
         let Some(answer) = until_valid(user, &question, |answer| value(&key, answer, table)) else {
             return Ok(());
         };

@@ -18,6 +18,9 @@ pub struct Starter {
     pub open: Vec<Finding>,
     /// The columns that are not features, with the reasons.
     pub left_out: Vec<Finding>,
+    /// What to check about some keys, such as the other columns that could be the target.
+    #[serde(default)]
+    pub notes: Vec<Finding>,
     /// Whether the user confirmed that the features are known when the decision is made.
     pub confirmed: bool,
 }

@@ -12,10 +12,17 @@ use super::starter::{Finding, Starter};
 const KEYS: &[(&str, &str, &str)] = &[
     ("data.path", "", "The table, relative to this file"),
     ("data.wide", "", "Each row is a whole instance, and * in a name stands for the item"),
+    ("data.where", "", "Only the rows with these values are read"),
     ("data.instance", "\"day\"", "The column whose value is the same in all rows of one decision"),
     ("data.period", "", "Each day, week or month of those timestamps is one decision"),
+    ("data.zone", "", "The clock that days are cut on, such as \"Europe/Berlin\""),
+    ("data.day_start", "", "The time at which a day begins"),
+    ("data.stamps", "", "Which end of its slot a time names: start or end"),
+    ("data.slot", "", "Every row is brought to this step"),
+    ("data.series", "", "Each value of this column is decided apart"),
     ("data.item", "\"slot\"", "The column that names the things to choose among"),
     ("data.target", "\"price\"", "The column of the cost or value, known only afterwards"),
+    ("data.duplicates", "", "How an item's repeated rows are merged: sum, mean, first or last"),
     ("data.item_columns", "", "More patterns with a column for each item"),
     ("data.available", "", "The column that says which items can be chosen each time"),
     ("data.unavailable", "", "The column that says which items cannot be chosen each time"),
@@ -23,9 +30,10 @@ const KEYS: &[(&str, &str, &str)] = &[
     (
         "data.split",
         "[0.7, 0.1, 0.2]",
-        "Train, validation and test: shares, oldest first, or a column",
+        "Train, validation and test: shares, oldest first, or two dates, or a column",
     ),
     ("data.features", "", "What to predict from. Each must be known when the decision is made"),
+    ("data.categories", "", "The columns whose numbers are codes"),
     (
         "data.lags",
         "[1, 7]",
@@ -89,15 +97,18 @@ pub(super) fn starter(draft: &Draft, config: Option<PathBuf>) -> Starter {
         let own = own.get_or_insert_default();
         for &(key, example, meaning) in KEYS {
             let Some(name) = key.strip_prefix(&format!("{section}.")) else { continue };
+            let notes: String = draft.notes_on(key).map(|note| format!("# {note}.\n")).collect();
             match own.remove(name) {
-                Some(value) => text += &entry(draft, key, name, &value),
+                Some(value) => text += &entry(draft, key, name, &value, &notes),
                 None if open.iter().any(|open| open == key) => {
-                    text += &format!("# TO DO, not guessed. {meaning}.\n# {name} = {example}\n");
+                    text +=
+                        &format!("# TO DO, not guessed. {meaning}.\n{notes}# {name} = {example}\n");
                 }
-                None if section == "data" && !example.is_empty()
+                None if section == "data" && !(example.is_empty() && notes.is_empty())
                     || problem::offers(draft, name) =>
                 {
-                    text += &format!("# Optional. {meaning}.\n# {name} = {example}\n");
+                    let example = if example.is_empty() { "\"\"" } else { example };
+                    text += &format!("# Optional. {meaning}.\n{notes}# {name} = {example}\n");
                 }
                 None => {}
             }
@@ -118,18 +129,19 @@ pub(super) fn starter(draft: &Draft, config: Option<PathBuf>) -> Starter {
         guessed: KEYS.iter().filter_map(guess).collect(),
         open: open.iter().map(|key| Finding::new(key, meaning(key))).collect(),
         left_out: draft.left_out.clone(),
+        notes: draft.notes.clone(),
         confirmed: draft.confirmed,
     }
 }
 
-fn entry(draft: &Draft, key: &str, name: &str, value: &Value) -> String {
+fn entry(draft: &Draft, key: &str, name: &str, value: &Value, notes: &str) -> String {
     let mark = match key {
         "data.features" if draft.confirmed => "",
         "data.features" => "TO DO, not confirmed. ",
         _ if draft.guessed.iter().any(|guessed| guessed == key) => "Guessed. ",
         _ => "",
     };
-    let mut text = format!("# {mark}{}.\n", meaning(key));
+    let mut text = format!("# {mark}{}.\n{notes}", meaning(key));
     for Finding { name, text: why } in draft.left_out.iter().filter(|_| key == "data.features") {
         // Debug quoting keeps a line break in a name from ending the comment.
         text += &format!("# {name:?} is left out: {why}.\n");

@@ -90,17 +90,20 @@ impl Arranged {
         self.reading.zone().is_none() && step(group).is_some() && group.when.date.is_some_and(skips)
     }
 
-    /// A warning if the slots are not equally long throughout a series.
-    fn change_of_step(&self) -> Option<String> {
+    /// The first instance whose step differs from the one before it in its series, between those steps.
+    pub(crate) fn first_change_of_step(&self) -> Option<(i64, &Group, i64)> {
         self.timing.step?;
         let series = each_series(self.groups.iter().map(|group| &group.when));
-        let pairs = series.iter().flat_map(|series| series.windows(2));
-        let (before, group, after) = pairs
-            .filter_map(|at| {
-                let group = &self.groups[at[1]];
-                Some((step(&self.groups[at[0]])?, group, step(group)?))
-            })
-            .find(|own| own.0 != own.2)?;
+        let change = |at: &[usize]| {
+            let group = &self.groups[at[1]];
+            Some((step(&self.groups[at[0]])?, group, step(group)?))
+        };
+        series.iter().flat_map(|own| own.windows(2)).filter_map(change).find(|own| own.0 != own.2)
+    }
+
+    /// A warning if the slots are not equally long throughout a series.
+    fn change_of_step(&self) -> Option<String> {
+        let (before, group, after) = self.first_change_of_step()?;
         Some(format!(
             "{}: the step changes from {} to {} minutes, so a count of slots no longer means the \
              same time; set data.slot = \"{}\" to bring all rows to one step{DURATIONS}",

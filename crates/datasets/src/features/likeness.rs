@@ -6,6 +6,8 @@ use crate::{Scenario, Schema};
 const FEWEST: f64 = 10.0;
 const CORRELATION: f64 = 0.995;
 const EQUAL_SHARE: f64 = 0.9;
+/// Pairs are looked for among this many features.
+const WIDEST: usize = 200;
 
 /// How closely a feature follows the target, gathered pair by pair (Welford's method).
 #[derive(Clone, Default)]
@@ -44,7 +46,31 @@ impl Likeness {
     }
 }
 
+/// Two positions at which the numbers of every row add up to its target, as parts of a total do.
+pub(crate) fn summands(rows: &[(Vec<f64>, f64)]) -> Option<[usize; 2]> {
+    let width = rows.first()?.0.len().min(WIDEST);
+    let add_up = |&[one, other]: &[usize; 2]| {
+        let parts = || rows.iter().map(|row| (row.0[one], row.0[other], row.1));
+        let both = parts().filter(|(a, b, _)| a.abs() > 0.0 && b.abs() > 0.0);
+        !parts().any(|(a, b, sum)| (a + b - sum).abs() > 1e-9 * sum.abs())
+            && both.filter(|own| !own.2.is_nan()).count() as f64 >= FEWEST
+    };
+    (0..width).flat_map(|other| (0..other).map(move |one| [one, other])).find(add_up)
+}
+
 impl Schema {
+    /// Two feature columns that add up to the target in the first thousand rows of `scenarios`.
+    pub(crate) fn parts_of_target(&self, scenarios: &[Scenario]) -> Option<[&str; 2]> {
+        let numbers: Vec<_> = self.number_features().take(WIDEST).collect();
+        let rows = scenarios.iter().flat_map(|Scenario { instance, truth, .. }| {
+            let rows = instance.features().chunks(instance.width().max(1)).zip(truth.costs());
+            rows.map(|(row, cost)| {
+                (numbers.iter().map(|own| row[own.0]).collect(), truth.sense().sign() * cost)
+            })
+        });
+        Some(summands(&rows.take(1000).collect::<Vec<_>>())?.map(|at| numbers[at].1))
+    }
+
     /// The feature columns that all but equal the target in `scenarios`, and so are unlikely to be
     /// known beforehand: they correlate with it by 0.995 or more, or match it in nine rows of ten.
     pub fn lookalikes(&self, scenarios: &[Scenario]) -> Vec<&str> {

@@ -156,7 +156,7 @@ impl<'a> Cases<'a> {
             let ids = listed(labelled.unsolvable.iter().map(String::as_str));
             labelled
                 .warnings
-                .push(format!("{name}: left out {ids}, for want of a decision. {error}"));
+                .push(format!("{name}: left out {ids}, for which there is no decision. {error}"));
         }
         let tasks = labelled.scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
         let unproven = tasks.filter(|task| !task.proven()).count();

@@ -132,6 +132,12 @@ fn leaks(schema: &Schema, train: &[Scenario]) -> Vec<String> {
     let ranks = schema.ranks_of_target(train).into_iter().filter(|name| !alike.contains(name));
     found
         .extend(ranks.map(|name| format!("`{name}` ranks the items as the target does; {UNLESS}")));
+    if let Some([one, other]) = schema.parts_of_target(train) {
+        found.push(format!(
+            "`{one}` and `{other}` add up to the target; unless they are known when the decision is \
+             made, remove them from data.features, or the regret will look far too good"
+        ));
+    }
     if schema.is_sorted_by_target(train) {
         let remedy = match item {
             Some(item) => format!("if `{item}` is a rank, name the items by another column"),

@@ -5,6 +5,8 @@ use super::moment::Moment;
 
 /// This many equal gaps in a row show a step. Fewer may be rows that are missing.
 const RUN: usize = 7;
+/// A longer step of less than a day is none, if the old one is back within this many gaps.
+const LOOKAHEAD: usize = 48;
 
 /// The seconds from one moment to the next. A day counts as 24 hours, whatever the clock does.
 pub(crate) fn gap(from: Moment, to: Moment) -> i64 {
@@ -25,7 +27,14 @@ pub(crate) fn lengths(gaps: &[i64]) -> Option<Vec<i64>> {
     let mut step = runs().find(is_step).map(|run| run[0]).or_else(shortest)?;
     let mut lengths = Vec::with_capacity(gaps.len() + 1);
     for run in runs() {
-        if is_step(&run) {
+        let after = gaps[lengths.len() + run.len()..].iter().take(LOOKAHEAD);
+        // For some hours, every other row may be missing.
+        let is_thinned = || {
+            run[0] > step
+                && run[0].saturating_mul(run.len() as i64 + 1) < DAY
+                && after.clone().any(|&gap| gap == step)
+        };
+        if is_step(&run) && !is_thinned() {
             step = run[0];
         }
         let length = if run[0] > 0 { step.min(run[0]) } else { step };
@@ -43,6 +52,10 @@ mod tests {
     fn a_missing_row_is_no_change_of_step_and_a_change_starts_at_its_first_row() {
         let gaps = [&[120, 60][..], &[60; 7], &[180, 120], &[15; 8], &[30], &[60; 7]].concat();
         assert_eq!(lengths(&gaps).unwrap(), [&[60; 11][..], &[15; 9], &[60; 8]].concat());
+        let thinned = [&[60; 8][..], &[120; 9], &[60; 2]].concat();
+        assert_eq!(lengths(&thinned).unwrap(), [60; 20]);
+        let one_day = [&[900; 8][..], &[3600; 24], &[900; 8]].concat();
+        assert_eq!(lengths(&one_day).unwrap(), [&one_day[..], &[900]].concat());
         assert_eq!(lengths(&[180, 60, 120]).unwrap(), [60; 4]);
         assert_eq!(lengths(&[0, -5]), None);
     }

@@ -1,0 +1,90 @@
+//! What a column's name suggests.
+
+/// What a target is called. Those in `SCORES` win over these, and these over `WEAK_TARGETS`.
+pub(super) const TARGETS: &[&str] = &[
+    "target", "price", "cost", "costs", "profit", "value", "revenue", "return", "margin", "reward",
+    "gain", "sales", "rrp", "lmp", "c", "y",
+];
+pub(super) const SCORES: &[&str] = &["points", "pts", "fpts", "fppg"];
+pub(super) const WEAK_TARGETS: &[&str] = &["minutes", "duration"];
+/// Targets whose repeated rows add up.
+pub(super) const TOTALS: &[&str] =
+    &["points", "pts", "fpts", "sales", "revenue", "profit", "units", "quantity", "count", "total"];
+pub(super) const ESTIMATES: &[&str] = &[
+    "forecast",
+    "predicted",
+    "prediction",
+    "expected",
+    "estimate",
+    "estimated",
+    "planned",
+    "projected",
+    "projection",
+    "lag",
+    "last",
+    "previous",
+    "prev",
+];
+pub(super) const OUTCOMES: &[&str] =
+    &["actual", "realised", "realized", "observed", "measured", "outcome"];
+/// Names that mean one decision, whatever dates stand beside them.
+pub(super) const ROUNDS: &[&str] = &["instance", "gw", "gameweek", "matchday", "slate"];
+pub(super) const INSTANCES: &[&str] =
+    &["instance", "date", "day", "night", "week", "month", "quarter", "round", "scenario", "batch"];
+pub(super) const SLOTS: &[&str] =
+    &["hour", "hr", "slot", "period", "time", "timestamp", "step", "interval"];
+pub(super) const ITEMS: &[&str] = &[
+    "item", "id", "name", "variable", "arc", "product", "sku", "ticker", "symbol", "player",
+    "element",
+];
+/// Whole numbers under these names are codes.
+pub(super) const CODES: &[&str] = &[
+    "id", "code", "store", "shop", "team", "zip", "postcode", "sku", "brand", "category", "region",
+];
+
+/// The lower-case words of `unit_price`, `UnitPrice` or `Unit price (EUR)`.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut after_lower) = (String::new(), false);
+    for letter in name.chars() {
+        if letter.is_uppercase() && after_lower {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+        after_lower = letter.is_lowercase();
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}
+
+/// Whether one of its words is in `list`.
+pub(super) fn has(name: &str, list: &[&str]) -> bool {
+    words(name).iter().any(|word| list.contains(&word.as_str()))
+}
+
+/// Whether it is one word of `list`, apart from a unit.
+pub(super) fn is(name: &str, list: &[&str]) -> bool {
+    let without_unit = name.split(['(', '[']).next().unwrap_or(name);
+    words(without_unit).len() == 1 && has(without_unit, list)
+}
+
+/// Whether they name the same quantity of two places, as `DE price` and `FR price` do.
+pub(super) fn are_twins(one: &str, other: &str) -> bool {
+    let (ours, theirs) = (words(one), words(other));
+    let shared: Vec<_> = ours.iter().zip(&theirs).filter(|pair| pair.0 == pair.1).collect();
+    ours.len() == theirs.len()
+        && ours.len() > 1
+        && shared.len() + 1 >= ours.len()
+        && shared.iter().any(|pair| TARGETS.contains(&pair.0.as_str()))
+}
+
+/// `"a", "b" or "c"`. The quoting keeps a line break in a name from ending a comment.
+pub(super) fn either(names: &[&str]) -> String {
+    const SHOWN: usize = 8;
+    let mut quoted: Vec<String> = names.iter().take(SHOWN).map(|own| format!("{own:?}")).collect();
+    if names.len() > SHOWN {
+        quoted.push(format!("{} more", names.len() - SHOWN));
+    }
+    match quoted.split_last() {
+        Some((last, [_, ..])) => format!("{} or {last}", quoted[..quoted.len() - 1].join(", ")),
+        _ => quoted.concat(),
+    }
+}
