@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use apoc_search::Observer;
+use apoc_search::{Observer, Outlook};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
@@ -61,6 +61,10 @@ fn style(template: &str) -> ProgressStyle {
 }
 
 impl Observer for Progress {
+    fn expect(&self, outlook: &Outlook) {
+        self.note(&format!("this will take {outlook}"));
+    }
+
     fn begin(&self, stage: &str, steps: usize) {
         self.signals.defer();
         tracing::info!(steps, "{stage}");

@@ -4,8 +4,8 @@ use std::io::{Result, Write};
 use std::path::Path;
 
 use apoc_run::{
-    CompareSummary, Evaluation, Finding, Forecast, MethodSummary, RegretSummary, Span, Starter,
-    Summary,
+    Chance, CompareSummary, Evaluation, Finding, Forecast, MethodSummary, RegretSummary, Span,
+    Starter, Summary,
 };
 
 pub fn demo(out: &mut dyn Write, result: &Summary) -> Result<()> {
@@ -36,11 +36,12 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
     if result.timed_out {
         writeln!(out, "The time limit ended the search early; this is the best so far.")?;
     }
+    result.shortfall().iter().try_for_each(|note| writeln!(out, "{note}"))?;
 
     let row = |name: &str, validation: &RegretSummary, test: Option<RegretSummary>| {
-        let (mean, share) =
-            test.map_or(("-".into(), "-".into()), |test| (number(test.mean), percent(&test)));
-        vec![name.into(), number(validation.mean), mean, share]
+        let (shown, share) =
+            test.map_or(("-".into(), "-".into()), |test| (mean(&test), percent(&test)));
+        vec![name.into(), mean(validation), shown, share]
     };
     let mut rows = vec![row(
         if searched { "searched loss" } else { "this loss" },
@@ -56,10 +57,22 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
         writeln!(out, "The test data is {instances} instances, from {first} to {last}.")?;
     }
     result.filled.iter().try_for_each(|filled| writeln!(out, "{filled}"))?;
+    footnote(out, result.regrets())?;
 
     if let Some(saving) = result.baseline.as_ref().and_then(|l2| l2.saving) {
         let (size, range) = (number(saving.mean), interval(saving.interval));
         match saving.interval {
+            [low, _] if let Some(fault) = result.baseline_fault().filter(|_| low > 0.0) => {
+                writeln!(out, "\nThe test data shows no gain over l2 that counts: l2 {fault}.")?;
+                if let Some(Chance { saving, .. }) = &result.chance {
+                    let (size, range) = (number(saving.mean), interval(saving.interval));
+                    writeln!(
+                        out,
+                        "Deciding at random has {size} more regret per decision than the model \
+                         (95% interval {range})."
+                    )?;
+                }
+            }
             [low, _] if low > 0.0 => writeln!(
                 out,
                 "\nOn the test data it saves {size} per decision against l2 (95% interval {range})."
@@ -86,7 +99,7 @@ pub fn comparison(out: &mut dyn Write, result: &CompareSummary) -> Result<()> {
         };
         let own = [
             method.name.clone(),
-            number(method.test.mean),
+            mean(&method.test),
             interval(method.interval),
             percent(&method.test),
         ];
@@ -97,6 +110,7 @@ pub fn comparison(out: &mut dyn Write, result: &CompareSummary) -> Result<()> {
         ["method", "regret", "interval", "of optimum", "behind best", "paired interval", "seconds"];
     table(out, &header, result.methods.iter().chain([&result.random]).map(row).collect())?;
     result.filled.iter().try_for_each(|filled| writeln!(out, "{filled}"))?;
+    footnote(out, result.methods.iter().chain([&result.random]).map(|method| method.test))?;
     result.skipped.iter().try_for_each(|method| {
         writeln!(out, "\nNo result for {}: {}", method.name, method.reason)
     })?;
@@ -114,11 +128,12 @@ pub fn report(out: &mut dyn Write, path: &Path) -> Result<()> {
 pub fn evaluation(out: &mut dyn Write, result: &Evaluation) -> Result<()> {
     let row = |name: &str, regret: &RegretSummary| {
         let count = result.decisions.to_string();
-        vec![name.into(), count, number(regret.mean), number(regret.total), percent(regret)]
+        vec![name.into(), count, mean(regret), number(regret.total), percent(regret)]
     };
     let mut rows = vec![row("the model", &result.test)];
     rows.extend(result.forecast.iter().map(|forecast| row(&forecast.column, &forecast.test)));
     table(out, &["decided by", "decisions", "mean regret", "total", "of optimum"], rows)?;
+    footnote(out, result.forecast.iter().map(|own| own.test).chain([result.test]))?;
     if result.filled > 0.0 {
         let share = 100.0 * result.filled;
         writeln!(out, "The regret counts filled targets as true: {share:.2}% of them.")?;
@@ -183,6 +198,14 @@ fn number(value: f64) -> String {
         }
         _ => format!("{value:.3e}"),
     }
+}
+
+fn mean(regret: &RegretSummary) -> String {
+    regret.qualify(number(regret.mean))
+}
+
+fn footnote(out: &mut dyn Write, regrets: impl Iterator<Item = RegretSummary>) -> Result<()> {
+    RegretSummary::footnote(regrets).iter().try_for_each(|note| writeln!(out, "{note}"))
 }
 
 fn interval([low, high]: [f64; 2]) -> String {

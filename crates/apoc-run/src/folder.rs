@@ -51,6 +51,10 @@ impl Files {
         self.0.push((name, bytes));
     }
 
+    pub(crate) fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// The file that `fill` writes.
     pub(crate) fn add_with(
         &mut self,

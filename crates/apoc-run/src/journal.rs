@@ -1,4 +1,5 @@
-//! `journal.jsonl`: a run's stamp, then a line for each finished trial.
+//! `journal.jsonl`: a run's stamp, then a line for each finished trial and for each
+//! task that a round of the pool has solved.
 //!
 //! A trial is a pure function, and so is the job that asks for trials. Resuming therefore runs the
 //! job from its start, and looks up the trials that are here.
@@ -9,9 +10,12 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-use apoc_search::{Executor, Study, Trial};
+use apoc_search::{Executor, PoolStore, Study, Trial};
+use pto_solvers::Decision;
 use pto_train::Fit;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -35,6 +39,14 @@ struct Entry<T, F> {
     fit: F,
 }
 
+#[derive(Serialize, Deserialize)]
+struct PoolEntry {
+    /// The round and the task.
+    pool: [usize; 2],
+    /// Each one's entries and fixed cost.
+    decisions: Vec<(Vec<(usize, f64)>, f64)>,
+}
+
 /// The executor that remembers what another one gave.
 #[derive(Debug)]
 pub(crate) struct Journal {
@@ -46,7 +58,7 @@ pub(crate) struct Journal {
 #[derive(Debug)]
 struct Index {
     file: File,
-    /// Where each trial's line starts. The fits stay on disk, since they hold weights.
+    /// Where each line starts. The fits stay on disk, since they hold weights.
     lines: HashMap<[u8; 32], u64>,
     has_warned: bool,
 }
@@ -80,7 +92,7 @@ impl Journal {
             );
         }
 
-        let (mut lines, mut start) = (HashMap::new(), first.len() as u64);
+        let (mut lines, mut start, mut trials) = (HashMap::new(), first.len() as u64, 0);
         loop {
             let line = next_line(&mut reader).map_err(unreadable)?;
             if line.is_empty() {
@@ -90,11 +102,14 @@ impl Journal {
             if let Ok(entry) = serde_json::from_slice::<Entry<Trial, serde::de::IgnoredAny>>(&line)
             {
                 lines.insert(key(&entry.trial), start);
+                trials += 1;
+            } else if let Ok(entry) = serde_json::from_slice::<PoolEntry>(&line) {
+                lines.insert(key(&entry.pool), start);
             }
             start += line.len() as u64;
         }
         if !lines.is_empty() {
-            tracing::info!(trials = lines.len(), "resuming {}", folder.display());
+            tracing::info!(trials, "resuming {}", folder.display());
         }
         Ok(Self { path, inner, index: Mutex::new(Index { file, lines, has_warned: false }) })
     }
@@ -113,23 +128,33 @@ impl Journal {
         self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn look_up(&self, trial: &Trial) -> Option<Fit> {
+    fn look_up<T: DeserializeOwned>(&self, subject: &impl Serialize) -> Option<T> {
         let mut index = self.index();
-        let start = *index.lines.get(&key(trial))?;
+        let start = *index.lines.get(&key(subject))?;
         index.file.seek(SeekFrom::Start(start)).ok()?;
-        let line = next_line(&mut BufReader::new(&index.file)).ok()?;
-        serde_json::from_slice::<Entry<Trial, Fit>>(&line).ok().map(|entry| entry.fit)
+        serde_json::from_slice(&next_line(&mut BufReader::new(&index.file)).ok()?).ok()
     }
 
-    fn note(&self, trial: &Trial, fit: &Fit) -> io::Result<()> {
-        // The line break comes first, so that it also ends a line that was cut short.
-        let mut line = b"\n".to_vec();
-        serde_json::to_writer(&mut line, &Entry { trial, fit })?;
-        let mut index = self.index();
-        let end = index.file.seek(SeekFrom::End(0))?;
-        index.file.write_all(&line)?;
-        index.lines.insert(key(trial), end + 1);
-        Ok(())
+    /// Adds `entry` under `subject`. The job can go on without it, so a failure only warns, once.
+    fn note(&self, subject: &impl Serialize, entry: &impl Serialize) {
+        let write = || -> io::Result<()> {
+            // The line break comes first, so that it also ends a line that was cut short.
+            let mut line = b"\n".to_vec();
+            serde_json::to_writer(&mut line, entry)?;
+            let mut index = self.index();
+            let end = index.file.seek(SeekFrom::End(0))?;
+            index.file.write_all(&line)?;
+            index.lines.insert(key(subject), end + 1);
+            Ok(())
+        };
+        if let Err(cause) = write()
+            && !std::mem::replace(&mut self.index().has_warned, true)
+        {
+            let path = self.path.display();
+            tracing::warn!(
+                "{path}: cannot be written ({cause}); free some space before the job ends"
+            );
+        }
     }
 }
 
@@ -140,8 +165,8 @@ impl Executor for Journal {
         trial: &Trial,
         progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
     ) -> apoc_search::Result<Fit> {
-        if let Some(fit) = self.look_up(trial) {
-            return Ok(fit);
+        if let Some(entry) = self.look_up::<Entry<Trial, Fit>>(trial) {
+            return Ok(entry.fit);
         }
         let mut is_whole = true;
         // A failure is not noted: its cause, such as a solver that Ctrl-C ended, may have passed.
@@ -150,22 +175,40 @@ impl Executor for Journal {
             is_whole &= flow.is_continue();
             flow
         })?;
-        if is_whole
-            && let Err(cause) = self.note(trial, &fit)
-            && !std::mem::replace(&mut self.index().has_warned, true)
-        {
-            let path = self.path.display();
-            tracing::warn!(
-                "{path}: cannot be written ({cause}); free some space before the job ends"
-            );
+        // These can also cut a trial short between two solves, after its last step.
+        if is_whole && !study.is_stopped() && study.time_left() != Some(Duration::ZERO) {
+            self.note(trial, &Entry { trial, fit: &fit });
         }
         Ok(fit)
+    }
+
+    fn is_remote(&self) -> bool {
+        self.inner.is_remote()
+    }
+}
+
+impl PoolStore for Journal {
+    fn recall(&self, round: usize, task: usize) -> Option<Vec<Decision>> {
+        let restore = |(entries, fixed_cost): (Vec<(usize, f64)>, f64)| {
+            let mut decision = Decision::new();
+            entries.into_iter().for_each(|(item, amount)| decision.push(item, amount));
+            decision.set_fixed_cost(fixed_cost);
+            decision
+        };
+        let entry: PoolEntry = self.look_up(&[round, task])?;
+        Some(entry.decisions.into_iter().map(restore).collect())
+    }
+
+    fn keep(&self, round: usize, task: usize, decisions: &[Decision]) {
+        let decisions = decisions.iter().map(|own| (own.entries().to_vec(), own.fixed_cost()));
+        let entry = PoolEntry { pool: [round, task], decisions: decisions.collect() };
+        self.note(&entry.pool, &entry);
     }
 }
 
 /// A hash, since a trial may hold a large matrix.
-fn key(trial: &Trial) -> [u8; 32] {
-    Sha256::digest(serde_json::to_vec(trial).unwrap_or_default()).into()
+fn key(subject: &impl Serialize) -> [u8; 32] {
+    Sha256::digest(serde_json::to_vec(subject).unwrap_or_default()).into()
 }
 
 fn next_line(reader: &mut impl BufRead) -> io::Result<Vec<u8>> {

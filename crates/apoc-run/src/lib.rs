@@ -29,5 +29,5 @@ pub use jobs::{Job, open_model, save_model};
 pub use loss_file::load_losses;
 pub use prepare::Filled;
 pub use report::{Reported, report};
-pub use results::{Baseline, RegretSummary, Span, Summary};
+pub use results::{Baseline, Chance, RegretSummary, Span, Summary};
 pub use spreadsheet::Cells;

@@ -41,7 +41,6 @@ pub(crate) struct Prepared {
     /// That of the table, if it came from a stream or from memory.
     pub(crate) checksums: Checksums,
     /// What was left out, and what could fool the user. They have been logged.
-    #[expect(dead_code)]
     pub(crate) warnings: Vec<String>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use apoc_search::Estimate;
+use apoc_search::{Estimate, Shortfall};
 use datasets::Scenario;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,10 @@ pub struct RegretSummary {
     pub total: f64,
     /// The sum over that of the absolute optima; none if they are all 0 and the regret is not.
     pub normalized: Option<f64>,
+    /// How many of the decisions, over all seeds, rest on a solve that failed, ran out of time or
+    /// proved nothing.
+    #[serde(default)]
+    pub unproven: usize,
 }
 
 impl RegretSummary {
@@ -28,7 +32,24 @@ impl RegretSummary {
             mean: all.mean(),
             total: all.total / seeds.len().max(1) as f64,
             normalized: all.normalized(),
+            unproven: all.unproven,
         }
+    }
+
+    /// `shown`, followed by the count of unproven decisions if there are any.
+    pub fn qualify(&self, shown: String) -> String {
+        match self.unproven {
+            0 => shown,
+            count => format!("{shown} ({count} unproven)"),
+        }
+    }
+
+    /// What [`Self::qualify`] means, if any of `regrets` has unproven decisions.
+    pub fn footnote(regrets: impl IntoIterator<Item = Self>) -> Option<&'static str> {
+        regrets.into_iter().any(|regret| regret.unproven > 0).then_some(
+            "An unproven decision rests on a solve that failed, ran out of time or proved nothing, \
+             so its regret may be too high or too low.",
+        )
     }
 }
 
@@ -66,10 +87,56 @@ pub struct Summary {
     pub trials: usize,
     /// Whether `search.time_limit` ended the search early.
     pub timed_out: bool,
+    /// There is one if the time limit or a slow solver left the model under a fifth of a training.
+    #[serde(default)]
+    pub hardly_trained: Option<Shortfall>,
+    /// Deciding at random. It is tried only to check a gain over the baseline.
+    #[serde(default)]
+    pub chance: Option<Chance>,
     /// The saved model.
     pub model: Option<PathBuf>,
     /// The report, unless there is no run folder or it could not be written.
     pub report: Option<PathBuf>,
+}
+
+impl Summary {
+    /// The sentence that says that the model hardly trained, if it did.
+    pub fn shortfall(&self) -> Option<String> {
+        let remedy = match self.timed_out {
+            true => "raise search.time_limit",
+            false => {
+                "the solver is slow, so set train.epochs, or train against a pool with train.pool"
+            }
+        };
+        self.hardly_trained.map(|own| format!("The model hardly trained: it had {own}; {remedy}."))
+    }
+
+    /// Why a saving against the baseline shows no gain, if the baseline is too poor to measure one.
+    pub fn baseline_fault(&self) -> Option<String> {
+        let l2 = self.baseline.as_ref()?;
+        let is_worse = |chance: &Chance| l2.test.is_some_and(|l2| l2.mean > chance.test.mean);
+        match self.chance.as_ref().is_some_and(is_worse) {
+            true => Some("did worse than deciding at random".into()),
+            false => l2.hardly_trained.map(|own| format!("had only {own}")),
+        }
+    }
+
+    /// Every regret in it.
+    pub fn regrets(&self) -> impl Iterator<Item = RegretSummary> {
+        let l2 = self.baseline.iter().flat_map(|l2| [Some(l2.validation), l2.test]);
+        let chance = self.chance.as_ref().map(|own| own.test);
+        [Some(self.validation), self.test, chance].into_iter().chain(l2).flatten()
+    }
+}
+
+/// Deciding by values that are drawn at random from the training and validation data.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Chance {
+    /// Its regret on the test data.
+    pub test: RegretSummary,
+    /// Its mean test regret less the model's, paired by decision.
+    pub saving: Estimate,
 }
 
 /// Some instances in a row.
@@ -102,4 +169,7 @@ pub struct Baseline {
     pub test: Option<RegretSummary>,
     /// Its mean test regret less the searched loss's, paired by decision.
     pub saving: Option<Estimate>,
+    /// There is one if the time limit left it under a fifth of a training.
+    #[serde(default)]
+    pub hardly_trained: Option<Shortfall>,
 }

@@ -1,13 +1,19 @@
 //! The final training, which every method shares: averaging and refitting.
 
+use std::fmt;
+
+use atgp_loss::Recipe;
 use pto_solvers::Regret;
 use pto_train::{Fit, Model};
+use serde::{Deserialize, Serialize};
 
 use crate::curves::Curves;
-use crate::runner::Runner;
+use crate::runner::{Runner, Single};
 use crate::trial::Stream;
-use crate::{Candidate, Error, Observer, Result, Study, Trial};
+use crate::{Candidate, Error, Observer, Outlook, Result, Study, Trial};
 
+/// A model has hardly trained if it had less than this share of a training's steps.
+const HARDLY: f64 = 0.2;
 /// The most folds on which a loss is cross-validated before refitting.
 const FOLDS: usize = 4;
 
@@ -22,6 +28,25 @@ pub struct Trained {
     pub validation: Regret,
     /// Whether its predictions are forecasts of the target, not just scores that decide well.
     pub forecasts: bool,
+    /// There is one if a deadline or a slow solver left it under a fifth of a training.
+    pub hardly_trained: Option<Shortfall>,
+}
+
+/// How far a training fell short.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Shortfall {
+    /// The steps that it had.
+    pub steps: usize,
+    /// Those of a full training.
+    pub wanted: usize,
+}
+
+/// `12 of 1000 steps`
+impl fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} of {} steps", self.steps, self.wanted)
+    }
 }
 
 /// Trains a final model and refits it as the study's options say. Its predictors take `losses` in turn.
@@ -38,45 +63,97 @@ pub fn train(
         study.learner(loss)?;
         study.check(&loss.recipe)?;
     }
-    finish(&mut Runner::new(study, observer), losses, seed)
+    let study = for_losses(study, losses).with_pool_grown(observer)?.sparing_validation();
+    Ok(finish(&mut Runner::new(&study, observer), losses.to_vec(), seed)?.0)
 }
 
-/// Trains the final predictors, taking `losses` in turn.
-pub(crate) fn finish(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Result<Trained> {
-    let study = runner.study;
+/// `study`, without its pool if filling that would take more solves than one plain training.
+pub(crate) fn for_losses(study: &Study, losses: &[Candidate]) -> Study {
+    let (mut study, budget) = (study.clone(), study.budget());
+    let is_plain = budget.models == 1 && !refits(&study) && !study.options.averaged;
+    let asks = losses.iter().any(|loss| budget.step_solves(&loss.recipe) > 0.0);
+    if is_plain && !asks && !study.pool_is_grown && study.options.pool.is_none() {
+        study.pool_use = None;
+    }
+    study
+}
+
+/// The work of [`finish`].
+pub(crate) fn outlook(study: &Study, recipes: &[Recipe]) -> Outlook {
+    let models = study.budget().models;
+    let held_out = if refits(study) { folds(study) * recipes.len().min(models) } else { 0 };
+    Outlook::of_trials(study, recipes, held_out + models, 1.0, false)
+        + Outlook::of_solves(study, study.tasks()[1])
+}
+
+fn refits(study: &Study) -> bool {
+    study.options.refit.unwrap_or(study.options.averaged)
+}
+
+fn folds(study: &Study) -> usize {
+    if study.budget().checks() { study.folds.min(FOLDS) } else { 1 }
+}
+
+/// Trains the final predictors, taking `losses` in turn. If none ends in time, the model is the best
+/// single trial's, and its loss comes back in place of those.
+pub(crate) fn finish(
+    runner: &mut Runner,
+    mut losses: Vec<Candidate>,
+    seed: u64,
+) -> Result<(Trained, Vec<Candidate>)> {
+    let (study, budget) = (runner.study, runner.study.budget());
     let trial = |(member, loss): (usize, &Candidate)| {
-        Trial::new(
-            loss.clone(),
-            Stream::Final.seed(seed, member),
-            study.budget_of(loss).steps(&loss.recipe),
-        )
+        study.trial(loss, Stream::Final.seed(seed, member), 1.0).scored_exactly(false)
     };
     let members: Vec<Trial> =
-        losses.iter().cycle().take(study.budget().models).enumerate().map(trial).collect();
-    let losses = &losses[..losses.len().min(members.len())];
-    let (model, validation) = if study.options.refit.unwrap_or(study.options.averaged) {
-        refit(runner, members, losses.len())?
+        losses.iter().cycle().take(budget.models).enumerate().map(trial).collect();
+    let mut steps = members.iter().map(|trial| trial.steps).max().unwrap_or(0);
+    let [validated, refitted] = if refits(study) {
+        refit(runner, members, losses.len().min(budget.models))?
     } else {
         runner.observer.begin("training", total_steps(&members));
-        let fits = runner.run_final("final", members)?;
-        let model = average(runner, &fits)?;
-        let validation = model.regret(study.validation())?;
-        (model, validation)
+        [average(study, &runner.run_final("final", members)?)?, None]
     };
-    Ok(Trained { model, validation, forecasts: losses.iter().all(Candidate::forecasts) })
+    let validated = match (validated, runner.best_single().filter(|_| runner.out_of_time())) {
+        (Some(model), _) => model,
+        (None, Some(Single { trial, member })) => {
+            (losses, steps) = (vec![trial.candidate], trial.steps);
+            study.model(vec![member])?
+        }
+        (None, None) => return Err(runner.all_failed()),
+    };
+    let validation = match study.regret(&validated, study.validation()) {
+        Err(Error::Interrupted(_)) => return Err(runner.interrupted()),
+        regret => regret?,
+    };
+    let shortfall = Shortfall { steps, wanted: budget.settings.steps };
+    let trained = Trained {
+        model: refitted.unwrap_or(validated),
+        validation,
+        forecasts: losses.iter().take(budget.models).all(Candidate::forecasts),
+        hardly_trained: ((steps as f64) < HARDLY * shortfall.wanted as f64).then_some(shortfall),
+    };
+    Ok((trained, losses))
 }
 
 /// Trains `members` on all the data. Nothing is then left to stop on, so each of the first `losses`
 /// members is cross-validated on several folds, to find how long its loss should train.
-fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<(Model, Regret)> {
+///
+/// Gives the model that did not see the validation data, and the one that did.
+fn refit(
+    runner: &mut Runner,
+    mut members: Vec<Trial>,
+    losses: usize,
+) -> Result<[Option<Model>; 2]> {
     let study = runner.study;
-    let folds = if study.budget().settings.patience == 0 { 1 } else { study.folds.min(FOLDS) };
     let on_fold = |fold| members[..losses].iter().map(move |trial| trial.clone().on(Some(fold)));
-    let held_out: Vec<Trial> = (0..folds).flat_map(on_fold).collect();
+    let held_out: Vec<Trial> = (0..folds(study)).flat_map(on_fold).collect();
     runner.observer.begin("training", total_steps(&held_out) + total_steps(&members));
     let fits = runner.run_final("final", held_out)?;
-    let validated = average(runner, &fits[..losses])?;
-    let validation = validated.regret(study.validation())?;
+    let validated = average(study, &fits[..losses])?;
+    if validated.is_none() || runner.out_of_time() {
+        return Ok([validated, None]);
+    }
 
     for (position, member) in members.iter_mut().enumerate() {
         let mut curves = Curves::default();
@@ -85,27 +162,19 @@ fn refit(runner: &mut Runner, mut members: Vec<Trial>, losses: usize) -> Result<
             .step_by(losses)
             .flatten()
             .for_each(|fit| curves.add(fit));
-        let settings = study.budget_of(&member.candidate).settings;
-        if let Some(checks) = curves.best_check().filter(|_| settings.patience > 0) {
-            member.steps = member.steps.min(checks * settings.check_every);
+        let budget = study.budget_of(&member.candidate);
+        if let Some(checks) = curves.best_check().filter(|_| budget.checks()) {
+            member.steps = member.steps.min(checks * budget.settings.check_every);
         }
         member.steps = (member.steps as f64 * study.refit_growth()).round() as usize;
         member.fold = None;
     }
-    let planned: Vec<usize> = members.iter().map(|trial| trial.steps).collect();
-    let mut refits =
-        if runner.out_of_time() { Vec::new() } else { runner.run_final("refit", members)? };
-    // One that the clock cut short is worse than the cross-validated one.
-    refits
-        .iter_mut()
-        .zip(planned)
-        .for_each(|(fit, steps)| drop(fit.take_if(|fit| fit.steps < steps)));
-    Ok((average(runner, &refits).unwrap_or(validated), validation))
+    Ok([validated, average(study, &runner.run_final("refit", members)?)?])
 }
 
-fn average(runner: &Runner, fits: &[Option<Fit>]) -> Result<Model> {
+fn average(study: &Study, fits: &[Option<Fit>]) -> Result<Option<Model>> {
     let members: Vec<_> = fits.iter().flatten().map(|fit| fit.member.clone()).collect();
-    if members.is_empty() { Err(runner.all_failed()) } else { runner.study.model(members) }
+    (!members.is_empty()).then(|| study.model(members)).transpose()
 }
 
 fn total_steps(trials: &[Trial]) -> usize {

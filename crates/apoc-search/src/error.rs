@@ -32,6 +32,28 @@ pub enum Error {
     Train(#[from] pto_train::Error),
 }
 
+impl Error {
+    /// Whether it ends a whole job, not just one trial: the executor failed, or the user's solver
+    /// answered with an `error`.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self, Self::Executor(_)) || self.solver().is_some_and(|own| own.is_reported())
+    }
+
+    /// Whether work was given up for the stop flag or a deadline.
+    pub(crate) fn is_halt(&self) -> bool {
+        matches!(self, Self::Interrupted(_))
+            || self.solver() == Some(&pto_solvers::Error::Interrupted)
+    }
+
+    fn solver(&self) -> Option<&pto_solvers::Error> {
+        match self {
+            Self::Train(error) => error.solver(),
+            Self::Loss(pto_losses::Error::Solver(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+}
+
 /// What an interrupted job leaves: the leading trial's one predictor.
 #[derive(Debug, Clone)]
 #[non_exhaustive]

@@ -17,6 +17,11 @@ pub trait Executor: Debug + Send + Sync {
         trial: &Trial,
         progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Fit>;
+
+    /// Whether its trials run in other processes, so that this one need not grow a pool for them.
+    fn is_remote(&self) -> bool {
+        false
+    }
 }
 
 /// The executor that trains on the calling thread.

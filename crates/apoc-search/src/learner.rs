@@ -1,10 +1,15 @@
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use datasets::{Encoding, EncodingOptions, Scenario};
-use pto_train::{Predictor, PredictorSpec, Sample};
+use pto_losses::Setup;
+use pto_solvers::Truth;
+use pto_train::{Fit, Predictor, PredictorSpec, Sample, Validator};
 
 use crate::budget::Budget;
-use crate::{Error, Result, TrainOptions};
+use crate::halt::Halt;
+use crate::trial::Stream;
+use crate::{Error, Result, TrainOptions, Trial};
 
 /// The most weights in a final model, which keeps its file under 512 MB.
 const MAX_MODEL_WEIGHTS: usize = 100_000_000;
@@ -58,5 +63,53 @@ impl Learner {
         }
         data.samples.iter().try_for_each(|sample| predictor.check(&sample.input))?;
         Ok(Self { spec, predictor, data, budget })
+    }
+
+    /// The samples at `positions`, with the solvers of `truths` if it is given, under `halt`.
+    pub(crate) fn samples(
+        &self,
+        truths: Option<&[Truth]>,
+        positions: impl Iterator<Item = usize>,
+        halt: &Halt,
+    ) -> Vec<Sample> {
+        let one = |position: usize| {
+            let mut sample = self.data.samples[position].clone();
+            sample.truth = halt.guard(truths.map_or(&sample.truth, |truths| &truths[position]));
+            sample
+        };
+        positions.map(one).collect()
+    }
+
+    /// Trains with the loss, rate, seed and steps of `trial`.
+    pub(crate) fn fit(
+        &self,
+        trial: &Trial,
+        train: &[Sample],
+        held_out: &[Sample],
+        progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
+    ) -> Result<Fit> {
+        let encoding = &self.data.encoding;
+        let setup =
+            Setup::new(Stream::Draws.seed(trial.seed, 0)).with_mean_cost(encoding.mean_cost());
+        let mut loss = trial.candidate.recipe.build(&setup)?;
+        let mut settings = self.budget.settings.clone();
+        settings.steps = trial.steps;
+        settings.learning_rate = trial.candidate.learning_rate;
+        settings.seed = Stream::Batches.seed(trial.seed, 0);
+        settings.weights_seed = Stream::Weights.seed(trial.seed, 0);
+        let validator = Validator::new(train, held_out, loss.output());
+        let mut fit = self.predictor.fit(&mut *loss, &validator, &settings, progress)?;
+        fit.member = fit.member.trained_as(self.spec.clone(), encoding.clone());
+        Ok(fit)
+    }
+
+    /// Gives `fit` its regret on `held_out`, and moves its curve by as much as that changes it.
+    pub(crate) fn rescore(&self, fit: &mut Fit, held_out: &[Sample]) -> Result<()> {
+        let mut predict = self.predictor.load(fit.member.weights())?;
+        let regret = fit.member.regret(&mut *predict, held_out)?;
+        let change = regret.mean() - fit.validation.mean();
+        fit.curve.iter_mut().for_each(|own| *own = (*own + change).max(0.0));
+        fit.validation = regret;
+        Ok(())
     }
 }

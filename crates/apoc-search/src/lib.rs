@@ -1,18 +1,23 @@
 #![doc = include_str!("../README.md")]
 
 mod budget;
+mod clock;
 mod compare;
 mod curves;
 mod ensemble;
 mod error;
 mod executor;
+mod halt;
 mod learner;
 mod options;
+mod outlook;
 // Public for its tests only: a search takes a policy by name.
 #[doc(hidden)]
 pub mod policy;
+mod pool;
 mod race;
 mod runner;
+mod score;
 mod search;
 mod space;
 mod study;
@@ -20,10 +25,12 @@ mod trial;
 mod tune;
 
 pub use compare::{Comparison, Estimate, Method, MethodResult, Skipped, compare};
-pub use ensemble::{Trained, train};
+pub use ensemble::{Shortfall, Trained, train};
 pub use error::{BestSoFar, Error, Result};
 pub use executor::{Executor, Local};
 pub use options::{ModelKind, ModelOptions, SearchOptions, SpaceKind, TrainOptions};
+pub use outlook::Outlook;
+pub use pool::PoolStore;
 pub use runner::{Observer, Record, Silent};
 pub use search::{Found, search};
 pub use study::Study;

@@ -69,6 +69,9 @@ pub struct TrainOptions {
     pub models: Option<usize>,
     /// Whether the final predictors also learn from the validation data.
     pub refit: Option<bool>,
+    /// The solves per instance that fill a pool of decisions, which then stands in for the solver
+    /// in training; 0 for no pool. By default only a slow solver has one.
+    pub pool: Option<usize>,
     #[serde(skip)]
     pub(crate) averaged: bool,
 }
@@ -83,6 +86,7 @@ impl TrainOptions {
         require_count("train.epochs", self.epochs, 1, 100_000_000)?;
         require_count("train.batch_size", self.batch_size, 1, 1_000_000_000)?;
         require_count("train.models", self.models, 1, 100)?;
+        require_count("train.pool", self.pool, 0, 1000)?;
         require_positive("train.learning_rate", self.learning_rate)
     }
 }

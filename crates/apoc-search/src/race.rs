@@ -5,7 +5,7 @@ use pto_solvers::Regret;
 use crate::curves::Curves;
 use crate::runner::Runner;
 use crate::trial::Stream;
-use crate::{Candidate, Result, Study, Trial};
+use crate::{Candidate, Result};
 
 /// One pass of a race.
 #[derive(Debug, Clone, Copy)]
@@ -14,11 +14,18 @@ pub(crate) struct Heat {
     pub(crate) field: usize,
     /// The share of the full steps that each gets.
     pub(crate) share: f64,
+    /// Whether the real solver scores them, however slow it is.
+    pub(crate) exact: bool,
 }
 
 impl Heat {
     pub(crate) const fn new(field: usize, share: f64) -> Self {
-        Self { field, share }
+        Self { field, share, exact: false }
+    }
+
+    /// Full trainings whose ranking is final.
+    pub(crate) const fn decisive(field: usize) -> Self {
+        Self { field, share: 1.0, exact: true }
     }
 }
 
@@ -27,13 +34,6 @@ pub(crate) struct Entrant {
     pub(crate) candidate: Candidate,
     pub(crate) regrets: Regret,
     curves: Curves,
-}
-
-/// `share` of a full training with `candidate`.
-pub(crate) fn shortened(study: &Study, candidate: &Candidate, seed: u64, share: f64) -> Trial {
-    let steps =
-        (study.budget_of(candidate).steps(&candidate.recipe) as f64 * share).ceil() as usize;
-    Trial::new(candidate.clone(), seed, steps)
 }
 
 /// The full trainings that `heats` add up to, for `count` candidates.
@@ -64,12 +64,13 @@ pub(crate) fn race(
         entrants.truncate(heat.field);
         let seed = Stream::Heat.seed(seed, number);
         let trial = |entrant: &Entrant| {
-            shortened(runner.study, &entrant.candidate, seed, heat.share).on(Some(number))
+            let trial = runner.study.trial(&entrant.candidate, seed, heat.share).on(Some(number));
+            if heat.exact { trial.scored_exactly(true) } else { trial }
         };
         let trials = entrants.iter().map(trial).collect();
         let fits = runner.run(stage, trials)?;
-        // A heat that the clock cut short compares nothing.
-        if runner.out_of_time() {
+        // A heat that the clock cut short says less than the one before it.
+        if runner.out_of_time() && (number > first || fits.iter().all(Option::is_none)) {
             break;
         }
         let score = |(mut entrant, fit): (Entrant, Option<pto_train::Fit>)| {

@@ -1,19 +1,25 @@
 //! Runs trials in parallel, and owns the clock, the record of them and the best so far.
 
 use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use pto_train::{Fit, Member};
 use serde::{Deserialize, Serialize};
 
 use crate::curves::Curves;
-use crate::{BestSoFar, Error, Result, Study, Trial};
+use crate::{BestSoFar, Error, Outlook, Result, Study, Trial};
 
 /// Steps between two reports to the observer.
 const REPORT_EVERY: usize = 16;
 
 /// Watches a job's progress, from any thread.
 pub trait Observer: Sync {
+    /// The job is about to start, and will take about this much. By default it is logged.
+    fn expect(&self, outlook: &Outlook) {
+        tracing::info!("this will take {outlook}");
+    }
+
     /// A stage of about `steps` gradient steps begins, and the one before it is over.
     fn begin(&self, _stage: &str, _steps: usize) {}
 
@@ -45,68 +51,87 @@ pub(crate) struct Runner<'a> {
     pub(crate) study: &'a Study,
     pub(crate) observer: &'a dyn Observer,
     pub(crate) records: Vec<Record>,
-    /// The best trial so far, with its regret.
-    leader: Option<(Trial, f64, Member)>,
-    started: Instant,
-    limit: Option<Duration>,
+    /// The study, with the deadline of the current part of the job.
+    timed: Study,
+    /// The best whole trial so far, with its regret.
+    leader: Option<(Single, f64)>,
+    /// The trial that had got furthest when the clock or the stop flag cut it short.
+    longest_cut: Option<Single>,
+}
+
+/// One trial's predictor, for when there is no time to train the final ones.
+#[derive(Clone)]
+pub(crate) struct Single {
+    /// With the steps that it had.
+    pub(crate) trial: Trial,
+    pub(crate) member: Member,
+}
+
+enum Outcome {
+    Whole(Fit),
+    Cut(Fit),
+    Failed(Error),
+    NotRun,
 }
 
 impl<'a> Runner<'a> {
     pub(crate) fn new(study: &'a Study, observer: &'a dyn Observer) -> Self {
-        Self {
-            study,
-            observer,
-            records: Vec::new(),
-            leader: None,
-            started: Instant::now(),
-            limit: None,
-        }
+        let (records, timed) = (Vec::new(), study.clone());
+        Self { study, observer, records, timed, leader: None, longest_cut: None }
     }
 
-    /// Cuts trials short once this many seconds have passed since the runner was made.
-    pub(crate) fn limit_to(&mut self, seconds: Option<f64>) {
-        self.limit = seconds.map(Duration::from_secs_f64);
+    /// Cuts trials short once this `share` of the time that the study now has left is used.
+    pub(crate) fn use_time_share(&mut self, share: f64) {
+        self.timed = self.study.with_time_share(share);
     }
 
     pub(crate) fn out_of_time(&self) -> bool {
-        self.limit.is_some_and(|limit| self.started.elapsed() > limit)
+        self.timed.halt.is_late()
     }
 
-    /// Each trial's fit, or `None` where it failed or there was no time to start it.
+    /// Each trial's fit, or `None` where it failed or there was no time to finish it.
     /// The first always starts.
     pub(crate) fn run(&mut self, stage: &str, trials: Vec<Trial>) -> Result<Vec<Option<Fit>>> {
-        let mut outcomes: Vec<Option<Result<Fit>>> = trials.iter().map(|_| None).collect();
+        let mut outcomes: Vec<Outcome> = trials.iter().map(|_| Outcome::NotRun).collect();
         let mut queue: Vec<_> = trials.iter().zip(&mut outcomes).enumerate().collect();
         // Long trials start first, so that no core waits long at the end of the stage.
         let work = |trial: &Trial| {
             trial.steps as f64
                 * self.study.budget_of(&trial.candidate).step_work(&trial.candidate.recipe)
         };
-        if self.limit.is_none() {
+        if self.timed.time_left().is_none() {
             queue.sort_by(|a, b| work(b.1.0).total_cmp(&work(a.1.0)));
         }
-        let this = &*self;
+        let (this, fatal) = (&*self, &AtomicBool::new(false));
         rayon::scope_fifo(|scope| {
             for (position, (trial, outcome)) in queue {
-                scope.spawn_fifo(move |_| *outcome = this.attempt(stage, trial, position == 0));
+                scope.spawn_fifo(move |_| {
+                    *outcome = this.attempt(stage, trial, position == 0, fatal);
+                });
             }
         });
 
         let mut fits = Vec::new();
         for (trial, outcome) in trials.iter().zip(outcomes) {
-            let (regret, failure) = match &outcome {
-                Some(Err(Error::Executor(cause))) => return Err(Error::Executor(cause.clone())),
-                Some(Ok(fit)) => (self.regret(trial, fit), None),
-                Some(Err(error)) => (None, Some(error.to_string())),
-                None => (None, None),
+            let record = |regret, failure| {
+                Some(Record { stage: stage.into(), trial: trial.clone(), regret, failure })
             };
-            let record = Record { stage: stage.into(), trial: trial.clone(), regret, failure };
-            self.records.extend(outcome.is_some().then_some(record));
-            fits.push(outcome.and_then(Result::ok));
+            let (record, fit) = match outcome {
+                Outcome::Failed(error) if error.is_fatal() => return Err(error),
+                Outcome::Failed(error) => (record(None, Some(error.to_string())), None),
+                Outcome::Whole(fit) => (record(self.regret(&fit), None), Some(fit)),
+                Outcome::Cut(fit) => {
+                    self.keep_cut(trial, fit);
+                    (record(None, None), None)
+                }
+                Outcome::NotRun => (None, None),
+            };
+            self.records.extend(record);
+            fits.push(fit);
         }
         self.keep_leader(&trials, &fits);
         if self.study.is_stopped() {
-            return Err(Error::Interrupted(self.best_so_far()?));
+            return Err(self.interrupted());
         }
         Ok(fits)
     }
@@ -129,8 +154,9 @@ impl<'a> Runner<'a> {
         Ok(fits)
     }
 
-    fn attempt(&self, stage: &str, trial: &Trial, is_first: bool) -> Option<Result<Fit>> {
-        let must_end = || self.out_of_time() || self.study.is_stopped();
+    /// Runs `trial`, unless another has met a `fatal` error.
+    fn attempt(&self, stage: &str, trial: &Trial, is_first: bool, fatal: &AtomicBool) -> Outcome {
+        let must_end = || self.timed.halt.is_due() || fatal.load(Ordering::Relaxed);
         let (started, mut reported) = (Instant::now(), 0);
         let mut progress = |steps: usize| {
             if steps == reported + REPORT_EVERY {
@@ -139,51 +165,69 @@ impl<'a> Runner<'a> {
             }
             if must_end() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let outcome = (is_first || !must_end())
-            .then(|| self.study.executor.run(self.study, trial, &mut progress));
+        let result = (!must_end() || is_first && !fatal.load(Ordering::Relaxed))
+            .then(|| self.study.executor.run(&self.timed, trial, &mut progress));
         self.observer.advance(trial.steps.saturating_sub(reported));
         let (fold, seconds) = (trial.fold, started.elapsed().as_secs_f64());
-        match &outcome {
+        match result {
             Some(Ok(fit)) => {
-                let regret = self.regret(trial, fit);
+                let regret = self.regret(&fit);
                 tracing::debug!(stage, fold, steps = fit.steps, seconds, regret, "trial");
+                if must_end() { Outcome::Cut(fit) } else { Outcome::Whole(fit) }
             }
-            Some(Err(error)) => tracing::debug!(stage, fold, "trial failed: {error}"),
-            None => {}
+            Some(Err(error)) if !error.is_halt() => {
+                tracing::debug!(stage, fold, "trial failed: {error}");
+                fatal.fetch_or(error.is_fatal(), Ordering::Relaxed);
+                Outcome::Failed(error)
+            }
+            _ => Outcome::NotRun,
         }
-        outcome
     }
 
-    fn regret(&self, trial: &Trial, fit: &Fit) -> Option<f64> {
-        trial.fold.map(|_| fit.validation.mean() * self.study.encoding().unit())
+    fn regret(&self, fit: &Fit) -> Option<f64> {
+        let is_scored = !fit.validation.each.is_empty();
+        is_scored.then(|| fit.validation.mean() * self.study.encoding().unit())
     }
 
     fn keep_leader(&mut self, trials: &[Trial], fits: &[Option<Fit>]) {
-        let score = |(trial, fit): (&Trial, &Option<Fit>)| {
-            fit.as_ref().and_then(|fit| self.regret(trial, fit)).unwrap_or(f64::INFINITY)
+        let score = |fit: &Option<Fit>| {
+            fit.as_ref().and_then(|fit| self.regret(fit)).unwrap_or(f64::INFINITY)
         };
-        let scores: Vec<f64> = trials.iter().zip(fits).map(score).collect();
+        let scores: Vec<f64> = fits.iter().map(score).collect();
         let Some(at) = best(&scores) else { return };
-        let (trial, block) =
-            (&trials[at], |trial: &Trial| trial.fold.map(|own| own % self.study.folds));
+        let trial = &trials[at];
+        let block =
+            |trial: &Trial| (trial.fold.map(|own| own % self.study.folds), trial.is_screened());
         // Regrets compare only within a fold. Across folds, a later stage knows more.
-        let beats = |(leader, regret, _): &(Trial, f64, Member)| match block(trial) == block(leader)
-        {
+        let beats = |(leader, regret): &(Single, f64)| match block(trial) == block(&leader.trial) {
             true => scores[at] < *regret,
-            false => trial.steps >= leader.steps && !self.study.is_stopped(),
+            false => trial.steps >= leader.trial.steps && !self.timed.halt.is_due(),
         };
         if self.leader.as_ref().is_none_or(beats) {
-            self.leader =
-                fits[at].as_ref().map(|fit| (trial.clone(), scores[at], fit.member.clone()));
+            let single = |fit: &Fit| Single { trial: trial.clone(), member: fit.member.clone() };
+            self.leader = fits[at].as_ref().map(|fit| (single(fit), scores[at]));
         }
     }
 
-    fn best_so_far(&mut self) -> Result<Option<Box<BestSoFar>>> {
-        let Some((Trial { candidate: loss, .. }, _, member)) = self.leader.take() else {
-            return Ok(None);
+    fn keep_cut(&mut self, trial: &Trial, fit: Fit) {
+        if self.longest_cut.as_ref().is_none_or(|longest| fit.steps > longest.trial.steps) {
+            let trial = Trial { steps: fit.steps, ..trial.clone() };
+            self.longest_cut = Some(Single { trial, member: fit.member });
+        }
+    }
+
+    /// The leader, or if no trial was finished and scored, the one that got furthest.
+    pub(crate) fn best_single(&self) -> Option<Single> {
+        self.leader.as_ref().map(|(leader, _)| leader).or(self.longest_cut.as_ref()).cloned()
+    }
+
+    /// The error of a job that was stopped, with the best model so far.
+    pub(crate) fn interrupted(&self) -> Error {
+        let best = |Single { trial: Trial { candidate: loss, .. }, member }| {
+            let model = self.study.model(vec![member]).ok()?;
+            Some(Box::new(BestSoFar { forecasts: loss.forecasts(), loss, model }))
         };
-        let model = self.study.model(vec![member])?;
-        Ok(Some(Box::new(BestSoFar { forecasts: loss.forecasts(), loss, model })))
+        Error::Interrupted(self.best_single().and_then(best))
     }
 
     /// Each trial's mean held-out regret in the encoding's unit, or infinity where it has none.

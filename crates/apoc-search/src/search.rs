@@ -1,13 +1,19 @@
 //! The search: the paper's Algorithm 1, and the default search that is built around it.
 
-use crate::ensemble::finish;
+use std::time::{Duration, Instant};
+
+use atgp_loss::Recipe;
+
+use crate::ensemble::{self, finish};
 use crate::policy::{self, Distribution, Tuning};
-use crate::race::{Entrant, Heat, race, shortened, trainings};
+use crate::race::{Entrant, Heat, race, trainings};
 use crate::runner::{Runner, best};
 use crate::space::{Mixed, Paper, Space};
 use crate::trial::Stream;
-use crate::tune::tune_with;
-use crate::{Candidate, Error, Observer, Record, Result, SearchOptions, SpaceKind, Study, Trained};
+use crate::tune::{self, tune_with};
+use crate::{
+    Candidate, Error, Observer, Outlook, Record, Result, SearchOptions, SpaceKind, Study, Trained,
+};
 
 /// The most losses that the final model averages over.
 const CONTENDERS: usize = 3;
@@ -21,7 +27,7 @@ const ROUNDS: (f64, f64) = (2.0, 6.0);
 /// With a time limit, this share of it is for searching and the rest for the final training.
 const SEARCHING_SHARE: f64 = 0.7;
 const START_HEATS: [Heat; 2] = [Heat::new(usize::MAX, 0.4), Heat::new(4, 1.0)];
-const FINAL_HEATS: [Heat; 3] = [Heat::new(6, 1.0), Heat::new(4, 1.0), Heat::new(4, 1.0)];
+const FINAL_HEATS: [Heat; 3] = [Heat::decisive(6), Heat::decisive(4), Heat::decisive(4)];
 
 /// What a search found.
 #[derive(Debug, Clone)]
@@ -57,21 +63,47 @@ pub(crate) fn search_from(
     observer: &dyn Observer,
 ) -> Result<Found> {
     options.check()?;
+    let limit = options.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
+    let study = limit.map_or_else(|| study.clone(), |deadline| study.with_deadline(deadline));
+    let study = &study.with_pool_grown(observer)?.sparing_validation();
     let mut runner = Runner::new(study, observer);
-    runner.limit_to(options.time_limit.map(|seconds| SEARCHING_SHARE * seconds));
+    runner.use_time_share(SEARCHING_SHARE);
     let losses = match options.space {
         SpaceKind::Mixed => mixed_search(&mut runner, options, seed)?,
         SpaceKind::Dog | SpaceKind::Dense => vec![paper_search(&mut runner, options, tuned, seed)?],
     };
-    let timed_out = runner.out_of_time();
-    runner.limit_to(options.time_limit);
-    let trained = finish(&mut runner, &losses, seed)?;
+    let timed_out = study.pool_is_short || runner.out_of_time();
+    runner.use_time_share(1.0);
+    let (trained, losses) = finish(&mut runner, losses, seed)?;
     Ok(Found {
         losses,
         trained,
         timed_out: timed_out || runner.out_of_time(),
         records: runner.records,
     })
+}
+
+/// The work of [`search`], as far as it is known before any trial.
+pub(crate) fn outlook(study: &Study, options: &SearchOptions) -> Outlook {
+    let (typical, races, losses) = if options.space == SpaceKind::Mixed {
+        let space = Mixed::new(study, options);
+        let starts: Vec<_> = space.starts().iter().map(|own| space.candidate(own).recipe).collect();
+        let races = Outlook::of_race(study, &starts, starts.len(), &START_HEATS)
+            + Outlook::of_race(study, &starts, usize::MAX, final_heats(study));
+        (starts, races, CONTENDERS - 1)
+    } else {
+        let grid = Paper::new(study, options, 0).grid(options);
+        let tuning = tune::outlook(study, &grid);
+        (grid, tuning, 1)
+    };
+    let plan = Plan::new(study, options, &typical[0], "reinforce");
+    races
+        + Outlook::of_trials(study, &typical, plan.rounds * plan.samples, plan.share, false)
+        + ensemble::outlook(study, &typical[..losses])
+}
+
+fn final_heats(study: &Study) -> &'static [Heat] {
+    if study.budget().heavy { &FINAL_HEATS[1..2] } else { &FINAL_HEATS }
 }
 
 /// The paper's search: its result is θ_T.
@@ -93,7 +125,7 @@ fn paper_search(
         Some(tuned) => tuned.clone(),
         None => tune_with(runner, &space.grid(options), seed)?,
     };
-    let plan = Plan::new(runner.study, options, &tuned, "reinforce");
+    let plan = Plan::new(runner.study, options, &tuned.recipe, "reinforce");
     runner.observer.begin("searching", plan.steps(0.0));
     Ok(rounds(runner, &space.tuned_to(&tuned), &plan, |_| 0, seed)?.choice)
 }
@@ -103,8 +135,8 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
     let mut space = Mixed::new(runner.study, options);
     let points = space.starts();
     let starts: Vec<Candidate> = points.iter().map(|point| space.candidate(point)).collect();
-    let plan = Plan::new(runner.study, options, &starts[0], "reinforce");
-    let final_heats = if runner.study.budget().heavy { &FINAL_HEATS[1..2] } else { &FINAL_HEATS };
+    let plan = Plan::new(runner.study, options, &starts[0].recipe, "reinforce");
+    let final_heats = final_heats(runner.study);
     let raced = trainings(&START_HEATS, starts.len()) + trainings(final_heats, usize::MAX);
     runner.observer.begin("searching", plan.steps(raced));
 
@@ -151,13 +183,12 @@ impl<'a> Plan<'a> {
     fn new(
         study: &Study,
         options: &'a SearchOptions,
-        typical: &Candidate,
+        typical: &Recipe,
         default_policy: &'a str,
     ) -> Self {
         let (samples, share) =
             (options.samples.unwrap_or(SAMPLES), options.trial_share.unwrap_or(TRIAL_SHARE));
-        let affordable =
-            ROUNDS_WORK / (study.budget().work(&typical.recipe) * share * samples as f64);
+        let affordable = ROUNDS_WORK / (study.budget().work(typical) * share * samples as f64);
         let default = Tuning::default();
         Self {
             policy: options.policy.as_deref().unwrap_or(default_policy),
@@ -168,7 +199,7 @@ impl<'a> Plan<'a> {
             rounds: options.rounds.unwrap_or(affordable.clamp(ROUNDS.0, ROUNDS.1) as usize),
             samples,
             share,
-            full_steps: study.steps(&typical.recipe),
+            full_steps: study.steps(typical),
         }
     }
 
@@ -204,7 +235,7 @@ fn rounds(
         let points = policy.ask(plan.samples);
         let seed = Stream::Round.seed(seed, round);
         let trial = |point: &Vec<f64>| {
-            shortened(runner.study, &space.candidate(point), seed, plan.share).on(Some(fold(round)))
+            runner.study.trial(&space.candidate(point), seed, plan.share).on(Some(fold(round)))
         };
         let trials = points.iter().map(trial).collect();
         let regrets = runner.score(&format!("round {}", round + 1), trials)?;

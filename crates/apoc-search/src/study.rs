@@ -1,22 +1,25 @@
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use atgp_loss::Recipe;
 use datasets::{Encoding, Scenario};
-use pto_losses::Setup;
-use pto_train::{Fit, Member, Model, Validator};
+use pto_train::{Fit, Member, Model};
 
 use crate::budget::Budget;
+use crate::halt::Halt;
 use crate::learner::{Encoded, Learner};
-use crate::trial::Stream;
-use crate::{Candidate, Error, Executor, Local, ModelOptions, Result, TrainOptions, Trial};
+use crate::pool::{self, Pool, PoolUse};
+use crate::{
+    Candidate, Error, Executor, Local, ModelOptions, PoolStore, Result, TrainOptions, Trial,
+};
 
 /// The data and settings that all trials share. It never sees the test data.
 #[derive(Debug, Clone)]
 pub struct Study {
     /// The predictor of every candidate that names none.
-    own: Arc<Learner>,
+    pub(crate) own: Arc<Learner>,
     /// Those that candidates have named so far.
     others: Arc<Mutex<Vec<Arc<Learner>>>>,
     pub(crate) options: TrainOptions,
@@ -30,7 +33,15 @@ pub struct Study {
     /// How many different blocks can be held out.
     pub(crate) folds: usize,
     pub(crate) executor: Arc<dyn Executor>,
-    stop: Arc<AtomicBool>,
+    pub(crate) halt: Halt,
+    pub(crate) solve_time: Arc<OnceLock<Duration>>,
+    pub(crate) pool: Arc<Pool>,
+    /// How the trials that screen candidates use the pool; none if they ask the solver.
+    pub(crate) pool_use: Option<PoolUse>,
+    pub(crate) pool_is_grown: bool,
+    /// Whether a deadline left it fewer rounds than were planned.
+    pub(crate) pool_is_short: bool,
+    pub(crate) pool_store: Option<Arc<dyn PoolStore>>,
 }
 
 impl Study {
@@ -51,8 +62,10 @@ impl Study {
         // After a split by trip, holding out a block of samples would not hold out its trips.
         let by_trip =
             train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &validation[0].instance));
+        let own = Learner::new(spec, Arc::new(data), options)?;
         Ok(Self {
-            own: Arc::new(Learner::new(spec, Arc::new(data), options)?),
+            pool_use: pool::plan(&own.budget, tasks(&scenarios), options.pool),
+            own: Arc::new(own),
             others: Arc::default(),
             options: options.clone(),
             ordered,
@@ -61,7 +74,12 @@ impl Study {
             train: train.len(),
             by_trip,
             executor: Arc::new(Local),
-            stop: Arc::default(),
+            halt: Halt::default(),
+            solve_time: Arc::default(),
+            pool: Arc::default(),
+            pool_is_grown: false,
+            pool_is_short: false,
+            pool_store: None,
         })
     }
 
@@ -70,14 +88,19 @@ impl Study {
         Self { executor, ..self }
     }
 
+    /// The same study, with its pool's decisions kept in `store` and taken from there.
+    pub fn with_pool_store(self, store: Arc<dyn PoolStore>) -> Self {
+        Self { pool_store: Some(store), ..self }
+    }
+
     /// The same study, whose jobs end with [`Error::Interrupted`] soon after `stop` is set.
     pub fn with_stop_flag(self, stop: Arc<AtomicBool>) -> Self {
-        Self { stop, ..self }
+        Self { halt: Halt { stop, ..self.halt }, ..self }
     }
 
     /// Whether its stop flag is set.
     pub fn is_stopped(&self) -> bool {
-        self.stop.load(Ordering::Relaxed)
+        self.halt.is_stopped()
     }
 
     /// Fails, with the reason, if `recipe` cannot train for these problems.
@@ -96,13 +119,14 @@ impl Study {
         self.options.learning_rate.unwrap_or(self.own.predictor.learning_rate())
     }
 
-    /// Trains one predictor. `progress` gets the steps taken, and can end the training early.
+    /// Trains one predictor. `progress` gets the steps taken, and can end the training early. So
+    /// do the stop flag and the deadline, at the next solve.
     pub fn run(
         &self,
         trial: &Trial,
         mut progress: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Fit> {
-        let Learner { spec, predictor, data, budget } = &*self.learner(&trial.candidate)?;
+        let learner = self.learner(&trial.candidate)?;
         let held_out = match trial.fold {
             Some(fold) => {
                 let size = self.validation().len();
@@ -111,19 +135,24 @@ impl Study {
             }
             None => 0..0,
         };
-        let train = [&data.samples[..held_out.start], &data.samples[held_out.end..]].concat();
-        let setup =
-            Setup::new(Stream::Draws.seed(trial.seed, 0)).with_mean_cost(data.encoding.mean_cost());
-        let mut loss = trial.candidate.recipe.build(&setup)?;
-        let mut settings = budget.settings.clone();
-        settings.steps = trial.steps;
-        settings.learning_rate = trial.candidate.learning_rate;
-        settings.seed = Stream::Batches.seed(trial.seed, 0);
-        settings.weights_seed = Stream::Weights.seed(trial.seed, 0);
-        let validator = Validator::new(&train, &data.samples[held_out], loss.output());
-        let mut fit = predictor.fit(&mut *loss, &validator, &settings, &mut progress)?;
-        fit.member = fit.member.trained_as(spec.clone(), data.encoding.clone());
+        let view = trial.pool.map(|pool| self.pool_view(pool.rounds)).transpose()?;
+        let (view, halt) = (view.as_deref(), &self.halt);
+        let rest = (0..held_out.start).chain(held_out.end..self.len());
+        let train = learner.samples(view.map(|view| &*view.train), rest, halt);
+        let is_blind = trial.pool.is_some_and(|pool| pool.rounds == 0);
+        let checked = held_out.clone().filter(|_| !is_blind);
+        let checked = learner.samples(view.map(|view| &*view.held_out), checked, halt);
+        let mut fit = learner.fit(trial, &train, &checked, &mut progress)?;
+        if trial.pool.is_some_and(|pool| pool.exact) {
+            learner.rescore(&mut fit, &learner.samples(None, held_out, halt))?;
+        }
         Ok(fit)
+    }
+
+    /// `share` of a full training with `candidate`, against the pool if there is one.
+    pub(crate) fn trial(&self, candidate: &Candidate, seed: u64, share: f64) -> Trial {
+        let steps = self.budget_of(candidate).steps(&candidate.recipe) as f64 * share;
+        Trial::new(candidate.clone(), seed, steps.ceil() as usize).against(self.pool_use)
     }
 
     /// The model that averages `members`. One that names no predictor is of the study's own.
@@ -155,13 +184,14 @@ impl Study {
     }
 
     /// The budget of the study's own predictor.
-    pub(crate) fn budget(&self) -> &Budget {
-        &self.own.budget
+    pub(crate) fn budget(&self) -> Budget {
+        self.own.budget.against(self.pool_use)
     }
 
     /// That of `candidate`'s. One that cannot be built fails in its trial, whatever its budget.
     pub(crate) fn budget_of(&self, candidate: &Candidate) -> Budget {
-        self.learner(candidate).unwrap_or_else(|_| self.own.clone()).budget.clone()
+        let learner = self.learner(candidate).unwrap_or_else(|_| self.own.clone());
+        learner.budget.against(self.pool_use)
     }
 
     /// The scaling of the costs, which all predictors share.
@@ -171,6 +201,16 @@ impl Study {
 
     pub(crate) fn validation(&self) -> &[Scenario] {
         &self.scenarios[self.train..]
+    }
+
+    /// The number of training and validation samples.
+    pub(crate) fn len(&self) -> usize {
+        self.scenarios.len()
+    }
+
+    /// The tasks in all the data, and in the validation data.
+    pub(crate) fn tasks(&self) -> [usize; 2] {
+        [&self.scenarios, self.validation()].map(tasks)
     }
 
     /// The most items in an instance.
@@ -187,4 +227,8 @@ impl Study {
     pub(crate) fn refit_growth(&self) -> f64 {
         if self.by_trip { 1.0 } else { self.scenarios.len() as f64 / self.train as f64 }
     }
+}
+
+fn tasks(scenarios: &[Scenario]) -> usize {
+    scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
 }

@@ -3,6 +3,8 @@ use pto_losses::{Output, Setup};
 use pto_train::PredictorSpec;
 use serde::{Deserialize, Serialize};
 
+use crate::pool::PoolUse;
+
 /// A loss, and the predictor and learning rate to train it with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -46,12 +48,29 @@ pub struct Trial {
     /// Which instances are held out to stop and score it. Fold 0 is the validation data, and each
     /// further one is the next older block of that size. With none, it learns from them all.
     pub fold: Option<usize>,
+    /// With none, it asks the real solver throughout.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) pool: Option<PoolUse>,
 }
 
 impl Trial {
     /// `steps` steps on the training data, scored on the validation data.
     pub fn new(candidate: Candidate, seed: u64, steps: usize) -> Self {
-        Self { candidate, seed, steps, fold: Some(0) }
+        Self { candidate, seed, steps, fold: Some(0), pool: None }
+    }
+
+    /// Whether its regret is that of the best decision in a pool, in place of the solver's.
+    pub fn is_screened(&self) -> bool {
+        self.pool.is_some_and(|pool| !pool.exact)
+    }
+
+    pub(crate) fn against(self, pool: Option<PoolUse>) -> Self {
+        Self { pool, ..self }
+    }
+
+    /// The same trial, with or without the real solver's score if it has a pool.
+    pub(crate) fn scored_exactly(self, exact: bool) -> Self {
+        Self { pool: self.pool.map(|pool| PoolUse { exact, ..pool }), ..self }
     }
 
     pub(crate) fn on(self, fold: Option<usize>) -> Self {
@@ -72,6 +91,7 @@ pub(crate) enum Stream {
     Final,
     Tuning,
     Chance,
+    Pool,
 }
 
 impl Stream {

@@ -5,12 +5,12 @@ use atgp_loss::Recipe;
 use crate::race::{Heat, race, trainings};
 use crate::runner::Runner;
 use crate::trial::Stream;
-use crate::{Candidate, Error, Observer, Result, Study};
+use crate::{Candidate, Error, Observer, Outlook, Result, Study};
 
 /// The learning rates tried, as multiples of the study's own.
 const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
 /// Every grid point trains for half the steps, and the best few in full on another fold.
-const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 0.5), Heat::new(4, 1.0)];
+const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 0.5), Heat::decisive(4)];
 
 /// The best of `recipes` × learning rates. A study with `fixed_rate` keeps its rate.
 pub fn tune(
@@ -19,15 +19,26 @@ pub fn tune(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Candidate> {
-    tune_with(&mut Runner::new(study, observer), recipes, seed)
+    recipes.iter().try_for_each(|recipe| study.check(recipe))?;
+    tune_with(&mut Runner::new(&study.with_pool_grown(observer)?, observer), recipes, seed)
+}
+
+pub(crate) fn outlook(study: &Study, recipes: &[Recipe]) -> Outlook {
+    match recipes.len() * rates(study).len() {
+        0 | 1 => Outlook::default(),
+        count => Outlook::of_race(study, recipes, count, &HEATS),
+    }
+}
+
+fn rates(study: &Study) -> &'static [f64] {
+    &RATES[..if study.options.fixed_rate { 1 } else { RATES.len() }]
 }
 
 pub(crate) fn tune_with(runner: &mut Runner, recipes: &[Recipe], seed: u64) -> Result<Candidate> {
     let study = runner.study;
     recipes.iter().try_for_each(|recipe| study.check(recipe))?;
     let at_each_rate = |recipe: &Recipe| -> Vec<Candidate> {
-        let rates = &RATES[..if study.options.fixed_rate { 1 } else { RATES.len() }];
-        rates
+        rates(study)
             .iter()
             .map(|rate| Candidate::new(recipe.clone(), rate * study.learning_rate()))
             .collect()

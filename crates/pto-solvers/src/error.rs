@@ -54,6 +54,19 @@ pub enum Error {
     /// The solver broke down, or its answer failed the check. The text gives the cause.
     #[error("{0}")]
     Solver(String),
+    /// The solve was not started, because its job was told to stop or ran out of time.
+    #[error("the solve was interrupted")]
+    Interrupted,
+}
+
+/// What comes before a user's solver's own message in an [`Error::Solver`].
+pub(crate) const REPORTED: &str = "reported an error: ";
+
+impl Error {
+    /// Whether a user's solver answered with an `error`, which asks for the whole job to stop.
+    pub fn is_reported(&self) -> bool {
+        matches!(self, Self::Solver(message) if message.contains(REPORTED))
+    }
 }
 
 /// The result of stating or solving a problem.

@@ -10,6 +10,14 @@ pub struct Regret {
     pub total: f64,
     /// The sum of the optimal objectives' absolute values.
     pub optimum: f64,
+    /// How many of the decisions rest on a solve that failed, ran out of time or proved nothing,
+    /// under the predictions or under the truth. Their regret may be too high or too low.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unproven: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl Regret {
@@ -25,6 +33,7 @@ impl Regret {
         self.each.extend(&other.each);
         self.total += other.total;
         self.optimum += other.optimum;
+        self.unproven += other.unproven;
     }
 
     /// Regret per decision; 0 when there are none.

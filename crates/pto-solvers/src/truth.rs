@@ -121,6 +121,17 @@ impl Truth {
         Self { sense: self.sense, tasks: self.tasks.iter().map(rescale).collect(), costs }
     }
 
+    /// The same costs and optima, with each task solved from now on by what `replace` makes of its
+    /// problem. A replacement must give only decisions that are feasible for the original.
+    pub fn with_solvers(
+        &self,
+        mut replace: impl FnMut(Arc<dyn Problem>) -> Arc<dyn Problem>,
+    ) -> Self {
+        let replace = |task: &Task| Task { problem: replace(task.problem.clone()), ..task.clone() };
+        let tasks = self.tasks.iter().map(replace).collect();
+        Self { sense: self.sense, costs: self.costs.clone(), tasks }
+    }
+
     /// The same costs with the tasks whose positions `keep` accepts, or `None` if it accepts none.
     pub fn select(&self, mut keep: impl FnMut(usize) -> bool) -> Option<Self> {
         let kept = self.tasks.iter().enumerate().filter(|&(position, _)| keep(position));
@@ -139,7 +150,8 @@ impl Truth {
     pub fn add_regret(&self, predicted_costs: &[f64], regret: &mut Regret) -> Result<()> {
         let mut decision = Decision::new();
         for task in &self.tasks {
-            task.problem.minimize(predicted_costs, &mut decision)?;
+            let proven = task.problem.minimize(predicted_costs, &mut decision)?;
+            regret.unproven += usize::from(!(proven && task.proven));
             // Rounding, or an unproven optimum, can put a decision just ahead of it.
             regret.push((decision.dot(&self.costs) - task.cost).max(0.0), task.cost);
         }

@@ -25,5 +25,23 @@ pub enum Error {
     Backend(Box<dyn std::error::Error + Send + Sync>),
 }
 
+impl Error {
+    /// The solver's error, if that is the cause, whether a loss or a check met it.
+    pub fn solver(&self) -> Option<&pto_solvers::Error> {
+        match self {
+            Self::Solver(cause) | Self::Loss(pto_losses::Error::Solver(cause)) => Some(cause),
+            _ => None,
+        }
+    }
+}
+
+/// None if the solver was interrupted, after which a training keeps what it has.
+pub(crate) fn unless_interrupted<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error) if error.solver() == Some(&pto_solvers::Error::Interrupted) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
 /// The result of training, predicting or opening a model.
 pub type Result<T> = std::result::Result<T, Error>;

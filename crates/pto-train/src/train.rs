@@ -5,6 +5,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::error::unless_interrupted;
 use crate::{Backend, Error, Fit, Result, Sample, Validator};
 
 /// The smoothed weights are a mean of the past ones, step `t` counting `t` to this power.
@@ -52,7 +53,8 @@ impl Settings {
 /// Trains `backend` on `train` with Adam, and leaves it holding the weights that are returned.
 ///
 /// Without `validation` samples there is no early stopping. `progress` gets the number of steps
-/// taken after each one, and can end the training early with the best weights so far.
+/// taken after each one, and can end the training early with the best weights so far. So does a
+/// solver that answers [`pto_solvers::Error::Interrupted`].
 pub fn train(
     backend: &mut dyn Backend,
     loss: &mut dyn Loss,
@@ -87,21 +89,18 @@ pub(crate) fn descend(
             order.shuffle(&mut random);
         }
         let rest = &order[steps % per_epoch * settings.batch_size..];
-        backend.step(
-            train,
-            &rest[..rest.len().min(settings.batch_size)],
-            loss,
-            settings.learning_rate,
-        )?;
-        steps += 1;
-        if settings.smoothing {
+        let batch = &rest[..rest.len().min(settings.batch_size)];
+        let step = backend.step(train, batch, loss, settings.learning_rate);
+        let stepped = unless_interrupted(step)?.is_some();
+        steps += usize::from(stepped);
+        if settings.smoothing && stepped {
             let share = (SMOOTHING_POWER + 1.0) / (SMOOTHING_POWER + steps as f32);
             smoothed
                 .iter_mut()
                 .zip(backend.weights()?)
                 .for_each(|(mean, w)| *mean += share * (w - *mean));
         }
-        let last = progress(steps).is_break() || steps == settings.steps;
+        let last = progress(steps).is_break() || !stepped || steps == settings.steps;
         if !(last || stops_early && steps % settings.check_every == 0) {
             continue;
         }
@@ -110,7 +109,12 @@ pub(crate) fn descend(
         let mut regret = 0.0;
         if stops_early {
             backend.set_weights(weights)?;
-            regret = validator.check(&mut |inputs, outputs| backend.predict(inputs, outputs))?;
+            let checked = validator.check(&mut |inputs, outputs| backend.predict(inputs, outputs));
+            let Some(checked) = unless_interrupted(checked)? else {
+                best.get_or_insert_with(|| (weights.clone(), regret, steps));
+                break;
+            };
+            regret = checked;
             curve.push(regret);
             backend.set_weights(&current)?;
         }

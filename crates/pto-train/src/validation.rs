@@ -6,6 +6,7 @@ use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
 
 use crate::calibration::Calibration;
+use crate::error::unless_interrupted;
 use crate::{Error, Member, Predict, Result, Sample};
 
 /// What training produced.
@@ -14,7 +15,8 @@ use crate::{Error, Member, Predict, Result, Sample};
 pub struct Fit {
     /// The weights and their calibration.
     pub member: Member,
-    /// Their regret on the validation samples, in the samples' unit.
+    /// Their regret on the validation samples, in the samples' unit. It is empty if the solver
+    /// was interrupted.
     pub validation: Regret,
     /// The mean validation regret at each check; empty without early stopping.
     pub curve: Vec<f64>,
@@ -66,9 +68,18 @@ impl<'a> Validator<'a> {
             return Err(Error::Diverged);
         }
         let calibration = Calibration::fit(predict, self.output, self.train)?;
-        let validation = regret(self.validation, &costs(predict, calibration, self.validation)?)?;
         let member = Member { weights, calibration, design: None };
+        let validation = member.regret(predict, self.validation)?;
         Ok(Fit { member, validation, curve: Vec::new(), best_step: 0, steps: 0 })
+    }
+}
+
+impl Member {
+    /// Its regret on `samples`, given what [`crate::Predictor::load`] made of its weights. It is
+    /// empty if the solver was interrupted.
+    pub fn regret(&self, predict: &mut Predict, samples: &[Sample]) -> Result<Regret> {
+        let costs = costs(predict, self.calibration, samples)?;
+        Ok(unless_interrupted(regret(samples, &costs))?.unwrap_or_default())
     }
 }
 

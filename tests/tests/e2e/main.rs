@@ -5,6 +5,7 @@ mod bad_input;
 mod cases;
 mod compare;
 mod formats;
+mod honesty;
 mod init;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -46,7 +46,10 @@ impl ActiveRun {
         };
         let journal = journal.map(Arc::new);
         let executor = journal.clone().map_or(inner, |journal| journal as _);
-        let study = study.with_executor(executor).with_stop_flag(job.stop.clone());
+        let mut study = study.with_executor(executor).with_stop_flag(job.stop.clone());
+        if let Some(journal) = &journal {
+            study = study.with_pool_store(journal.clone());
+        }
         Ok(Self { study, stamp, journal, folder })
     }
 

@@ -167,7 +167,7 @@ impl CompareSummary {
     /// A line per method, and one for deciding at random.
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        let header = "method,mean,low,high,total,normalized,behind_best,behind_low,behind_high,validation,seconds";
+        let header = "method,mean,low,high,total,normalized,behind_best,behind_low,behind_high,validation,seconds,unproven";
         csv.write_record(header.split(',')).map_err(io_error)?;
         for method in self.methods.iter().chain([&self.random]) {
             let MethodSummary { name, test, interval, behind_best: behind, validation, seconds } =
@@ -182,6 +182,7 @@ impl CompareSummary {
                 behind.interval,
                 validation.mean,
                 seconds,
+                test.unproven,
             );
             csv.serialize(row).map_err(io_error)?;
         }

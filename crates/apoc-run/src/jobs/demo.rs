@@ -1,4 +1,5 @@
 use std::path::Path;
+use std::time::Instant;
 
 use datasets::generate::Prices;
 
@@ -32,6 +33,7 @@ impl Job<'_> {
     /// [`Self::search`] on generated hourly prices, to buy in each day's four cheapest hours.
     /// The job's seed also seeds the prices. `overrides` are as in [`Config::load`].
     pub fn demo(&self, overrides: &[String]) -> Result<Summary> {
+        let started = Instant::now();
         let config = Config::parse(CONFIG, Path::new("demo"), overrides)?;
         let mut text = Vec::new();
         Prices::new(self.seed)
@@ -46,6 +48,7 @@ impl Job<'_> {
                 &text[..],
                 &loader(&config, None)?,
             )?,
+            started,
         )
     }
 }

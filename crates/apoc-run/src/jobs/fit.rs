@@ -1,109 +1,68 @@
-//! `search` and `train`: the jobs that end in a model.
+//! What `search` and `train` do with the model that they end in: test it, describe it and save it.
 
-use apoc_search::{Candidate, Estimate, Record, SpaceKind, Study, Trained};
-use atgp_loss::Recipe;
-use datasets::Fold;
+use apoc_search::{Candidate, Estimate, Record, Study, Trained};
+use datasets::{Fold, Scenario};
 use pto_solvers::Regret;
 use pto_train::{Model, ModelFile};
 
 use super::active_run::ActiveRun;
 use crate::folder::{self, Files};
 use crate::loss_file::LossFile;
-use crate::prepare::{Prepared, loader};
+use crate::prepare::Prepared;
 use crate::record::{ExampleDecision, Header, HeldOut, L2, LossDescription, RunFile, TrialLine};
 use crate::report::report_or_warn;
-use crate::stamp::Command;
-use crate::{Baseline, Config, Error, Job, RegretSummary, Result, Span, Summary};
+use crate::{Baseline, Chance, Config, Error, Job, RegretSummary, Result, Span, Summary};
 
 /// The saved model's column in `regret.csv`.
 const OURS: &str = "model";
 
 /// What a job trained.
-struct Fitted {
-    trained: Trained,
-    losses: Vec<Candidate>,
-    records: Vec<Record>,
-    timed_out: bool,
-    baseline: Option<Trained>,
+pub(super) struct Fitted {
+    pub(super) trained: Trained,
+    pub(super) losses: Vec<Candidate>,
+    pub(super) records: Vec<Record>,
+    pub(super) timed_out: bool,
+    pub(super) baseline: Option<Rival>,
+}
+
+/// The l2 baseline, and its test regret if that is known yet.
+pub(super) struct Rival {
+    pub(super) trained: Trained,
+    pub(super) test: Option<Regret>,
 }
 
 /// A job's inputs, and its place.
-struct FitJob<'a> {
-    config: &'a Config,
-    data: &'a Prepared,
-    active: ActiveRun,
+pub(super) struct FitJob<'a> {
+    pub(super) config: &'a Config,
+    pub(super) data: &'a Prepared,
+    pub(super) active: ActiveRun,
+}
+
+impl Fitted {
+    pub(super) fn new(trained: Trained, losses: Vec<Candidate>) -> Self {
+        Self { trained, losses, records: Vec::new(), timed_out: false, baseline: None }
+    }
+
+    /// The result of a search that had time only for its `baseline`.
+    pub(super) fn of_baseline(baseline: Rival, losses: Vec<Candidate>) -> Self {
+        let trained = baseline.trained.clone();
+        Self { timed_out: true, baseline: Some(baseline), ..Self::new(trained, losses) }
+    }
+}
+
+impl Rival {
+    pub(super) fn untested(trained: Trained) -> Self {
+        Self { trained, test: None }
+    }
+}
+
+pub(super) fn decisions(scenarios: &[Scenario]) -> usize {
+    scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
 }
 
 impl Job<'_> {
-    /// Finds a loss, trains with it, and sets an l2 baseline beside it.
-    pub fn search(&self, config: &Config) -> Result<Summary> {
-        self.search_in(config, &self.prepare(config)?)
-    }
-
-    pub(super) fn search_in(&self, config: &Config, data: &Prepared) -> Result<Summary> {
-        let space = config.search.space;
-        if space == SpaceKind::Dog && !(config.data.ordered || config.problem.is_in_time()) {
-            tracing::warn!(
-                "the `dog` space compares neighbouring items, but data.ordered is false"
-            );
-        }
-        // The paper trains one final model, so its spaces do too unless the config says otherwise.
-        let study = data.study(config, space == SpaceKind::Mixed)?;
-        let active = ActiveRun::open(self, Command::Search, config, data, study)?;
-        self.fit(&FitJob { config, data, active }, |study| {
-            let found = apoc_search::search(study, &config.search, self.seed, self.observer)?;
-            // A time limit that ran out leaves none for the baseline.
-            let baseline = (!found.timed_out).then(|| self.baseline(study)).flatten();
-            Ok(Fitted {
-                trained: found.trained,
-                losses: found.losses,
-                records: found.records,
-                timed_out: found.timed_out,
-                baseline,
-            })
-        })
-    }
-
-    /// l2's model. Its failure must not cost the user the search's result.
-    fn baseline(&self, study: &Study) -> Option<Trained> {
-        let observer = Prefixed("l2 baseline", self.observer);
-        let tuned = apoc_search::tune(study, &[Recipe::baseline(L2, None)], self.seed, &observer);
-        let trained =
-            tuned.and_then(|tuned| apoc_search::train(study, &[tuned], self.seed, &observer));
-        if let Some(error) = trained.as_ref().err().filter(|_| !study.is_stopped()) {
-            tracing::warn!("there is no l2 baseline: {error}");
-        }
-        trained.ok()
-    }
-
-    /// Trains with the loss that `[loss]` gives.
-    pub fn train(&self, config: &Config) -> Result<Summary> {
-        self.train_in(Command::Train, config, &self.prepare(config)?)
-    }
-
-    /// [`Self::train`] on every row, for the model that goes into use. There is no test regret.
-    pub fn train_on_all(&self, config: &Config) -> Result<Summary> {
-        let loader = loader(config, self.solver.as_ref())?.with_all_rows(true);
-        let mut data = Prepared::read(config, &loader)?;
-        data.splits.train.append(&mut data.splits.test);
-        let mut config = config.clone();
-        config.train.refit = Some(true);
-        self.train_in(Command::TrainAll, &config, &data)
-    }
-
-    fn train_in(&self, command: Command, config: &Config, data: &Prepared) -> Result<Summary> {
-        // A searched loss is trained as the search would train it.
-        let study = data.study(config, config.loss.from.is_some())?;
-        let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
-        let active = ActiveRun::open(self, command, config, data, study)?;
-        self.fit(&FitJob { config, data, active }, |study| {
-            let trained = apoc_search::train(study, &losses, self.seed, self.observer)?;
-            Ok(Fitted { trained, losses, records: Vec::new(), timed_out: false, baseline: None })
-        })
-    }
-
     /// Does `work`, and saves what it gives, or as much of it as there is.
-    fn fit(
+    pub(super) fn fit(
         &self,
         fit_job: &FitJob,
         work: impl FnOnce(&Study) -> apoc_search::Result<Fitted> + Send,
@@ -126,12 +85,13 @@ impl Job<'_> {
         };
         let Trained { model: trained, forecasts, .. } = &fitted.trained;
         let (file, mut files) = fit_job.model_files(trained, *forecasts, &fitted.losses)?;
+        let described = self.on_threads(|| fit_job.describe(fitted, &file))?;
         if active.study.is_stopped() {
             return Err(active.interrupted(Some((&file, &files))));
         }
-        let described = fit_job.describe(fitted, &file, &mut files);
         // A fault in the test data must not cost the user the model.
-        let summary = described.or_else(|error| save(&files).and(Err(error)))?;
+        let (summary, records) = described.or_else(|error| save(&files).and(Err(error)))?;
+        files.append(records);
         Ok(Summary { model, report: active.finish(config, files)?, ..summary })
     }
 }
@@ -151,22 +111,35 @@ impl FitJob<'_> {
         Ok((file, files))
     }
 
-    /// Scores on the test data, which nothing before this has seen, and adds the run's records.
-    fn describe(&self, fitted: Fitted, file: &ModelFile, files: &mut Files) -> Result<Summary> {
+    /// Scores on the test data, which no choice has rested on, and gives the run's records.
+    fn describe(&self, fitted: Fitted, file: &ModelFile) -> Result<(Summary, Files)> {
         let Self { config, data, active } = self;
         let Fitted { trained, losses, records, timed_out, baseline } = fitted;
-        let held_out = &data.splits.test;
-        let score =
-            |model: &Model| (!held_out.is_empty()).then(|| model.regret(held_out)).transpose();
+        let (study, held_out) = (&active.study, &data.splits.test);
+        let score = |model: &Model| {
+            (!held_out.is_empty()).then(|| study.regret(model, held_out)).transpose()
+        };
         let test = score(&file.model)?;
-        let l2_test = baseline.as_ref().map(|l2| score(&l2.model)).transpose()?.flatten();
-        let saving = |(l2, ours): (&Regret, &Regret)| {
-            Estimate::difference(&[&l2.each], &[&ours.each], held_out.len())
+        let l2_test = match &baseline {
+            Some(Rival { test: Some(known), .. }) => Some(known.clone()),
+            Some(l2) if l2.trained.model == file.model => test.clone(),
+            Some(l2) => score(&l2.trained.model)?,
+            None => None,
+        };
+        let baseline = baseline.map(|l2| l2.trained);
+        let saving_on = |other: &Regret| {
+            Some(Estimate::difference(&[&other.each], &[&test.as_ref()?.each], held_out.len()))
+        };
+        let saving = l2_test.as_ref().and_then(saving_on);
+        let chance = match saving.is_some_and(|saving| saving.interval[0] > 0.0) {
+            true => Some(study.regret_by_chance(held_out, active.stamp.seed)?),
+            false => None,
         };
         let beside = |l2: &Trained| Baseline {
             validation: (&l2.validation).into(),
             test: l2_test.as_ref().map(RegretSummary::from),
-            saving: l2_test.as_ref().zip(test.as_ref()).map(saving),
+            saving,
+            hardly_trained: l2.hardly_trained,
         };
         let summary = Summary {
             validation: (&trained.validation).into(),
@@ -180,11 +153,18 @@ impl FitJob<'_> {
             models: file.model.members().len(),
             trials: records.len(),
             timed_out,
+            hardly_trained: trained.hardly_trained,
+            chance: chance
+                .and_then(|own| Some(Chance { saving: saving_on(&own)?, test: (&own).into() })),
             model: None,
             report: None,
         };
+        if let Some(note) = summary.shortfall() {
+            tracing::warn!("{note}");
+        }
+        let mut files = Files::default();
         if active.folder.is_none() {
-            return Ok(summary);
+            return Ok((summary, files));
         }
 
         let (part, ours, l2) = match test {
@@ -209,19 +189,6 @@ impl FitJob<'_> {
         };
         files.add_json(folder::RUN, &run)?;
         files.add_with(folder::REGRETS, |out| part.write_csv(out, &columns))?;
-        Ok(summary)
-    }
-}
-
-/// Puts a name in front of each stage.
-struct Prefixed<'a>(&'a str, &'a dyn apoc_search::Observer);
-
-impl apoc_search::Observer for Prefixed<'_> {
-    fn begin(&self, stage: &str, steps: usize) {
-        self.1.begin(&format!("{}: {stage}", self.0), steps);
-    }
-
-    fn advance(&self, steps: usize) {
-        self.1.advance(steps);
+        Ok((summary, files))
     }
 }

@@ -7,7 +7,9 @@ mod demo;
 pub(crate) mod evaluate;
 mod fit;
 pub(crate) mod request;
+mod search;
 pub(crate) mod solve;
+mod train;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -34,6 +34,9 @@ pub(crate) struct TrialLine {
     /// Whether the saved model was trained with this very loss.
     pub(crate) kept: bool,
     pub(crate) regret: Option<f64>,
+    /// Whether that is the regret of a pool's best decision, in place of the solver's.
+    #[serde(default)]
+    pub(crate) screened: bool,
     pub(crate) failure: Option<String>,
 }
 
@@ -73,6 +76,7 @@ impl TrialLine {
             learning_rate: trial.candidate.learning_rate,
             kept: kept.contains(&trial.candidate),
             regret: record.regret,
+            screened: trial.is_screened(),
             failure: record.failure.clone(),
         }
     }

@@ -59,6 +59,9 @@ pub(crate) struct Header {
     #[serde(flatten)]
     pub(crate) stamp: Stamp,
     pub(crate) subject: Subject,
+    /// What reading the data warned of.
+    #[serde(default)]
+    pub(crate) warnings: Vec<String>,
 }
 
 /// What the job was about.
@@ -97,7 +100,7 @@ impl Header {
             decisions: [Fold::Train, Fold::Validation, Fold::Test]
                 .map(|part| HeldOut::new(data, part).count()),
         };
-        Self { version: VERSION, stamp: stamp.clone(), subject }
+        Self { version: VERSION, stamp: stamp.clone(), subject, warnings: data.warnings.clone() }
     }
 }
 

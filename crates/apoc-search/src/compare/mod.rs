@@ -8,9 +8,6 @@ use std::time::Instant;
 
 use datasets::Scenario;
 use pto_solvers::Regret;
-use rand::SeedableRng;
-use rand::seq::IndexedRandom;
-use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +15,6 @@ pub use estimate::Estimate;
 pub use method::Method;
 
 use crate::error::require_count;
-use crate::trial::Stream;
 use crate::{Candidate, Error, Observer, Result, SearchOptions, Study};
 
 /// One method's results, seed by seed.
@@ -103,6 +99,7 @@ pub fn compare(
             "a comparison needs test data; give data.split a test part".into(),
         ));
     }
+    let study = &study.with_pool_grown(observer)?;
     let (mut results, mut skipped, mut failure) = (Vec::new(), Vec::new(), None);
     for method in methods {
         let name = method.name().to_owned();
@@ -147,7 +144,7 @@ fn run(
     let named = Named { name: &name, seeds: seeds.len(), observer, begun: Once::new() };
     let one = |&seed: &u64| -> Result<_> {
         let (trained, loss) = method.train(study, options, tuned.as_ref(), seed, &named)?;
-        Ok((trained.model.regret(test)?, (trained.validation, loss)))
+        Ok((study.regret(&trained.model, test)?, (trained.validation, loss)))
     };
     // A search fills the cores by itself, and its time limit is for a search that has them.
     let by_seed: Result<Vec<_>> = match options.time_limit {
@@ -161,19 +158,9 @@ fn run(
 }
 
 fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResult> {
-    let costs: Vec<f64> = study.costs().map(|cost| cost * study.encoding().unit()).collect();
-    let regret = |scenarios: &[Scenario], seed: u64| -> Result<Regret> {
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(Stream::Chance.seed(seed, 0));
-        let mut regret = Regret::default();
-        for Scenario { truth, .. } in scenarios {
-            let drawn: Vec<f64> =
-                truth.costs().iter().filter_map(|_| costs.choose(&mut random)).copied().collect();
-            truth.add_regret(&drawn, &mut regret).map_err(pto_train::Error::from)?;
-        }
-        Ok(regret)
+    let by_seed = |scenarios| {
+        seeds.iter().map(|&seed| study.regret_by_chance(scenarios, seed)).collect::<Result<_>>()
     };
-    let by_seed =
-        |scenarios| seeds.iter().map(|&seed| regret(scenarios, seed)).collect::<Result<_>>();
     let (test, validation) = (by_seed(test)?, by_seed(study.validation())?);
     Ok(MethodResult { name: "random".into(), test, validation, losses: Vec::new(), seconds: 0.0 })
 }

@@ -32,6 +32,8 @@ pub(crate) struct Mixed {
     learning_rate: f64,
     searches_rate: bool,
     solve_share: f64,
+    /// Whether there is a solver or a pool for a loss to ask.
+    can_solve: bool,
 }
 
 impl Mixed {
@@ -49,6 +51,7 @@ impl Mixed {
             learning_rate: study.learning_rate(),
             searches_rate: !study.options.fixed_rate,
             solve_share: study.budget().solve_share(DRAWS),
+            can_solve: study.pool_use.is_none_or(|pool| pool.rounds > 0),
         }
     }
 
@@ -61,13 +64,17 @@ impl Mixed {
             point[family] = 1.0;
             point
         };
-        let mixes = [centre.clone(), only(PAIRS), only(DECISIONS), only(L2), only(SPO_PLUS)];
+        let mixes = match self.can_solve {
+            true => vec![centre.clone(), only(PAIRS), only(DECISIONS), only(L2), only(SPO_PLUS)],
+            false => vec![only(PAIRS), only(L2)],
+        };
         let rates: &[f64] = if self.searches_rate { &[1.0, 4.0] } else { &[1.0] };
         let at_rate = |(rate, mut point): (f64, Vec<f64>)| {
             point[LOG_RATE] = rate.ln();
             point
         };
-        rates.iter().flat_map(|&rate| mixes.clone().map(|point| at_rate((rate, point)))).collect()
+        let each = |&rate: &f64| mixes.iter().map(move |point| at_rate((rate, point.clone())));
+        rates.iter().flat_map(each).collect()
     }
 
     /// Moves the policy's starting distribution to `point`.

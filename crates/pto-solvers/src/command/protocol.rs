@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::CommandProblem;
 use crate::Decision;
+use crate::error::REPORTED;
 
 /// A misspelt `proven` must not pass for a proof, so unknown keys are refused.
 #[derive(Deserialize)]
@@ -42,7 +43,7 @@ pub(super) fn read_answer(
         )
     })?;
     if let Some(error) = answer.error {
-        return Err(format!("reported an error: {error}"));
+        return Err(format!("{REPORTED}{error}"));
     }
     if answer.id != Some(id) {
         return Err(format!(

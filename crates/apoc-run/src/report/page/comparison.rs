@@ -8,7 +8,7 @@ use super::verdict::{Verdict, tone};
 use super::words::{count, interval, message, number, of_optimum, tick};
 use super::{frame, head, loss, regrets, tile};
 use crate::record::{ComparisonFile, L2};
-use crate::{CompareSummary, MethodSummary};
+use crate::{CompareSummary, MethodSummary, RegretSummary};
 
 pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
     let ComparisonFile { header, summary, .. } = file;
@@ -25,15 +25,25 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
     };
     let (over_l2, over_best) = (savings(L2), savings(&summary.best));
     let leader = summary.challenger();
-    let verdict = verdict(leader, leader.and_then(|own| saving(&own.name, L2)), decisions);
     let l2 = summary.methods.iter().find(|method| method.name == L2);
+    let is_l2_poor = l2.is_some_and(|l2| l2.test.mean > summary.random.test.mean);
+    let verdict = match leader.and_then(|own| saving(&own.name, L2)) {
+        Some(saving) if is_l2_poor && tone(&saving, decisions) == "gain" => {
+            Verdict::against_poor_l2("did worse than deciding at random", None)
+        }
+        saving => verdict(leader, saving, decisions),
+    };
+    let all = || summary.methods.iter().chain([&summary.random]);
     let headline = leader.filter(|own| own.name != L2).into_iter().chain(l2);
 
     let sections = html! {
         div.tiles { @for MethodSummary { name, test, .. } in headline.chain([&summary.random]) {
-            (tile(&format!("Test regret, {name}"), &number(test.mean), &of_optimum(test)))
+            (tile(&format!("Test regret, {name}"), &number(test.mean), &test.qualify(of_optimum(test))))
         } }
         @if let Some(filled) = summary.filled { p.notice { (filled) } }
+        @if let Some(note) = RegretSummary::footnote(all().flat_map(|own| [own.test, own.validation])) {
+            p.notice { (note) }
+        }
         @for method in &summary.skipped {
             p.notice { "No result for " (method.name) ": " (message(&method.reason)) }
         }
@@ -84,7 +94,7 @@ fn verdict(leader: Option<&MethodSummary>, saving: Option<Estimate>, decisions: 
 
 fn methods(ranked: &[&MethodSummary], summary: &CompareSummary) -> Markup {
     let row = |method: &&MethodSummary| Row {
-        name: method.name.clone(),
+        name: method.test.qualify(method.name.clone()),
         mean: method.test.mean,
         interval: method.interval,
         class: if method.name == L2 { "unclear" } else { "ours" },
@@ -104,7 +114,7 @@ fn methods(ranked: &[&MethodSummary], summary: &CompareSummary) -> Markup {
                 tbody { @for method in ranked.iter().copied().chain([&summary.random]) { tr {
                     th scope="row" { (method.name) }
                     td { @if let Some(share) = method.test.normalized { (percent(share)) } }
-                    td { (number(method.validation.mean)) }
+                    td { (method.validation.qualify(number(method.validation.mean))) }
                     td { (format!("{:.1}", method.seconds)) }
                 } } }
             }

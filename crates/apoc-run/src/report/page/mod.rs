@@ -19,7 +19,7 @@ pub(super) use run::run;
 
 use crate::record::Header;
 use verdict::Verdict;
-use words::{name, whole};
+use words::{message, name, whole};
 
 /// Should an escape ever be missed, the page still cannot run or fetch anything.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -54,6 +54,10 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
                         "model, trained only to forecast " (name(&subject.target)) " closely."
                     }
                 }
+                @if !header.warnings.is_empty() { section #warnings {
+                    h2 { "Warnings about the data" }
+                    @for warning in &header.warnings { p.notice { (message(warning)) } }
+                } }
                 (sections)
                 footer {
                     p.quiet {

@@ -70,6 +70,10 @@ pub(super) fn section(trials: &[TrialLine]) -> Markup {
                 "loss and scored it on a fold: a slice of history held back from it, never the test "
                 "data. Some folds are harder than others, so regrets are comparable only within one "
                 "stage and fold, which is one column here."
+                @if heats.iter().any(|heat| heat.winner().screened) {
+                    " The solver is slow, so trials learned from a pool of known decisions, and "
+                    "all but the finalists were scored on it too."
+                }
             }
             (gaps(&shown))
             p.quiet { @for (phase, meaning) in PHASES {
@@ -182,6 +186,7 @@ mod tests {
             learning_rate: 0.1,
             kept: false,
             regret,
+            screened: false,
             failure: None,
         }
     }

@@ -2,9 +2,10 @@
 
 use maud::{Markup, html};
 
-use super::verdict::Verdict;
+use super::verdict::{Verdict, tone};
 use super::words::{interval, number, of_optimum};
 use super::{example, frame, loss, progress, regrets, tile};
+use crate::RegretSummary;
 use crate::record::RunFile;
 
 pub(crate) fn run(file: &RunFile) -> Markup {
@@ -16,26 +17,34 @@ pub(crate) fn run(file: &RunFile) -> Markup {
         (Some(own), None) => {
             Verdict::without_baseline("this model", own.mean, subject.decisions[2])
         }
-        (_, Some(saving)) => Verdict::against_l2("this model", saving, subject.decisions[2]),
+        (_, Some(saving)) => match summary.baseline_fault() {
+            Some(fault) if tone(saving, subject.decisions[2]) == "gain" => {
+                let over_chance = summary.chance.as_ref().map(|chance| chance.saving);
+                Verdict::against_poor_l2(&fault, over_chance)
+            }
+            _ => Verdict::against_l2("this model", saving, subject.decisions[2]),
+        },
     };
     let validation = summary.validation;
     let sections = html! {
         div.tiles {
             @if let Some(test) = &summary.test {
-                (tile("Test regret", &number(test.mean), &of_optimum(test)))
+                (tile("Test regret", &number(test.mean), &test.qualify(of_optimum(test))))
             }
             @if let Some(test) = baseline.and_then(|l2| l2.test.as_ref()) {
-                (tile("Test regret, l2", &number(test.mean), &of_optimum(test)))
+                (tile("Test regret, l2", &number(test.mean), &test.qualify(of_optimum(test))))
             }
-            @if let Some(saving) = saving {
+            @if let Some(saving) = saving.filter(|_| summary.baseline_fault().is_none()) {
                 (tile("Saving per decision", &number(saving.mean), &interval(saving.interval)))
             }
-            (tile("Validation regret", &number(validation.mean), &baseline.map_or_else(
+            (tile("Validation regret", &validation.qualify(number(validation.mean)), &baseline.map_or_else(
                 || of_optimum(&validation),
-                |l2| format!("l2 had {}", number(l2.validation.mean)),
+                |l2| format!("l2 had {}", l2.validation.qualify(number(l2.validation.mean))),
             )))
         }
         @if let Some(filled) = summary.filled { p.notice { (filled) } }
+        @if let Some(note) = RegretSummary::footnote(summary.regrets()) { p.notice { (note) } }
+        @if let Some(note) = summary.shortfall() { p.notice { (note) } }
         @if summary.timed_out {
             p.notice { "The time limit ended the search early; this is the best that it had found." }
         }

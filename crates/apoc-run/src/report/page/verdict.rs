@@ -49,6 +49,18 @@ impl Verdict {
         Self { tone, sentence }
     }
 
+    /// In place of a gain, where l2 has a `fault`. `over_chance` is the saving against deciding at
+    /// random, if that is known.
+    pub(super) fn against_poor_l2(fault: &str, over_chance: Option<Estimate>) -> Self {
+        Self::unclear(html! {
+            em { "No gain was shown" } ": " (L2) " " (fault) ", so beating it says little."
+            @if let Some(saving) = over_chance {
+                " Deciding at random had " (number(saving.mean)) " more regret per decision than "
+                "this model, with a 95% interval of " (interval(saving.interval)) "."
+            }
+        })
+    }
+
     /// How `who` did, when l2 was not trained.
     pub(super) fn without_baseline(who: &str, regret: f64, decisions: usize) -> Self {
         Self::unclear(html! {

@@ -1,0 +1,56 @@
+//! `train`: one final model from a given loss.
+
+use std::sync::Arc;
+
+use apoc_search::Outlook;
+use datasets::Splits;
+
+use super::active_run::ActiveRun;
+use super::fit::{FitJob, Fitted, decisions};
+use crate::prepare::{Prepared, loader};
+use crate::stamp::Command;
+use crate::{Config, Job, Result, Summary};
+
+impl Job<'_> {
+    /// Trains with the loss that `[loss]` gives.
+    pub fn train(&self, config: &Config) -> Result<Summary> {
+        self.train_in(Command::Train, config, &self.prepare(config)?)
+    }
+
+    /// [`Self::train`] on every row, for the model that goes into use. There is no test regret.
+    pub fn train_on_all(&self, config: &Config) -> Result<Summary> {
+        let loader = loader(config, self.solver.as_ref())?.with_all_rows(true);
+        let mut data = Prepared::read(config, &loader)?;
+        absorb_test(&mut data.splits);
+        let mut config = config.clone();
+        config.train.refit = Some(true);
+        self.train_in(Command::TrainAll, &config, &data)
+    }
+
+    fn train_in(&self, command: Command, config: &Config, data: &Prepared) -> Result<Summary> {
+        // A searched loss is trained as the search would train it.
+        let study = data.study(config, config.loss.from.is_some())?;
+        let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
+        let active = ActiveRun::open(self, command, config, data, study)?;
+        self.fit(&FitJob { config, data, active }, |study| {
+            let testing = Outlook::of_solves(study, decisions(&data.splits.test));
+            self.observer.expect(&(Outlook::of_training(study, &losses) + testing));
+            Ok(Fitted::new(apoc_search::train(study, &losses, self.seed, self.observer)?, losses))
+        })
+    }
+}
+
+/// Leaves no test part. The instances keep their order, and the newest become the validation data.
+fn absorb_test(Splits { train, validation, test, .. }: &mut Splits) {
+    // A split by trip has the same instances in each part, and no order between the parts.
+    let is_by_trip = validation
+        .first()
+        .is_some_and(|first| train.iter().any(|own| Arc::ptr_eq(&own.instance, &first.instance)));
+    if is_by_trip {
+        return train.append(test);
+    }
+    let held_out = validation.len();
+    train.append(validation);
+    train.append(test);
+    *validation = train.split_off(train.len() - held_out);
+}

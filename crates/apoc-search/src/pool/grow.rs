@@ -1,0 +1,100 @@
+//! A study's side of its pool: growing it, and training the pilots.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use atgp_loss::Recipe;
+use rayon::prelude::*;
+
+use super::{PROBES, PoolUse, Source, View};
+use crate::{Candidate, Error, Observer, Result, Study, Trial};
+
+/// With a deadline, the pool may take this share of the time that is left.
+const TIME_SHARE: f64 = 0.4;
+/// A pilot is brief, so its learning rate is this many times the usual one.
+const PILOT_RATE: f64 = 2.0;
+
+impl Study {
+    /// The same study with its pool of decisions grown, if its solver is slow enough to have one.
+    /// With a deadline, the pool gets only the rounds that fit in two fifths of the time left.
+    ///
+    /// Every job begins with this. Call it first where several jobs share one deadline.
+    pub fn with_pool_grown(&self, observer: &dyn Observer) -> Result<Self> {
+        let Some(planned) = self.pool_use.filter(|_| !self.pool_is_grown) else {
+            return Ok(self.clone());
+        };
+        let timed = self.with_time_share(TIME_SHARE);
+        let (tasks, mut rounds) = (self.tasks()[0], 0);
+        observer.begin("solving for the pool", planned.rounds * tasks);
+        let mut next = match timed.time_left() {
+            Some(_) => self.time_of_solves(PROBES * tasks),
+            None => Duration::ZERO,
+        };
+        let mut left = timed.time_left();
+        while rounds < planned.rounds && left.is_none_or(|left| next < left) {
+            if self.executor.is_remote() {
+                // Each worker grows its own.
+                left = left.map(|left| left - next);
+            } else {
+                let started = Instant::now();
+                match timed.grow_on_all_threads(rounds + 1, observer) {
+                    Err(error) if error.is_halt() => break,
+                    grown => grown?,
+                }
+                (next, left) = (started.elapsed(), timed.time_left());
+            }
+            rounds += 1;
+        }
+        if self.is_stopped() {
+            return Err(Error::Interrupted(None));
+        }
+        tracing::info!(rounds, solves = rounds * PROBES * tasks, "grew the pool");
+        let mut grown = self.clone();
+        grown.pool_use = Some(PoolUse { rounds, exact: rounds == 0 });
+        (grown.pool_is_grown, grown.pool_is_short) = (true, rounds < planned.rounds);
+        Ok(grown)
+    }
+
+    fn grow_on_all_threads(&self, rounds: usize, observer: &dyn Observer) -> Result<()> {
+        let grow = |source: &Source| self.pool.grow_to(rounds, source);
+        (0..rayon::current_num_threads())
+            .into_par_iter()
+            .with_max_len(1)
+            .try_for_each(|_| self.with_source(&|| observer.advance(1), grow))
+    }
+
+    /// The pool after this many `rounds`, which it grows if need be.
+    pub(crate) fn pool_view(&self, rounds: usize) -> Result<Arc<View>> {
+        self.with_source(&|| (), |source| self.pool.view(rounds, source))
+    }
+
+    fn with_source<T>(&self, advance: &dyn Fn(), work: impl FnOnce(&Source) -> T) -> T {
+        work(&Source {
+            samples: &self.own.data.samples,
+            halt: &self.halt,
+            pilot: &|recipe, share, seed, view| self.pilot(recipe, share, seed, view),
+            store: self.pool_store.as_deref(),
+            advance,
+        })
+    }
+
+    fn pilot(&self, recipe: Recipe, share: f64, seed: u64, view: &View) -> Result<Vec<f64>> {
+        let learner = &*self.own;
+        let steps = (share * learner.budget.settings.steps as f64).ceil() as usize;
+        let candidate = Candidate::new(recipe, PILOT_RATE * learner.predictor.learning_rate());
+        let samples = learner.samples(Some(&view.train), 0..self.len(), &self.halt);
+        let mut progress = |_| match self.halt.is_due() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        let fit = learner.fit(&Trial::new(candidate, seed, steps), &samples, &[], &mut progress)?;
+        // One that was cut short would make another pool.
+        self.halt.check().map_err(pto_train::Error::from)?;
+        let mut predict = learner.predictor.load(fit.member.weights())?;
+        let (inputs, mut outputs) = (samples.iter().map(|sample| &*sample.input), Vec::new());
+        predict(&inputs.collect::<Vec<_>>(), &mut outputs)?;
+        // Uncalibrated, as its loss saw them.
+        Ok(outputs.iter().map(|output| output + samples[0].mean_cost).collect())
+    }
+}

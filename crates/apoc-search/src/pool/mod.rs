@@ -1,0 +1,124 @@
+//! A pool of known decisions for each instance, which stands in for a slow solver.
+//!
+//! It grows in rounds. Each trains a short *pilot*, and solves every instance around the pilot's
+//! predictions. A pool of so many rounds follows from the study alone, so a trial that names that
+//! number is still a pure function, and any process can grow the same pool for itself.
+
+mod grow;
+mod lazy;
+mod plan;
+mod probe;
+mod shared;
+mod solver;
+mod store;
+mod view;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use atgp_loss::Recipe;
+use pto_train::Sample;
+
+use self::lazy::Lazy;
+pub(crate) use self::plan::{PoolUse, plan};
+pub(crate) use self::probe::PROBES;
+use self::probe::Probed;
+pub use self::store::PoolStore;
+pub(crate) use self::view::View;
+use crate::Result;
+use crate::halt::Halt;
+use crate::trial::Stream;
+
+/// What a pool needs in order to grow.
+struct Source<'a> {
+    samples: &'a [Sample],
+    halt: &'a Halt,
+    pilot: &'a TrainPilot<'a>,
+    store: Option<&'a dyn PoolStore>,
+    /// Told of each task that was probed.
+    advance: &'a dyn Fn(),
+}
+
+/// Trains with a loss for a share of the full steps, from a seed and against a view. It gives its
+/// costs for every sample's items.
+type TrainPilot<'a> = dyn Fn(Recipe, f64, u64, &View) -> Result<Vec<f64>> + 'a;
+
+/// The rounds so far. Threads that need a further one grow it together.
+#[derive(Debug, Default)]
+pub(crate) struct Pool {
+    rounds: Mutex<Vec<Arc<Round>>>,
+    /// By their number of rounds.
+    views: Mutex<HashMap<usize, Arc<Lazy<View>>>>,
+}
+
+#[derive(Debug)]
+struct Round {
+    predicted: Lazy<Vec<f64>>,
+    /// By task.
+    probed: Vec<Lazy<Probed>>,
+}
+
+impl Pool {
+    /// The pool after this many `rounds`.
+    fn view(&self, rounds: usize, source: &Source) -> Result<Arc<View>> {
+        let cell = {
+            let mut views = self.views.lock().unwrap_or_else(PoisonError::into_inner);
+            views.entry(rounds).or_default().clone()
+        };
+        if let Ok(view) = cell.get(|| Err(())) {
+            return Ok(view);
+        }
+        let found = self.grow(rounds, source)?;
+        cell.get(|| Ok(View::new(source.samples, &found)))
+    }
+
+    /// Makes sure that it has this many `rounds`.
+    fn grow_to(&self, rounds: usize, source: &Source) -> Result<()> {
+        self.grow(rounds, source).map(drop)
+    }
+
+    fn grow(&self, rounds: usize, source: &Source) -> Result<Vec<Vec<Arc<Probed>>>> {
+        let (mut tasks, mut start) = (Vec::new(), 0);
+        for Sample { truth, .. } in source.samples {
+            let items = start..start + truth.costs().len();
+            start = items.end;
+            tasks.extend(truth.tasks().iter().map(|task| (task, truth.costs(), items.clone())));
+        }
+        let mut found = Vec::new();
+        for number in 0..rounds {
+            let (round, seed) = (self.round(number, tasks.len()), Stream::Pool.seed(0, number));
+            let train_pilot = || {
+                let (recipe, share) = probe::pilot(number);
+                (source.pilot)(recipe, share, seed, &View::new(source.samples, &found))
+            };
+            let solve = |position: usize| -> Result<Probed> {
+                let (task, truth, items) = &tasks[position];
+                let sides = [truth, &round.predicted.get(train_pilot)?[items.clone()]];
+                let seed = Stream::Pool.seed(seed, position);
+                let probed = probe::probe(task, sides, number, seed, source.halt);
+                let probed = probed.map_err(pto_train::Error::from)?;
+                // A failure's cause may have passed by the time that the job is resumed.
+                if let Some((store, all)) = source.store.zip(probed.whole()) {
+                    store.keep(number, position, &all);
+                }
+                Ok(probed)
+            };
+            let probed = Lazy::get_all(&round.probed, |position| {
+                let kept = source.store.and_then(|store| store.recall(number, position));
+                let probed = kept.and_then(Probed::from_whole).map_or_else(|| solve(position), Ok);
+                probed.inspect(|_| (source.advance)())
+            })?;
+            found.push(probed);
+        }
+        Ok(found)
+    }
+
+    fn round(&self, number: usize, tasks: usize) -> Arc<Round> {
+        let mut rounds = self.rounds.lock().unwrap_or_else(PoisonError::into_inner);
+        while rounds.len() <= number {
+            let probed = (0..tasks).map(|_| Lazy::default()).collect();
+            rounds.push(Arc::new(Round { predicted: Lazy::default(), probed }));
+        }
+        rounds[number].clone()
+    }
+}
