@@ -6,8 +6,10 @@ mod limits;
 mod load;
 mod programs;
 mod rig;
+mod searches;
 mod selections;
 mod slots;
+mod slow;
 mod versus;
 
 use std::path::PathBuf;
@@ -31,6 +33,9 @@ pub struct Bench {
     /// A Python that has the peers and apoc [default: a new environment under target/peers]
     #[arg(long, value_name = "FILE")]
     python: Option<PathBuf>,
+    /// For `problems`: a fantasy basketball table, as docs/performance.md describes
+    #[arg(long, value_name = "FILE")]
+    players: Option<PathBuf>,
     /// Use this apoc binary, and build none
     #[arg(long, value_name = "FILE")]
     apoc: Option<PathBuf>,
@@ -50,6 +55,12 @@ enum Part {
     Cluster,
     /// The default search on one thread and on two
     Threads,
+    /// The default search for a battery and a line-up, beside that for top-k
+    Problems,
+    /// The solves and the regret of a search with a slow solver, beside one with a quick solver
+    Pool,
+    /// How long a search with a time limit takes
+    TimeLimits,
     /// Ten times the instances, and ten times the items
     Scaling,
     /// The default search on the daily portfolio
@@ -85,6 +96,9 @@ impl Bench {
                 }
                 Part::Cluster => versus::within_python(&rig, "cluster", ["dask", "threads"]),
                 Part::Threads => alone::threads(&rig),
+                Part::Problems => searches::beside_top_k(&rig, self.players.as_deref()),
+                Part::Pool => slow::solves(&rig),
+                Part::TimeLimits => slow::time_limits(&rig),
                 Part::Scaling => alone::scaling(&rig),
                 Part::Daily => alone::daily(&rig),
                 Part::Load => load::million_rows(&rig),

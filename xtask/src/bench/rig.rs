@@ -38,6 +38,9 @@ pub struct Timing {
 pub struct Ran {
     pub whole: Timing,
     pub log: Vec<(f64, String)>,
+    pub cpu_seconds: f64,
+    /// Its JSON.
+    pub printed: Value,
 }
 
 impl Ran {
@@ -143,7 +146,8 @@ pub fn measure(mut command: Command, enough: impl Fn(&str) -> bool) -> Outcome<R
     let printed: Value = serde_json::from_reader(result).unwrap_or_default();
     let (regret, megabytes) =
         (printed["validation"]["mean"].as_f64(), ended.rusage.maxrss as f64 / 1e6);
-    Ok(Ran { whole: Timing { seconds, regret, megabytes }, log })
+    let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+    Ok(Ran { whole: Timing { seconds, regret, megabytes }, log, cpu_seconds, printed })
 }
 
 /// Python, which times each request itself, so that its imports and its reading are not counted.
