@@ -125,6 +125,27 @@ fn a_model_converts_later_rows_to_its_own_clock() {
 }
 
 #[test]
+fn times_that_only_the_header_calls_utc_are_converted_on_request() {
+    let here = case("zone-changes-between-files");
+    let local = solved(&here, "config.toml");
+    let text = String::from_utf8(here.read("prices.csv")).unwrap();
+    let prices = text.lines().skip(1).map(|line| line.split_once(',').unwrap().1);
+    let row = |(hour, price): (usize, &str)| match hour / 24 {
+        0 => format!("2025-06-30 {hour}:00,{price}\n"),
+        day => format!("2025-07-{day:02} {:02}:00,{price}\n", hour % 24),
+    };
+    here.write(
+        "utc.csv",
+        format!("MTU (UTC),price\n{}", (22..).zip(prices).map(row).collect::<String>()),
+    );
+    here.ok("init utc.csv --k 2 --sense min");
+    assert_eq!(solved(&here, "utc.toml"), local);
+    warns(&here, "solve utc.toml --set data.written_in=", &["data.written_in = \"UTC\""]);
+    here.refuses("solve utc.toml --set data.written_in=Europe/London", &["a fixed offset"]);
+    here.refuses("solve utc.toml --set data.zone=", &["set data.zone"]);
+}
+
+#[test]
 fn a_split_by_date_starts_each_part_there() {
     let here = case("zone-changes-between-files");
     let text = String::from_utf8(here.read("config.toml")).unwrap();

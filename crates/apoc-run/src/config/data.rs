@@ -38,6 +38,8 @@ pub struct DataConfig {
     pub categories: Vec<String>,
     /// The clock that days are cut on and items are named by.
     pub zone: Option<Zone>,
+    /// The fixed offset of timestamps that state none, if they are not on `zone`.
+    pub written_in: Option<Zone>,
     /// Where a day begins, if not at midnight.
     pub day_start: Option<DayStart>,
     /// Which end of its slot a time names; by default the start.
@@ -114,6 +116,7 @@ impl DataConfig {
         (columns.duplicates, columns.categories) = (self.duplicates, self.categories.clone());
         let clock = &mut columns.clock;
         (clock.zone, clock.day_start) = (self.zone.clone(), self.day_start);
+        clock.written_in = self.written_in.clone();
         (clock.stamps, clock.slot) = (self.stamps.unwrap_or_default(), self.slot);
         if let Split::Column(name) = &self.split {
             columns.ignored.push(name.clone());

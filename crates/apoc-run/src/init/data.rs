@@ -29,8 +29,9 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     draft.propose("data.target", named(columns.target));
     draft.propose("data.series", columns.series);
     draft.propose("data.duplicates", value(columns.duplicates));
-    let Clock { zone, day_start, stamps, slot, .. } = columns.clock;
+    let Clock { zone, written_in, day_start, stamps, slot, .. } = columns.clock;
     draft.propose("data.zone", value(zone));
+    draft.propose("data.written_in", value(written_in));
     draft.propose("data.day_start", value(day_start));
     draft.propose("data.stamps", value(Some(stamps).filter(|&own| own != Stamps::default())));
     draft.propose("data.slot", value(slot));

@@ -16,6 +16,7 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("data.instance", "\"day\"", "The column whose value is the same in all rows of one decision"),
     ("data.period", "", "Each day, week or month of those timestamps is one decision"),
     ("data.zone", "", "The clock that days are cut on, such as \"Europe/Berlin\""),
+    ("data.written_in", "", "The offset of the times, which are converted to that clock"),
     ("data.day_start", "", "The time at which a day begins"),
     ("data.stamps", "", "Which end of its slot a time names: start or end"),
     ("data.slot", "", "Every row is brought to this step"),

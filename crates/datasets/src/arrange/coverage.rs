@@ -90,7 +90,8 @@ impl Arranged {
         self.reading.zone().is_none() && step(group).is_some() && group.when.date.is_some_and(skips)
     }
 
-    /// The first instance whose step differs from the one before it in its series, between those steps.
+    /// The first instance whose step differs from the one before it in its series, or from another
+    /// series', between those steps.
     pub(crate) fn first_change_of_step(&self) -> Option<(i64, &Group, i64)> {
         self.timing.step?;
         let series = each_series(self.groups.iter().map(|group| &group.when));
@@ -98,7 +99,13 @@ impl Arranged {
             let group = &self.groups[at[1]];
             Some((step(&self.groups[at[0]])?, group, step(group)?))
         };
-        series.iter().flat_map(|own| own.windows(2)).filter_map(change).find(|own| own.0 != own.2)
+        let firsts: Vec<usize> = series.iter().map(|own| own[0]).collect();
+        series
+            .iter()
+            .chain([&firsts])
+            .flat_map(|own| own.windows(2))
+            .filter_map(change)
+            .find(|own| own.0 != own.2)
     }
 
     /// A warning if the slots are not equally long throughout a series.

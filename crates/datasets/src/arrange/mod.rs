@@ -22,7 +22,8 @@ use crate::error::invalid;
 use crate::table::{Column, Kind, Stamp, Table};
 use crate::time::moment::Reading;
 use crate::time::timing::{Basis, Timing};
-use crate::{Columns, Result, Stamps};
+use crate::time::zone::says_utc;
+use crate::{Clock, Columns, Result, Stamps, Zone};
 use group::{Group, Slots, When};
 use miscut::Miscut;
 use order::Ids;
@@ -147,7 +148,10 @@ impl Arranger<'_> {
         };
         let item = column(columns.item.as_ref())?.filter(is_own);
         let stamped = instance.filter(|_| columns.period.is_some());
-        let stamps = stamped.map(Column::stamps).transpose()?.flatten();
+        let mut stamps = stamped.map(Column::stamps).transpose()?.flatten();
+        if let Some((column, stamps)) = stamped.zip(stamps.as_mut()) {
+            self.imply_offset(column, stamps);
+        }
         if !matches!(memory, Memory::Version1) {
             self.choose_clock(&table, stamped.zip(stamps.as_deref()), [instance, item]);
         }
@@ -209,6 +213,23 @@ impl Arranger<'_> {
         groups
     }
 
+    /// Gives the `stamps` of `column` that state no offset the one that the config does.
+    fn imply_offset(&mut self, column: &Column, stamps: &mut [Option<Stamp>]) {
+        let Clock { zone: Some(zone), written_in, .. } = &self.columns.clock else { return };
+        let mut bare = stamps.iter_mut().flatten().filter(|stamp| stamp.offset.is_none());
+        if let Some(offset) = written_in.as_ref().and_then(Zone::fixed_offset) {
+            bare.for_each(|stamp| stamp.offset = Some(offset));
+        } else if says_utc(column.name()) && zone.fixed_offset() != Some(0) && bare.next().is_some()
+        {
+            self.warnings.push(format!(
+                "{}: the times in `{}` state no offset, so they are taken as on the clock of {zone}; \
+                 if they are in UTC, set data.written_in = \"UTC\"",
+                self.table.name(),
+                column.name()
+            ));
+        }
+    }
+
     /// Settles how times are read: on the stated zone, else on the model's clock, else on the one
     /// that the table shows. `stamped` is the column of a period, and `ids` those that name things.
     fn choose_clock(
@@ -253,6 +274,11 @@ impl Arranger<'_> {
     /// Refuses a key that this table gives nothing to work on.
     fn check_clock(&self, is_cut: bool, has_items: bool) -> Result<()> {
         let clock = &self.columns.clock;
+        if clock.written_in.is_some() && self.columns.period.is_none() {
+            invalid!(
+                "data.written_in is about timestamps; give them as data.instance, with data.period"
+            );
+        }
         let key = match () {
             _ if is_cut => return Ok(()),
             _ if clock.day_start.is_some() => "day_start",

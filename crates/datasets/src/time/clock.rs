@@ -18,6 +18,8 @@ pub struct Clock {
     /// The clock that days are cut on and items are named by. Times with an offset are converted,
     /// and others are taken as on it.
     pub zone: Option<Zone>,
+    /// The fixed offset, such as UTC, of timestamps that state none and are not on `zone`.
+    pub written_in: Option<Zone>,
     /// Where a day begins, if not at midnight. It is named by the date on which it begins.
     pub day_start: Option<DayStart>,
     /// Which end of its slot a time names.
@@ -45,8 +47,18 @@ pub enum Stamps {
 pub struct DayStart(pub(crate) i64);
 
 impl Clock {
-    /// Refuses a slot that days cannot be divided into.
+    /// Refuses a slot that days cannot be divided into, and a conversion that is not settled.
     pub(crate) fn check(&self) -> Result<()> {
+        match &self.written_in {
+            Some(written) if written.fixed_offset().is_none() => invalid!(
+                "data.written_in is {written}, whose clock changes; give \"UTC\" or a fixed offset \
+                 such as \"+10:00\", or give that zone as data.zone alone"
+            ),
+            Some(_) if self.zone.is_none() => {
+                invalid!("data.written_in needs a clock to convert the times to; set data.zone")
+            }
+            _ => {}
+        }
         match self.slot {
             Some(slot) if DAY % slot.0 != 0 => invalid!(
                 "data.slot is {slot}, which does not divide a day; give a step such as \"15m\" or \

@@ -66,6 +66,11 @@ impl Zone {
         self.rules.to_offset(Timestamp::from_second(instant).unwrap_or(end)).seconds()
     }
 
+    /// Its offset, if that never changes.
+    pub(crate) fn fixed_offset(&self) -> Option<i32> {
+        self.rules.following(Timestamp::UNIX_EPOCH).next().is_none().then(|| self.offset_at(0))
+    }
+
     /// The offsets under which its clock shows `local`: one, two, or none.
     pub(crate) fn offsets_of(&self, local: i64) -> AmbiguousOffset {
         self.rules.to_ambiguous_timestamp(datetime(local)).offset()
@@ -136,4 +141,10 @@ impl From<Zone> for String {
     fn from(zone: Zone) -> Self {
         zone.name
     }
+}
+
+/// Whether a column's `name` says that its times are in UTC, as `MTU (UTC)` and `time_utc` do.
+pub(crate) fn says_utc(name: &str) -> bool {
+    let mut words = name.split(|letter: char| !letter.is_alphanumeric() && !"+-".contains(letter));
+    words.any(|word| word.eq_ignore_ascii_case("utc") || word.eq_ignore_ascii_case("gmt"))
 }

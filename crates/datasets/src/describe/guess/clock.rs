@@ -9,6 +9,7 @@ use crate::arrange::{Arranged, Memory, arrange};
 use crate::table::{Column, Table};
 use crate::time::moment::{Pass, Reading};
 use crate::time::timing::Basis;
+use crate::time::zone::says_utc;
 use crate::time::{DAY, HOUR};
 use crate::{DayStart, Stamps, TimeSpan, Zone};
 
@@ -61,18 +62,24 @@ impl Guess {
     }
 
     fn zone(&mut self, found: &Arranged, table: &Table, column: &Column) {
+        let is_named_utc = found.timing.basis == Basis::Unknown && says_utc(column.name());
+        let is_utc = is_named_utc || matches!(found.timing.basis, Basis::Offset(0, _));
         match (&found.timing.basis, found.miscut) {
-            (&Basis::Offset(0, [first, last]), Some(Miscut::Shifted(_))) => {
+            (_, Some(Miscut::Shifted(_))) if is_utc => {
+                let times = found.times(column).ok().flatten().unwrap_or_default();
+                let times = || times.iter().flatten().copied();
+                let (first, last) = (times().min().unwrap_or(0), times().max().unwrap_or(0));
                 let end = last + found.timing.step.unwrap_or(0).max(HOUR);
                 let at_midnight =
                     |zone: &Zone, at: i64| (at + i64::from(zone.offset_at(at))).rem_euclid(DAY) < HOUR;
                 let fits = |zone: &&Zone| at_midnight(zone, first) && at_midnight(zone, end);
                 if let Some(zone) = Zone::common().iter().find(fits) {
                     self.columns.clock.zone = Some(zone.clone());
+                    self.columns.clock.written_in = "UTC".parse().ok().filter(|_| is_named_utc);
                     return self.note("data.zone", "The times are in UTC, and cover whole days on this clock");
                 }
             }
-            (Basis::Unknown, _) => match &self.zones_of_changes(table, column)[..] {
+            (Basis::Unknown, _) if !is_utc => match &self.zones_of_changes(table, column)[..] {
                 [] => {}
                 [zone] => {
                     self.columns.clock.zone = Some((*zone).clone());
@@ -85,7 +92,7 @@ impl Guess {
             },
             _ => {}
         }
-        if matches!(found.timing.basis, Basis::Offset(0, _)) {
+        if is_utc {
             self.note(
                 "data.zone",
                 "The times are in UTC, so days are cut on UTC unless you name your zone",

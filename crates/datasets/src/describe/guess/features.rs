@@ -1,6 +1,6 @@
 //! The columns to predict from, and those of them that are codes.
 
-use super::names::{CODES, ESTIMATES, OUTCOMES, are_twins, has};
+use super::names::{CODES, ESTIMATES, MATCH_EVENTS, OUTCOMES, SCORES, are_twins, has};
 use super::proposal::Guess;
 use crate::Result;
 use crate::features::feature::MAX_CATEGORIES;
@@ -76,7 +76,8 @@ impl Guess {
         targets: Option<&[f64]>,
     ) -> Result<Option<&'static str>> {
         let (name, columns) = (column.name(), &self.columns);
-        if has(name, OUTCOMES) && !has(name, ESTIMATES) {
+        let is_event = has(&columns.target, SCORES) && has(name, MATCH_EVENTS);
+        if (is_event || has(name, OUTCOMES)) && !has(name, ESTIMATES) {
             return Ok(Some("its name suggests that it is known only afterwards"));
         }
         Ok(match column.kind() {

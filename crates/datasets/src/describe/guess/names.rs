@@ -27,6 +27,10 @@ pub(super) const ESTIMATES: &[&str] = &[
 ];
 pub(super) const OUTCOMES: &[&str] =
     &["actual", "realised", "realized", "observed", "measured", "outcome"];
+/// What a player's score is made of.
+pub(super) const MATCH_EVENTS: &[&str] = &[
+    "minutes", "goals", "assists", "bonus", "bps", "saves", "cards", "rebounds", "steals", "blocks",
+];
 /// Names that mean one decision, whatever dates stand beside them.
 pub(super) const ROUNDS: &[&str] = &["instance", "gw", "gameweek", "matchday", "slate"];
 pub(super) const INSTANCES: &[&str] =
@@ -70,10 +74,12 @@ pub(super) fn is(name: &str, list: &[&str]) -> bool {
 pub(super) fn are_twins(one: &str, other: &str) -> bool {
     let (ours, theirs) = (words(one), words(other));
     let shared: Vec<_> = ours.iter().zip(&theirs).filter(|pair| pair.0 == pair.1).collect();
+    let is_money = |name: &str| name.contains(['€', '$', '£']);
     ours.len() == theirs.len()
         && ours.len() > 1
         && shared.len() + 1 >= ours.len()
-        && shared.iter().any(|pair| TARGETS.contains(&pair.0.as_str()))
+        && (shared.iter().any(|pair| TARGETS.contains(&pair.0.as_str()))
+            || is_money(one) && is_money(other))
 }
 
 /// `"a", "b" or "c"`. The quoting keeps a line break in a name from ending a comment.

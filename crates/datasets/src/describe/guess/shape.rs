@@ -75,7 +75,7 @@ fn series<'a>(free: &'a [Candidate], instances: &[u32], keys: &[u32]) -> Option<
     let is_series = |own: &&Candidate| {
         // An hour that the clock repeats stays.
         if !(2..=MAX_CATEGORIES.min(rows / 4)).contains(&own.count())
-            || own.column.kind() == Kind::Time
+            || is_slots(own.column)
             || repeated(keys, own.labels.codes(), rows / 25).is_none()
             || 2 * distinct(&joined(keys, own.labels.codes())) < rows + distinct(keys)
         {
@@ -178,6 +178,8 @@ impl Guess {
                 return Ok(());
             }
         }
+        // An hour and a quarter of it may number the slots together.
+        self.columns.ordered |= named.first().is_some_and(|own| is_slots(own.1.column));
         let cause = match named.first() {
             Some((_, own)) => format!(
                 "{:?} repeats within an instance. To merge its rows, name it here and set \
