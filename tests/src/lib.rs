@@ -103,13 +103,18 @@ impl Scratch {
 
     /// Runs `apoc`, which must succeed, and returns its standard output.
     pub fn ok(&self, args: &str) -> String {
+        self.told(args).0
+    }
+
+    /// The same, with its standard error too.
+    pub fn told(&self, args: &str) -> (String, String) {
         let output = self.run(args);
         assert!(
             output.status.success(),
             "apoc {args}: {}",
             String::from_utf8_lossy(&output.stderr)
         );
-        String::from_utf8(output.stdout).expect("UTF-8")
+        [output.stdout, output.stderr].map(|own| String::from_utf8(own).expect("UTF-8")).into()
     }
 
     /// [`Self::ok`] with `--json`, parsed.

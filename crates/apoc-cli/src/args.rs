@@ -146,7 +146,7 @@ pub struct InitArgs {
     pub exclude: Vec<String>,
     /// The kind of problem [default: the one that the other flags or the columns suggest]
     #[arg(long, help_heading = DECISION)]
-    #[arg(value_parser = ["top-k", "knapsack", "shortest-path", "schedule", "storage", "linear-program"])]
+    #[arg(value_parser = ["top-k", "knapsack", "selection", "shortest-path", "schedule", "storage", "linear-program"])]
     pub kind: Option<String>,
     /// Choose this many items: a number, a time such as 4h, or a column
     #[arg(long, value_name = "N", help_heading = DECISION)]
@@ -160,6 +160,10 @@ pub struct InitArgs {
     /// The column of what each item takes of the budget
     #[arg(long, value_name = "COLUMN", help_heading = DECISION)]
     pub weight: Option<String>,
+    /// Choose items within this limit, like exactly=11, sum=price,max=83, per=club,max=3 or
+    /// where.position=DEF,min=3; may be repeated
+    #[arg(long, value_name = "KEYS", help_heading = DECISION)]
+    pub limit: Vec<String>,
     /// Trade through a store that buys or sells this much an hour: a number or a column
     #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
     pub power: Option<String>,
@@ -190,6 +194,10 @@ pub struct InitArgs {
     /// Solve this LP or MPS file, whose variables are the items
     #[arg(long, value_name = "FILE", help_heading = DECISION)]
     pub lp: Option<String>,
+    /// Its variable that each target prices, like net_{}; or several with factors, like
+    /// sell_{}=1,buy_{}=-1
+    #[arg(long, value_name = "PATTERN", help_heading = DECISION)]
+    pub variables: Option<String>,
 }
 
 #[derive(Debug, clap::Args)]

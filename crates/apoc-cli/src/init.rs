@@ -11,6 +11,7 @@ pub fn run(args: &InitArgs, common: &Common) -> apoc_run::Result<Starter> {
     let mut init = Init::new(&args.data);
     (init.out, init.replace, init.confirmed) = (args.out.clone(), args.force, args.yes);
     (init.settings, init.exclude) = (settings(args), args.exclude.clone());
+    init.limits = args.limit.clone();
     let is_attended = io::stdin().is_terminal() && io::stderr().is_terminal();
     let asks = is_attended && !args.yes && !common.json && !common.quiet;
     init.run(asks.then_some(&mut Terminal))
@@ -54,9 +55,22 @@ fn settings(args: &InitArgs) -> Vec<String> {
         ("problem.source", text(&args.source)),
         ("problem.destination", text(&args.destination)),
         ("problem.file", text(&args.lp)),
+        ("problem.variables", args.variables.as_deref().map(variables)),
     ];
     let given = keys.into_iter().filter_map(|(key, value)| Some(format!("{key}={}", value?)));
     given.chain(args.overrides.set.iter().cloned()).collect()
+}
+
+/// `net_{}` or `sell_{}=1,buy_{}=-1` as TOML.
+fn variables(text: &str) -> String {
+    let term = |term: &str| {
+        term.rsplit_once('=')
+            .map(|(pattern, factor)| format!("{} = {factor}", json!(pattern.trim())))
+    };
+    match text.split(',').map(term).collect::<Option<Vec<_>>>() {
+        Some(terms) => format!("{{ {} }}", terms.join(", ")),
+        None => json!(text).to_string(),
+    }
 }
 
 struct Terminal;

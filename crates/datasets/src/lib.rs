@@ -33,8 +33,9 @@ pub use load::scenario::{Instance, Scenario};
 pub use load::split::{Fold, Split, Splits};
 pub use load::ties::TieBreak;
 pub use problem::{
-    CommandSpec, KnapsackSpec, LinearProgramSpec, NodeName, OwnSolver, ProblemSpec, ScheduleSpec,
-    Setting, ShortestPathSpec, StorageSpec, TopKSpec, Trip,
+    Absent, Amount, CommandSpec, KnapsackSpec, LimitSpec, LinearProgramSpec, Most, NodeName,
+    OwnSolver, ProblemSpec, ScheduleSpec, SelectionSpec, Setting, ShortestPathSpec, StorageSpec,
+    TopKSpec, Trip, Variables,
 };
 pub use pto_table as table;
 pub use time::clock::{Clock, DayStart, Stamps};

@@ -13,11 +13,13 @@ mod manual;
 mod misleading;
 mod own_solver;
 mod problems;
+mod programs;
 mod real_data;
 mod report;
 #[cfg(unix)]
 mod resume;
 mod search;
+mod selection;
 mod shaping;
 mod slots;
 mod tables;

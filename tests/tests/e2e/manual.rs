@@ -36,7 +36,9 @@ fn the_tutorial_reaches_decisions_in_three_commands() {
 
 #[test]
 fn the_examples_give_feasible_decisions() {
-    let [hours, campaigns, pairs, ..] = &follow(&page("examples/README.md"))[..] else { panic!() };
+    let chosen = follow(&page("examples/README.md"));
+    let [hours, campaigns, pairs, _, eleven] = &chosen[..] else { panic!() };
+    assert_eq!(eleven.len(), 11);
     assert_eq!(hours.len(), 4);
 
     let offers = page("examples/selection/next-week.csv");

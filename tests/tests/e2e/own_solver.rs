@@ -18,7 +18,7 @@ fn a_linear_programs_other_variables_are_printed() {
         (&solved["decision"], &solved["objective"]),
         (&json!({"a": 6.0, "rest": 4.0}), &json!(63.0))
     );
-    here.refuses("solve config.toml --set data.available=open", &["problem.rhs"]);
+    assert_eq!(&here.json("solve config.toml --set data.available=open")["instances"][0], solved);
 
     here.ok(&format!("{TRAIN} --set train.epochs=100"));
     std::fs::remove_file(here.path("m.lp")).unwrap();

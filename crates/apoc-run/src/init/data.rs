@@ -5,8 +5,8 @@ use datasets::{Clock, Guess, Stamps};
 use toml::Value;
 
 use super::draft::Draft;
-use super::problem;
 use super::starter::Finding;
+use super::{limits, problem};
 use crate::Result;
 
 /// Fills in what the table suggests.
@@ -18,7 +18,7 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     let reserved: Vec<&str> = reserved.iter().map(String::as_str).collect();
     // A battery or a machine run needs slots of time, whatever else the rows could be.
     data.ordered |= matches!(draft.text("problem.kind"), Some("schedule" | "storage"));
-    let Guess { columns, mut left_out, notes, .. } = Guess::new(table, data.columns()?, &reserved)?;
+    let Guess { columns, left_out, notes, .. } = Guess::new(table, data.columns()?, &reserved)?;
     let is_open = |note: &(String, String)| draft.get(&note.0).is_none();
     let notes: Vec<_> = notes.into_iter().filter(is_open).collect();
     draft.notes.extend(notes.into_iter().map(|(key, text)| Finding::new(key, text)));
@@ -38,15 +38,8 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     draft.propose("data.categories", Some(columns.categories).filter(|own| !own.is_empty()));
     draft.propose("data.ordered", columns.ordered.then_some(true));
     draft.propose("data.split", columns.ignored.first().cloned());
-    let marks = [("data.available", columns.available), ("data.unavailable", columns.unavailable)];
-    for (key, column) in marks {
-        if draft.text("problem.kind") == Some("linear-program") {
-            let why = "in a linear program, only a limit set by problem.rhs rules an item out";
-            left_out.extend(column.map(|column| (column, why.into())));
-        } else {
-            draft.propose(key, column);
-        }
-    }
+    draft.propose("data.available", columns.available);
+    draft.propose("data.unavailable", columns.unavailable);
     if let Some(wide) = columns.wide {
         draft.propose("data.wide", Some(true));
         draft.propose("data.item_columns", Some(wide.item_columns).filter(|own| !own.is_empty()));
@@ -57,6 +50,9 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     let mut features = columns.features.unwrap_or_default();
     // An item's weight is known beforehand, and often says much about its value.
     features.extend(draft.text("problem.weight").map(String::from));
+    let mut limited = limits::features(draft, table);
+    limited.retain(|name| features.iter().all(|own| own != name));
+    features.extend(limited.into_iter().map(String::from));
     draft.left_out = left_out.into_iter().map(|(name, why)| Finding::new(name, why)).collect();
     for name in &draft.exclude {
         let name = table.column(name).map_or(name.as_str(), |column| column.name());

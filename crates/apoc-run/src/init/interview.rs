@@ -5,7 +5,7 @@ use datasets::table::Table;
 use toml::Value;
 
 use super::draft::Draft;
-use super::{data, problem, text};
+use super::{data, limits, problem, text};
 use crate::Result;
 
 /// Someone who answers `init`'s questions.
@@ -39,7 +39,8 @@ pub(super) fn settle(draft: &mut Draft, table: &Table, user: &mut dyn Ask) -> Re
         let default =
             guessed.get(&key).map_or(String::new(), |value| format!(" [{}]", plain(value)));
         let notes: String = guessed.notes_on(&key).map(|note| format!(". {note}")).collect();
-        let question = format!("{}{notes} ({key}){default}:", text::meaning(&key));
+        let form = if key == "problem.limits" { ", like exactly=11; sum=price,max=83" } else { "" };
+        let question = format!("{}{form}{notes} ({key}){default}:", text::meaning(&key));
         let Some(answer) = until_valid(user, &question, |answer| value(&key, answer, table)) else {
             return Ok(());
         };
@@ -113,7 +114,14 @@ fn value(key: &str, answer: &str, table: &Table) -> std::result::Result<Value, S
             Ok(number) if number.is_integer() || number.is_float() => Ok(number),
             _ => column().map(problem::by_column).map_err(|_| "Write a number or a column".into()),
         },
-        "problem.source" | "problem.destination" | "problem.file" => Ok(answer.into()),
+        "problem.limits" => answer
+            .split(';')
+            .map(limits::parse)
+            .collect::<std::result::Result<Vec<_>, _>>()
+            .map(Value::from),
+        "problem.variables" | "problem.source" | "problem.destination" | "problem.file" => {
+            Ok(answer.into())
+        }
         "data.target" if answer.contains('*') => Ok(answer.into()),
         _ => column().map(Value::from),
     }

@@ -3,6 +3,7 @@
 mod data;
 mod draft;
 mod interview;
+mod limits;
 mod problem;
 mod starter;
 #[cfg(test)]
@@ -34,6 +35,8 @@ pub struct Init {
     pub exclude: Vec<String>,
     /// Confirms that the proposed features are known when the decision is made.
     pub confirmed: bool,
+    /// A selection's limits, each like `sum=price,max=83` or `where.position=DEF,min=3`.
+    pub limits: Vec<String>,
 }
 
 impl Init {
@@ -46,6 +49,13 @@ impl Init {
     pub fn run(&self, user: Option<&mut dyn Ask>) -> Result<Starter> {
         let file = self.file()?;
         let mut draft = Draft::new(&self.data, &self.settings, &self.exclude, self.confirmed)?;
+        for text in &self.limits {
+            let limit = limits::parse(text);
+            limits::add(
+                &mut draft,
+                [limit.map_err(|own| Error::Input(format!("--limit: {own}")))?],
+            );
+        }
         let table = tables::read(&self.data, &draft.data()?.format)?;
         for name in &self.exclude {
             table.column(name)?;
@@ -56,7 +66,7 @@ impl Init {
         data::guess(&mut draft, &table)?;
         let file_name = file.as_deref().unwrap_or(Path::new("the config"));
         let folder = file_name.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let starter = text::starter(&draft, file.clone());
+        let starter = text::starter(&draft, &table, file.clone());
         if starter.open.is_empty() {
             // A mistake is cheaper to meet here than in the next command.
             let config = Config::parse(&starter.text, Path::new("the config"), &[])?;
@@ -70,7 +80,7 @@ impl Init {
                 let folder = folder.canonicalize()?;
                 draft.move_paths(|path| relative(path, &folder));
             }
-            let starter = text::starter(draft, file.clone());
+            let starter = text::starter(draft, &table, file.clone());
             std::fs::write(path, &starter.text).map(|()| starter)
         };
         write(&mut draft).map_err(|cause| Error::unwritable(path, cause))

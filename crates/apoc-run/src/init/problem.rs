@@ -4,15 +4,17 @@ use datasets::table::Table;
 use toml::Value;
 
 use super::draft::Draft;
+use super::limits;
 
 /// Each kind with the keys that it needs, and the optional ones that the file explains.
 const KINDS: &[(&str, &[&str], &[&str])] = &[
     ("top-k", &["k", "sense"], &[]),
     ("knapsack", &["weight", "capacity"], &[]),
+    ("selection", &["limits", "sense"], &["amount", "most"]),
     ("shortest-path", &["from", "to", "source", "destination"], &[]),
     ("schedule", &["length", "sense"], &["min_run", "max_runs", "start_cost"]),
     ("storage", &["capacity", "power"], &["efficiency", "wear_cost", "start", "end"]),
-    ("linear-program", &["file"], &[]),
+    ("linear-program", &["file"], &["variables"]),
 ];
 const ENDS: [[&str; 2]; 4] =
     [["from", "to"], ["from_node", "to_node"], ["tail", "head"], ["start_node", "end_node"]];
@@ -27,6 +29,7 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) {
     let given = KINDS.iter().map(|own| (own.0, own.1.iter().chain(own.2).filter(is_given).count()));
     // The first of the kinds that have most of the given keys.
     let kind = match given.rev().filter(|own| own.1 > 0).max_by_key(|own| own.1) {
+        _ if is_given(&&"limits") || is_given(&&"k") && is_given(&&"capacity") => "selection",
         Some((kind, _)) => kind,
         None if ends.is_some() => "shortest-path",
         None if find("weight").is_some() => "knapsack",
@@ -41,6 +44,8 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) {
             draft.propose("problem.weight", weight);
             draft.propose("problem.capacity", per_instance(&["capacity", "budget"]));
         }
+        Some("selection") => limits::absorb(draft),
+        Some("linear-program") => draft.propose("problem.absent", Some("zero")),
         Some("shortest-path") => {
             draft.propose("problem.from", ends.map(|ends| ends.0));
             draft.propose("problem.to", ends.map(|ends| ends.1));
@@ -66,7 +71,7 @@ pub(super) fn columns(draft: &Draft) -> Vec<String> {
             if COLUMN_KEYS.contains(&key.as_str()) { value } else { value.get("column")? };
         named.as_str().map(String::from)
     };
-    keys.filter_map(column).collect()
+    keys.filter_map(column).chain(limits::columns(draft).map(String::from)).collect()
 }
 
 /// The keys that the draft's kind of problem cannot do without.
@@ -74,7 +79,12 @@ pub(super) fn needs(draft: &Draft) -> Vec<String> {
     let kind = KINDS.iter().find(|kind| Some(kind.0) == draft.text("problem.kind"));
     let has_trips = draft.get("problem.trips").is_some();
     let needed = |key: &&&str| !(has_trips && ["source", "destination"].contains(key));
-    kind.iter().flat_map(|kind| kind.1).filter(needed).map(|key| format!("problem.{key}")).collect()
+    // Timestamps are no variables' names.
+    let is_unnamed = draft.text("problem.kind") == Some("linear-program")
+        && draft.get("data.period").is_some()
+        && draft.get("data.item").is_none();
+    let keys = kind.iter().flat_map(|kind| kind.1).filter(needed);
+    keys.chain(is_unnamed.then_some(&"variables")).map(|key| format!("problem.{key}")).collect()
 }
 
 /// Whether the draft's kind of problem may have `key`, and the file should say so.

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use datasets::table::Table;
 use toml::Value;
 
 use super::draft::Draft;
-use super::problem;
 use super::starter::{Finding, Starter};
+use super::{limits, problem};
 
 /// The keys that the file explains, in its order, each with an example for when it is not set.
 const KEYS: &[(&str, &str, &str)] = &[
@@ -44,10 +45,17 @@ const KEYS: &[(&str, &str, &str)] = &[
     (
         "problem.kind",
         "",
-        "The decision: top-k, knapsack, shortest-path, schedule, storage or linear-program",
+        "The decision: top-k, knapsack, selection, shortest-path, schedule, storage or linear-program",
     ),
     ("problem.k", "4", "How many items to choose each time"),
     ("problem.sense", "\"min\"", "Whether small or large targets are better: min or max"),
+    (
+        "problem.limits",
+        "",
+        "What a choice must meet: counts and sums, of all items, per group or of some",
+    ),
+    ("problem.amount", "\"continuous\"", "Whether items may be taken in part"),
+    ("problem.most", "3", "The most of one item, if not 1"),
     ("problem.weight", "\"weight\"", "The column of what each item takes of the budget"),
     (
         "problem.capacity",
@@ -68,6 +76,16 @@ const KEYS: &[(&str, &str, &str)] = &[
     ("problem.source", "\"A\"", "The node where the route starts"),
     ("problem.destination", "\"B\"", "The node where the route ends"),
     ("problem.file", "\"model.lp\"", "The LP or MPS file, whose variables are the items"),
+    (
+        "problem.variables",
+        "\"net_{}\"",
+        "The variable that a target prices; {} is the item, or its slot from 0",
+    ),
+    (
+        "problem.absent",
+        "",
+        "With \"zero\", a variable whose row is missing is held at 0; with \"keep\" it has the file's coefficient",
+    ),
 ];
 /// A longer list gets a line per entry.
 const LONGEST_LINE: usize = 100;
@@ -85,7 +103,7 @@ pub(super) fn needs(draft: &Draft) -> Vec<String> {
     keys.into_iter().map(String::from).chain(problem::needs(draft)).collect()
 }
 
-pub(super) fn starter(draft: &Draft, config: Option<PathBuf>) -> Starter {
+pub(super) fn starter(draft: &Draft, table: &Table, config: Option<PathBuf>) -> Starter {
     let mut open = needs(draft);
     open.retain(|key| draft.get(key).is_none());
     let mut text = String::from(
@@ -102,6 +120,10 @@ pub(super) fn starter(draft: &Draft, config: Option<PathBuf>) -> Starter {
             match own.remove(name) {
                 Some(value) => text += &entry(draft, key, name, &value, &notes),
                 None if open.iter().any(|open| open == key) => {
+                    let example = match key {
+                        "problem.limits" => &limits::example(draft, table),
+                        _ => example,
+                    };
                     text +=
                         &format!("# TO DO, not guessed. {meaning}.\n{notes}# {name} = {example}\n");
                 }

@@ -28,6 +28,8 @@ pub(crate) struct When {
 pub(crate) struct Slots {
     /// Each item's slot, rising from 0. A gap is a slot that is missing or unavailable.
     pub(crate) positions: Vec<usize>,
+    /// The slots of the unavailable items.
+    pub(crate) unavailable: Vec<usize>,
     /// The slots up to the last one that has a row.
     pub(crate) count: usize,
     /// The seconds in a slot, or in the shortest one.
@@ -43,6 +45,7 @@ impl Slots {
     pub(super) fn in_a_row(count: usize) -> Self {
         Self {
             positions: (0..count).collect(),
+            unavailable: Vec::new(),
             count,
             step: None,
             even: true,
@@ -112,6 +115,8 @@ impl Group {
     /// Moves the items whose row is not `available` to [`Self::unavailable`].
     fn set_aside(&mut self, available: impl Fn(usize) -> bool) {
         if let Some(slots) = &mut self.slots {
+            let shut = slots.positions.iter().zip(&self.rows).filter(|own| !available(*own.1));
+            slots.unavailable.extend(shut.map(|own| *own.0));
             let mut rows = self.rows.iter();
             slots.positions.retain(|_| rows.next().is_some_and(|&row| available(row)));
         }

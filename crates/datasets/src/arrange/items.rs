@@ -121,7 +121,14 @@ impl Arranger<'_> {
             previous = Some(position);
         }
         let (count, extent) = (placed.last().map_or(0, |last| last + 1), size as i64);
-        Slots { positions: placed, count, step, even: true, extent: extent * step.unwrap_or(1) }
+        Slots {
+            positions: placed,
+            unavailable: Vec::new(),
+            count,
+            step,
+            even: true,
+            extent: extent * step.unwrap_or(1),
+        }
     }
 
     /// How these item numbers count slots. A model's own way holds for later tables.

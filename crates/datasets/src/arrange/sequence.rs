@@ -121,6 +121,7 @@ impl Arranger<'_> {
         Slots {
             count: positions[slots.len() - 1] + 1,
             positions,
+            unavailable: Vec::new(),
             step,
             even: slots.iter().all(|slot| slot.length == slots[0].length),
             extent: slots.iter().map(|slot| slot.length.max(1)).sum(),

@@ -100,6 +100,15 @@ impl Filter {
         self.0.keys().map(String::as_str)
     }
 
+    /// What it asks of each column, for messages.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(name, values)| {
+            let texts: Vec<_> =
+                values.list().iter().map(|own| format!("{:?}", own.text())).collect();
+            format!("`{name}` {}", texts.join(" or "))
+        })
+    }
+
     /// The rows of `table` that it keeps, and a sentence for each value that no row has.
     pub(crate) fn apply(&self, table: &Table) -> Result<(Table, Vec<String>)> {
         let (kept, absent) = self.survey(table)?;

@@ -2,11 +2,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::arrange::wide::{self, Stacking};
 use crate::arrange::{Arranged, Memory, arrange};
-use crate::error::invalid;
 use crate::features::feature::Feature;
 use crate::features::wild::Fences;
 use crate::load::fill::Fill;
-use crate::problem::Allowed;
+use crate::problem::{Allowed, Priced};
 use crate::table::{Conventions, Table};
 use crate::time::timing::Timing;
 use crate::{Columns, Encoding, Instance, ProblemSpec, Result, Trip};
@@ -25,6 +24,8 @@ pub struct Schema {
     /// The text of a linear program's file, so that a model needs no other file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) program: Option<String>,
+    #[serde(default, skip_serializing_if = "Priced::is_empty")]
+    pub(crate) priced: Priced,
     #[serde(skip)]
     pub(crate) command: Option<Allowed>,
     #[serde(default, rename = "habits")]
@@ -61,14 +62,6 @@ impl Schema {
 
     /// A schema that knows nothing yet of the rows of `table`.
     pub(crate) fn new(table: &Table, mut columns: Columns, problem: ProblemSpec) -> Result<Self> {
-        let rules_out = columns.available.is_some() || columns.unavailable.is_some();
-        if rules_out && matches!(problem, ProblemSpec::LinearProgram(_)) {
-            // Without its row, a variable would keep the file's coefficient and could still be chosen.
-            invalid!(
-                "a linear program cannot take data.available or data.unavailable; give the \
-                 variable a constraint, and set its limit from a column with problem.rhs"
-            );
-        }
         columns.ordered |= problem.is_in_time();
         let mut stacking = None;
         if let Some(wide) = &columns.wide {
@@ -89,6 +82,7 @@ impl Schema {
             trips,
             features: Vec::new(),
             program,
+            priced: Priced::new(),
             command,
             conventions: table.conventions(),
             stacking,
@@ -105,6 +99,7 @@ impl Schema {
         self.feature_sources(&stacked)?;
         let arranged = arrange(stacked, &self.columns, Memory::Training)?;
         self.timing = Some(arranged.timing.clone());
+        self.priced = self.problem.priced(&self.columns, &arranged)?;
         if let Some(mut lags) = self.columns.lags.clone() {
             lags.settle(&arranged, &self.columns)?;
             self.columns.lags = Some(lags);

@@ -1,39 +1,74 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pto_solvers::{LinearModel, LinearOptions, LinearProgram, Problem};
+use pto_solvers::{LinearModel, LinearOptions, LinearProgram, LinearSolver, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::setting::seconds;
-use super::{Factory, Setting};
+use super::variables::{Namer, Variables, suggestion};
+use super::{Factory, Posed, Setting};
+use crate::arrange::Arranged;
+use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Error, Result, Schema};
+use crate::{Columns, Error, Result, Schema};
 
 /// The text is saved in a model's header, which safetensors caps at 100 MB.
 const MAX_BYTES: u64 = 1 << 25;
+/// A warning names this many variables.
+const MOST_NAMED: usize = 24;
+
+/// The items that had a row in training, by what `{}` stands for, each with its typical target.
+pub(crate) type Priced = BTreeMap<String, Option<f64>>;
 
 /// `kind = "linear-program"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LinearProgramSpec {
-    /// The LP or MPS file. The items are the names of its variables.
+    /// The LP or MPS file.
     pub file: PathBuf,
     /// Right-hand sides that replace the file's, by the constraint's name.
     #[serde(default)]
     pub rhs: BTreeMap<String, Setting<f64>>,
     /// The most seconds that one solve may take.
     pub time_limit: Option<f64>,
+    /// The variables that an item's target prices. By default it is the one of the item's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variables: Option<Variables>,
+    /// What becomes of a variable that has a row in some instances, but none in this one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absent: Absent,
+    /// Who solves it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub solver: LinearSolver,
+}
+
+/// What becomes of a linear program's variable in an instance that lacks its row.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Absent {
+    /// It keeps the file's objective coefficient.
+    #[default]
+    Keep,
+    /// It is held at 0.
+    Zero,
+}
+
+/// A run's stamp covers its config, so a key that was added later is written only when it is set.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl LinearProgramSpec {
     /// The model in `file`, as it stands there.
     pub fn new(file: impl Into<PathBuf>) -> Self {
-        Self { file: file.into(), rhs: BTreeMap::new(), time_limit: None }
+        let (rhs, time_limit, variables, absent, solver) = Default::default();
+        Self { file: file.into(), rhs, time_limit, variables, absent, solver }
     }
 
     pub(super) fn read(&self) -> Result<String> {
@@ -51,39 +86,141 @@ impl LinearProgramSpec {
         Ok(crate::table::decode(&bytes).into_owned())
     }
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Factory<'a>> {
+    /// What a schema remembers of the training table's items.
+    pub(super) fn priced(&self, columns: &Columns, arranged: &Arranged) -> Result<Priced> {
+        let Some(namer) = Namer::new(self.variables.as_ref(), columns)? else {
+            return Ok(Priced::new());
+        };
+        let (groups, mut sums) = (&arranged.groups, HashMap::new());
+        sums.extend(groups.iter().flat_map(|group| namer.all(group)).map(|own| (own, (0.0, 0.0))));
+        // A fault in the targets is for those who learn from them to report.
+        let targets = arranged.table.column(&columns.target).and_then(|own| own.numbers());
+        let targets = targets.unwrap_or_default();
+        // The rows are not yet split, and the oldest are for training.
+        for group in &groups[..groups.len().div_ceil(4)] {
+            for (item, &row) in namer.available(group).into_iter().zip(&group.rows) {
+                if let Some(target) = targets.get(row).filter(|own| !own.is_nan()) {
+                    sums.entry(item).and_modify(|sum| *sum = (sum.0 + target, sum.1 + 1.0));
+                }
+            }
+        }
+        let mean = |(sum, count): (f64, f64)| Some(sum / count).filter(|own| own.is_finite());
+        Ok(sums.into_iter().map(|(item, sum)| (item.to_string(), mean(sum))).collect())
+    }
+
+    fn options(&self) -> Result<LinearOptions> {
+        if let Err(cause) = self.solver.check_available() {
+            invalid!("problem.solver: {cause}");
+        }
+        let options = LinearOptions::default().with_solver(self.solver);
+        Ok(match self.time_limit {
+            Some(limit) => options.with_time_limit(seconds("time_limit", limit)?),
+            None => options,
+        })
+    }
+
+    pub(super) fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        schema: &'a Schema,
+        groups: &[&Group],
+    ) -> Result<Factory<'a>> {
         let file = self.file.display();
         let Some(text) = &schema.program else {
             invalid!("the text of {file} is not in the schema; infer the schema again");
         };
-        if schema.columns.item.is_none() {
-            invalid!("a linear program needs data.item; set it to the column of variable names");
-        }
         let model = LinearModel::parse(text)
             .map_err(|source| Error::Problem { place: file.to_string(), source })?;
-        let model = Arc::new(model);
-        let mut shared = LinearOptions::default();
-        if let Some(limit) = self.time_limit {
-            shared = shared.with_time_limit(seconds("time_limit", limit)?);
-        }
+        let Some(namer) = Namer::new(self.variables.as_ref(), &schema.columns)? else {
+            invalid!(
+                "a linear program needs data.item; set it to the column of variable names{}",
+                suggestion(model.variables())
+            );
+        };
+        let (model, shared) = (Arc::new(model), self.options()?);
+        // A model of format version 1 remembers no items.
+        let here: HashSet<_> = groups.iter().flat_map(|group| namer.all(group)).collect();
+        let seen = here.iter().map(|item| &**item).chain(schema.priced.keys().map(String::as_str));
+        let seen: HashSet<_> = seen.flat_map(|item| namer.terms(item)).map(|own| own.0).collect();
+        let mut priced = model.variables().to_vec();
+        priced.retain(|name| seen.contains(name) || namer.is_a_slots(name));
         let sides: Vec<_> =
             self.rhs.values().map(|side| side.numbers(table)).collect::<Result<_>>()?;
-        let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
+        let mut known: HashMap<_, (Arc<dyn Problem>, Option<String>)> = HashMap::new();
         Ok(Box::new(move |group| {
             let sides: Vec<f64> = sides.iter().map(|side| side(group)).collect::<Result<_>>()?;
-            let key =
-                (group.items.clone(), sides.iter().map(|side| side.to_bits()).collect::<Vec<_>>());
-            if let Some(problem) = known.get(&key) {
-                return Ok(Arc::clone(problem).into());
+            let bits: Vec<u64> = sides.iter().map(|side| side.to_bits()).collect();
+            let key = (namer.available(group), namer.unavailable(group), bits);
+            let posed = |(problem, note): (_, Option<_>)| Posed {
+                notes: note.into_iter().collect(),
+                ..Posed::from(problem)
+            };
+            if let Some(found) = known.get(&key) {
+                return Ok(posed(found.clone()));
             }
-            let named = self.rhs.keys().zip(sides);
-            let options = named.fold(shared.clone(), |all, (name, side)| all.with_rhs(name, side));
-            let place = || format!("{}, in {file}", group.place(table));
-            let problem = LinearProgram::new(model.clone(), &group.items, &options)
-                .map_err(|source| Error::Problem { place: place(), source })?;
-            let problem: Arc<dyn Problem> = Arc::new(problem);
-            known.insert(key, problem.clone());
-            Ok(problem.into())
+            let items: Vec<_> = key.0.iter().map(|item| namer.terms(item)).collect();
+            let shut: Vec<_> = key.1.iter().flat_map(|item| namer.terms(item)).collect();
+            let listed: HashSet<_> =
+                items.iter().flatten().chain(&shut).map(|own| &own.0).collect();
+            let absent: Vec<_> = priced.iter().filter(|name| !listed.contains(name)).collect();
+
+            let held = absent.iter().copied().filter(|_| self.absent == Absent::Zero);
+            let held = held.chain(shut.iter().map(|term| &term.0));
+            let options = held.fold(shared.clone(), LinearOptions::with_zero);
+            let sides = self.rhs.keys().zip(sides);
+            let options = sides.fold(options, |all, (name, side)| all.with_rhs(name, side));
+            let typical = key.0.iter().map(|item| schema.priced.get(&**item).copied().flatten());
+            let options =
+                options.with_typical_values(typical.map(|own| own.unwrap_or(f64::NAN)).collect());
+            let problem = LinearProgram::with_sums(model.clone(), &items, &options);
+            let problem = problem.map_err(|source| Error::Problem {
+                place: format!("{}, in {file}", group.place(table)),
+                source: self.reword(source, &model, &namer, &items),
+            })?;
+            let found = (Arc::new(problem) as Arc<dyn Problem>, self.note(&absent));
+            known.insert(key, found.clone());
+            Ok(posed(found))
         }))
+    }
+
+    /// `error`, with a better remedy where the `items` fit the model badly as a whole.
+    fn reword(
+        &self,
+        error: pto_solvers::Error,
+        model: &LinearModel,
+        namer: &Namer,
+        items: &[Vec<(String, f64)>],
+    ) -> pto_solvers::Error {
+        let names: HashSet<&String> = model.variables().iter().collect();
+        let variables = || items.iter().flatten().map(|term| &term.0);
+        let Some(unknown) = variables().find(|own| !names.contains(own)) else { return error };
+        pto_solvers::Error::Invalid(if !variables().any(|own| names.contains(own)) {
+            format!("{error}{}", suggestion(model.variables()))
+        } else if namer.is_a_slots(unknown) {
+            format!(
+                "the model has no variable `{unknown}` for one of these {} slots, which count from \
+                 0; give it enough for the longest instance, with problem.absent = \"zero\"",
+                items.len()
+            )
+        } else {
+            return error;
+        })
+    }
+
+    /// The warning about an instance's `absent` variables.
+    fn note(&self, absent: &[&String]) -> Option<String> {
+        let shown: Vec<_> = absent.iter().take(MOST_NAMED).map(|own| format!("`{own}`")).collect();
+        let names = match absent.len() - shown.len() {
+            _ if absent.is_empty() => return None,
+            0 => shown.join(", "),
+            more => format!("{} and {more} more", shown.join(", ")),
+        };
+        Some(match self.absent {
+            Absent::Keep => format!(
+                "there is no row for {names}. Such a variable keeps the file's coefficient and can \
+                 still be chosen; add its row, or set problem.absent = \"zero\""
+            ),
+            Absent::Zero => format!("there is no row for {names}. Such a variable is held at 0"),
+        })
     }
 }

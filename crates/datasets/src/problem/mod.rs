@@ -2,13 +2,16 @@
 
 mod command;
 mod knapsack;
+mod limit;
 mod linear_program;
 mod schedule;
+mod selection;
 mod setting;
 mod shortest_path;
 mod storage;
 mod top_k;
 mod trip;
+mod variables;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,17 +22,22 @@ use serde::{Deserialize, Serialize};
 pub(crate) use command::Allowed;
 pub use command::{CommandSpec, OwnSolver};
 pub use knapsack::KnapsackSpec;
-pub use linear_program::LinearProgramSpec;
+pub use limit::LimitSpec;
+pub(crate) use linear_program::Priced;
+pub use linear_program::{Absent, LinearProgramSpec};
 pub use schedule::ScheduleSpec;
+pub use selection::{Amount, Most, SelectionSpec};
 pub use setting::{NodeName, Setting};
 pub use shortest_path::ShortestPathSpec;
 pub use storage::StorageSpec;
 pub use top_k::TopKSpec;
 pub use trip::Trip;
+pub use variables::Variables;
 
+use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::table::Table;
-use crate::{Error, Result, Schema};
+use crate::{Columns, Error, Result, Schema};
 
 /// The decision to make in each instance.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +58,8 @@ pub enum ProblemSpec {
     Schedule(ScheduleSpec),
     /// Buy low and sell high with a store of energy; the items are slots of time.
     Storage(StorageSpec),
+    /// Choose amounts of items under any number of limits.
+    Selection(SelectionSpec),
 }
 
 /// One instance's problems, and the trip that each stands for.
@@ -83,7 +93,8 @@ impl ProblemSpec {
             Self::TopK(spec) => spec.factory(table),
             Self::Knapsack(spec) => spec.factory(table),
             Self::ShortestPath(spec) => spec.factory(table, &schema.trips, groups),
-            Self::LinearProgram(spec) => spec.factory(table, schema),
+            Self::LinearProgram(spec) => spec.factory(table, schema, groups),
+            Self::Selection(spec) => spec.factory(table, schema),
             Self::Command(spec) => spec.factory(table, schema),
             Self::Schedule(spec) => spec.factory(table),
             Self::Storage(spec) => spec.factory(table),
@@ -102,6 +113,7 @@ impl ProblemSpec {
                 [Some(spec.from.as_str()), Some(spec.to.as_str())].into_iter().chain(ends).collect()
             }
             Self::LinearProgram(spec) => spec.rhs.values().map(Setting::column).collect(),
+            Self::Selection(spec) => spec.columns().map(Some).collect(),
             Self::Command(spec) => spec.columns.iter().map(|name| Some(name.as_str())).collect(),
             Self::Schedule(spec) => spec.columns(),
             Self::Storage(spec) => spec.columns(),
@@ -132,8 +144,11 @@ impl ProblemSpec {
     /// Whether `error` is a mistake for the user to correct, such as a misspelled variable or a
     /// negative weight, and not just an instance that has no decision.
     pub(crate) fn is_mistake(&self, error: &Error) -> bool {
-        matches!(self, Self::Knapsack(_) | Self::LinearProgram(_))
-            && !matches!(error, Error::Problem { source: pto_solvers::Error::Infeasible(_), .. })
+        // With `variables`, a day of 25 hours may just be too long for the model.
+        matches!(
+            self,
+            Self::Knapsack(_) | Self::LinearProgram(LinearProgramSpec { variables: None, .. })
+        ) && !matches!(error, Error::Problem { source: pto_solvers::Error::Infeasible(_), .. })
     }
 
     /// Whether its items are slots of time, whose order matters to the decision.
@@ -162,6 +177,13 @@ impl ProblemSpec {
         match self {
             Self::LinearProgram(spec) => spec.read().map(Some),
             _ => Ok(None),
+        }
+    }
+
+    pub(crate) fn priced(&self, columns: &Columns, arranged: &Arranged) -> Result<Priced> {
+        match self {
+            Self::LinearProgram(spec) => spec.priced(columns, arranged),
+            _ => Ok(Priced::new()),
         }
     }
 
