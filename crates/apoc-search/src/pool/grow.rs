@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use atgp_loss::Recipe;
@@ -49,6 +50,9 @@ impl Study {
         if self.is_stopped() {
             return Err(Error::Interrupted(None));
         }
+        if !self.executor.is_remote() {
+            self.warn_of_gaps(rounds)?;
+        }
         tracing::info!(rounds, solves = rounds * PROBES * tasks, "grew the pool");
         let mut grown = self.clone();
         grown.pool_use = Some(PoolUse { rounds, exact: rounds == 0 });
@@ -57,19 +61,43 @@ impl Study {
     }
 
     fn grow_on_all_threads(&self, rounds: usize, observer: &dyn Observer) -> Result<()> {
-        let grow = |source: &Source| self.pool.grow_to(rounds, source);
-        (0..rayon::current_num_threads())
-            .into_par_iter()
-            .with_max_len(1)
-            .try_for_each(|_| self.with_source(&|| observer.advance(1), grow))
+        let has_failed = AtomicBool::new(false);
+        let advance = || {
+            observer.advance(1);
+            if has_failed.load(Ordering::Relaxed) { Err(Error::Interrupted(None)) } else { Ok(()) }
+        };
+        let grow = |_| {
+            let error = self.with_source(&advance, |source| self.pool.grow(rounds, source)).err();
+            error.inspect(|_| has_failed.store(true, Ordering::Relaxed))
+        };
+        let threads = (0..rayon::current_num_threads()).into_par_iter().with_max_len(1);
+        // The cause comes before the halts that it led to.
+        threads.filter_map(grow).min_by_key(Error::is_halt).map_or(Ok(()), Err)
+    }
+
+    fn warn_of_gaps(&self, rounds: usize) -> Result<()> {
+        let found = self.with_source(&|| Ok(()), |source| self.pool.grow(rounds, source))?;
+        let all = || found.iter().flatten();
+        if let Some(cause) = all().find_map(|probed| probed.failure.as_ref()) {
+            let gaps = all().flat_map(|probed| probed.has()).filter(|has| !has).count();
+            tracing::warn!(
+                "the pool goes without {gaps} of its {} decisions, since solves failed: {cause}",
+                PROBES * all().count()
+            );
+        }
+        Ok(())
     }
 
     /// The pool after this many `rounds`, which it grows if need be.
     pub(crate) fn pool_view(&self, rounds: usize) -> Result<Arc<View>> {
-        self.with_source(&|| (), |source| self.pool.view(rounds, source))
+        self.with_source(&|| Ok(()), |source| self.pool.view(rounds, source))
     }
 
-    fn with_source<T>(&self, advance: &dyn Fn(), work: impl FnOnce(&Source) -> T) -> T {
+    fn with_source<T>(
+        &self,
+        advance: &dyn Fn() -> Result<()>,
+        work: impl FnOnce(&Source) -> T,
+    ) -> T {
         work(&Source {
             samples: &self.own.data.samples,
             halt: &self.halt,

@@ -29,14 +29,18 @@ use crate::Result;
 use crate::halt::Halt;
 use crate::trial::Stream;
 
+/// A failure may have taken the solver's whole time limit, so a round gives up on a kind of solve
+/// that fails for each of its first so many tasks.
+const TRIED: usize = 4;
+
 /// What a pool needs in order to grow.
 struct Source<'a> {
     samples: &'a [Sample],
     halt: &'a Halt,
     pilot: &'a TrainPilot<'a>,
     store: Option<&'a dyn PoolStore>,
-    /// Told of each task that was probed.
-    advance: &'a dyn Fn(),
+    /// Told of each task that was probed. An error ends the growth.
+    advance: &'a dyn Fn() -> Result<()>,
 }
 
 /// Trains with a loss for a share of the full steps, from a seed and against a view. It gives its
@@ -72,11 +76,7 @@ impl Pool {
         cell.get(|| Ok(View::new(source.samples, &found)))
     }
 
-    /// Makes sure that it has this many `rounds`.
-    fn grow_to(&self, rounds: usize, source: &Source) -> Result<()> {
-        self.grow(rounds, source).map(drop)
-    }
-
+    /// What each of this many `rounds` found for each task.
     fn grow(&self, rounds: usize, source: &Source) -> Result<Vec<Vec<Arc<Probed>>>> {
         let (mut tasks, mut start) = (Vec::new(), 0);
         for Sample { truth, .. } in source.samples {
@@ -91,11 +91,11 @@ impl Pool {
                 let (recipe, share) = probe::pilot(number);
                 (source.pilot)(recipe, share, seed, &View::new(source.samples, &found))
             };
-            let solve = |position: usize| -> Result<Probed> {
+            let solve = |position: usize, wanted| -> Result<Probed> {
                 let (task, truth, items) = &tasks[position];
                 let sides = [truth, &round.predicted.get(train_pilot)?[items.clone()]];
                 let seed = Stream::Pool.seed(seed, position);
-                let probed = probe::probe(task, sides, number, seed, source.halt);
+                let probed = probe::probe(task, sides, wanted, number, seed, source.halt);
                 let probed = probed.map_err(pto_train::Error::from)?;
                 // A failure's cause may have passed by the time that the job is resumed.
                 if let Some((store, all)) = source.store.zip(probed.whole()) {
@@ -103,11 +103,16 @@ impl Pool {
                 }
                 Ok(probed)
             };
-            let probed = Lazy::get_all(&round.probed, |position| {
+            let get = |position, wanted| {
                 let kept = source.store.and_then(|store| store.recall(number, position));
-                let probed = kept.and_then(Probed::from_whole).map_or_else(|| solve(position), Ok);
-                probed.inspect(|_| (source.advance)())
-            })?;
+                let kept = kept.and_then(Probed::from_whole);
+                let probed = kept.map_or_else(|| solve(position, wanted), Ok)?;
+                (source.advance)().map(|()| probed)
+            };
+            let (first, rest) = round.probed.split_at(TRIED.min(tasks.len()));
+            let mut probed = Lazy::get_all(first, |position| get(position, [true; PROBES]))?;
+            let works = std::array::from_fn(|kind| probed.iter().any(|own| own.has()[kind]));
+            probed.extend(Lazy::get_all(rest, |position| get(TRIED + position, works))?);
             found.push(probed);
         }
         Ok(found)

@@ -1,7 +1,7 @@
 //! Which costs the real solver is asked about.
 
 use atgp_loss::{Component, Recipe, Term};
-use pto_solvers::{Decision, Result, Task};
+use pto_solvers::{Decision, Error, Result, Task};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -30,13 +30,15 @@ pub(super) fn pilot(round: usize) -> (Recipe, f64) {
     (recipe, SHARE_AND_NOISE[round % SHARE_AND_NOISE.len()].0)
 }
 
-/// What one round found for one task. A solve that failed leaves a gap.
+/// What one round found for one task. A solve that failed, or was skipped, leaves a gap.
 #[derive(Debug)]
 pub(super) struct Probed {
     /// The decision under a noisy copy of the prediction, which decision rows ask for.
     pub(super) blind: Option<Decision>,
     /// The one under `2ĉ − c`, which SPO+ asks for: it looks good and is bad.
     pub(super) informed: Option<Decision>,
+    /// Why a solve failed.
+    pub(super) failure: Option<Error>,
 }
 
 impl Probed {
@@ -46,26 +48,35 @@ impl Probed {
 
     pub(super) fn from_whole(all: Vec<Decision>) -> Option<Self> {
         let [blind, informed] = <[Decision; PROBES]>::try_from(all).ok()?.map(Some);
-        Some(Self { blind, informed })
+        Some(Self { blind, informed, failure: None })
+    }
+
+    pub(super) fn has(&self) -> [bool; PROBES] {
+        [self.blind.is_some(), self.informed.is_some()]
     }
 }
 
-/// Solves `task` around the `predicted` costs. A solve that fails only leaves the pool smaller.
+/// Makes the `wanted` solves of `task` around the `predicted` costs.
 pub(super) fn probe(
     task: &Task,
     [truth, predicted]: [&[f64]; 2],
+    wanted: [bool; PROBES],
     round: usize,
     seed: u64,
     halt: &Halt,
 ) -> Result<Probed> {
-    let solve = |costs: &[f64]| {
+    let mut failure = None;
+    let mut solve = |is_wanted: bool, costs: Vec<f64>| {
+        if !is_wanted {
+            return Ok(None);
+        }
         halt.check()?;
         let mut decision = Decision::new();
-        match task.problem().minimize(costs, &mut decision) {
+        match task.problem().minimize(&costs, &mut decision) {
             Ok(_) => Ok(Some(decision)),
             Err(error) if error.is_reported() => Err(error),
             Err(error) => {
-                tracing::debug!("a solve for the pool failed: {error}");
+                failure = Some(error);
                 Ok(None)
             }
         }
@@ -74,8 +85,7 @@ pub(super) fn probe(
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let perturb = |guess: &f64| guess + sigma * random.sample::<f64, _>(StandardNormal);
     let reflected = predicted.iter().zip(truth).map(|(guess, cost)| 2.0 * guess - cost);
-    Ok(Probed {
-        blind: solve(&predicted.iter().map(perturb).collect::<Vec<_>>())?,
-        informed: solve(&reflected.collect::<Vec<_>>())?,
-    })
+    let blind = solve(wanted[0], predicted.iter().map(perturb).collect())?;
+    let informed = solve(wanted[1], reflected.collect())?;
+    Ok(Probed { blind, informed, failure })
 }

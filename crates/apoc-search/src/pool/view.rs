@@ -55,7 +55,7 @@ fn shared(tasks: &[&Task], rounds: &[Vec<Arc<Probed>>]) -> HashMap<usize, Arc<Sh
         let mut sightings: Vec<Sighting> = Vec::new();
         for &position in positions.iter().filter(|_| positions.len() > 1) {
             sightings.push((tasks[position].optimum(), Some(position)));
-            for Probed { blind, informed } in rounds.iter().map(|round| &*round[position]) {
+            for Probed { blind, informed, .. } in rounds.iter().map(|round| &*round[position]) {
                 sightings.extend(blind.iter().map(|decision| (decision, None)));
                 sightings.extend(informed.iter().map(|decision| (decision, Some(position))));
             }

@@ -119,6 +119,19 @@ fn a_stored_pool_is_not_solved_again_but_for_what_is_missing() {
 }
 
 #[test]
+fn a_round_gives_up_on_a_solver_that_keeps_failing() {
+    let meter = Meter::with_hook(0.1, |solve| match solve {
+        0..40 => Ok(true),
+        _ => Err(Error::Solver("no answer within 60s".into())),
+    });
+    let study = study(&knapsacks(40, &meter), 8, |own| (own.epochs, own.pool) = (Some(5), Some(6)));
+    let error = tune(&study, &[plain("l2").recipe], 0, &Silent).unwrap_err();
+    assert_eq!(error.to_string(), "every trial failed: no answer within 60s");
+    // Three rounds try four instances twice, and four finalists each fail once.
+    assert_eq!(meter.solves(), 40 + 3 * 4 * 2 + 4);
+}
+
+#[test]
 fn a_failed_solve_only_thins_the_pool_and_an_unproven_one_is_counted() {
     let meter = Meter::with_hook(0.1, |solve| match solve {
         40..200 if solve % 3 == 0 => Err(Error::Solver("it crashed".into())),
