@@ -53,23 +53,18 @@ impl Budget {
     pub(crate) fn new(train: &[Sample], predictor: &dyn Predictor, options: &TrainOptions) -> Self {
         let mean =
             |of: &dyn Fn(&Sample) -> f64| train.iter().map(of).sum::<f64>() / train.len() as f64;
-        let rows = mean(&|sample| sample.input.rows() as f64);
-        let batch_size = options
-            .batch_size
-            .unwrap_or(((BATCH_ITEMS / rows) as usize).clamp(1, 16))
-            .min(train.len());
-        let epoch = train.len().div_ceil(batch_size);
-        let steps = options
-            .epochs
-            .map_or((EPOCHS * epoch).clamp(STEPS.0, STEPS.1), |epochs| epochs * epoch);
-        let mut settings = Settings::new(steps);
-        settings.batch_size = batch_size;
-        settings.check_every = epoch.clamp(CHECK_EVERY.0, CHECK_EVERY.1);
-        settings.patience =
-            options.patience.unwrap_or(PATIENCE.max(steps * 2 / 5 / settings.check_every));
+        let (mut settings, epoch) = match predictor.settings(train) {
+            Some(mut own) => {
+                own.steps = options.epochs.unwrap_or(own.steps);
+                own.batch_size = options.batch_size.unwrap_or(own.batch_size).min(train.len());
+                (own, 1)
+            }
+            None => descent(train.len(), mean(&|sample| sample.input.rows() as f64), options),
+        };
+        settings.patience = options.patience.unwrap_or(settings.patience);
         settings.smoothing = options.smoothing.unwrap_or(true);
         let predictor_work = predictor.effort(train);
-        let heavy = (steps * batch_size) as f64 * predictor_work > HEAVY_WORK;
+        let heavy = (settings.steps * settings.batch_size) as f64 * predictor_work > HEAVY_WORK;
         let solving = |sample: &Sample| -> f64 {
             sample.truth.tasks().iter().map(|task| task.problem().effort()).sum()
         };
@@ -172,4 +167,18 @@ impl Budget {
         });
         solves.sum()
     }
+}
+
+/// The settings of gradient descent on `instances` of this many `rows`, and the steps in an epoch.
+fn descent(instances: usize, rows: f64, options: &TrainOptions) -> (Settings, usize) {
+    let batch_size =
+        options.batch_size.unwrap_or(((BATCH_ITEMS / rows) as usize).clamp(1, 16)).min(instances);
+    let epoch = instances.div_ceil(batch_size);
+    let steps =
+        options.epochs.map_or((EPOCHS * epoch).clamp(STEPS.0, STEPS.1), |epochs| epochs * epoch);
+    let mut settings = Settings::new(steps);
+    settings.batch_size = batch_size;
+    settings.check_every = epoch.clamp(CHECK_EVERY.0, CHECK_EVERY.1);
+    settings.patience = PATIENCE.max(steps * 2 / 5 / settings.check_every);
+    (settings, epoch)
 }

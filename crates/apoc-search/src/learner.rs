@@ -52,8 +52,10 @@ impl Learner {
         data: Arc<Encoded>,
         options: &TrainOptions,
     ) -> Result<Self> {
-        let predictor = spec.build(&data.encoding)?;
-        let budget = Budget::new(&data.samples[..data.train], &*predictor, options);
+        let mut predictor = spec.build(&data.encoding)?;
+        let (train, validation) = data.samples.split_at(data.train);
+        predictor.prepare(train, validation)?;
+        let budget = Budget::new(train, &*predictor, options);
         let weights = budget.models * predictor.weight_count();
         if weights > MAX_MODEL_WEIGHTS {
             return Err(Error::Invalid(format!(

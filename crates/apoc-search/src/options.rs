@@ -18,6 +18,8 @@ pub enum ModelKind {
     Mlp,
     /// One weight per feature.
     Linear,
+    /// Gradient-boosted trees.
+    Trees,
 }
 
 /// The predictor and its inputs.
@@ -42,6 +44,7 @@ impl ModelOptions {
         let mut spec = match self.kind {
             ModelKind::Mlp => PredictorSpec::new("mlp").with("hidden", hidden()),
             ModelKind::Linear => PredictorSpec::new("linear"),
+            ModelKind::Trees => PredictorSpec::new("trees"),
         };
         (spec.inputs.context, spec.inputs.per_item) = (self.context, self.per_item);
         spec

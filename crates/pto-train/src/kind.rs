@@ -1,11 +1,12 @@
 use datasets::{Encoding, EncodingOptions};
 
-use crate::{Error, Predictor, PredictorSpec, Result, network};
+use crate::{Error, Predictor, PredictorSpec, Result, network, trees};
 
 /// Every predictor. A line here enrols one in searches, model files and shared tests.
 const KINDS: &[PredictorKind] = &[
     PredictorKind { name: network::LINEAR, build: network::linear, context: false },
     PredictorKind { name: network::MLP, build: network::mlp, context: true },
+    PredictorKind { name: trees::TREES, build: trees::trees, context: true },
 ];
 
 /// A predictor by name: how to build it, and which inputs it reads by default.

@@ -13,6 +13,7 @@ mod predictor;
 mod sample;
 mod spec;
 mod train;
+mod trees;
 mod validation;
 mod weights;
 

@@ -11,6 +11,19 @@ use crate::{Fit, Predict, Result, Sample, Settings, Validator};
 /// Its output for an item is that item's cost less [`Sample::mean_cost`]. All that a fit learns is
 /// one vector of weights, in a layout of the kind's choosing.
 pub trait Predictor: Debug + Send + Sync {
+    /// Does once what every fit on these samples would repeat. It may learn only from `train`.
+    ///
+    /// A fit may then divide them anew, and one on other samples must still work.
+    fn prepare(&mut self, _train: &[Sample], _validation: &[Sample]) -> Result<()> {
+        Ok(())
+    }
+
+    /// A full training's settings, if its steps are not small ones on a few instances each. An
+    /// epoch is then one step.
+    fn settings(&self, _train: &[Sample]) -> Option<Settings> {
+        None
+    }
+
     /// Learns from [`Validator::train`] with any `loss`, and ends with [`Validator::finish`].
     ///
     /// Equal arguments give an equal fit. `progress` gets the number of steps taken after each one,

@@ -133,7 +133,7 @@ pub(crate) fn descend(
     Ok(Fit { curve, best_step, steps, ..fit })
 }
 
-fn check(settings: &Settings, train: &[Sample]) -> Result<()> {
+pub(crate) fn check(settings: &Settings, train: &[Sample]) -> Result<()> {
     let rate = settings.learning_rate;
     let faults = [
         (train.is_empty(), "there is no training data; add instances"),

@@ -45,6 +45,11 @@ impl<'a> Validator<'a> {
         self.train
     }
 
+    /// The samples to stop on and to score.
+    pub(crate) fn held_out(&self) -> &'a [Sample] {
+        self.validation
+    }
+
     /// Whether there are validation samples to stop early on.
     pub fn can_check(&self) -> bool {
         !self.validation.is_empty()

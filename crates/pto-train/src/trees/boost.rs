@@ -1,0 +1,115 @@
+//! The boosting loop.
+
+use std::ops::{ControlFlow, Range};
+
+use datasets::Input;
+use pto_losses::Loss;
+use rand::SeedableRng;
+use rand::seq::index;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::bins::{Binned, Feature};
+use super::forest::Tree;
+use super::grow::Grower;
+use super::split::Restraint;
+use super::targets::Targets;
+use super::{MAX_WEIGHTS, Shape};
+use crate::error::unless_interrupted;
+use crate::{Error, Fit, Result, Settings, Validator};
+
+/// The trees so far, and their output for every binned row.
+#[derive(Clone, Copy)]
+struct Mark {
+    steps: usize,
+    weights: usize,
+}
+
+/// Adds a tree at each step. `binned` holds all of `validator`'s samples.
+pub(super) fn boost(
+    shape: &Shape,
+    binned: &Binned,
+    loss: &mut dyn Loss,
+    validator: &Validator,
+    settings: &Settings,
+    progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
+) -> Result<Fit> {
+    let train = validator.train();
+    let spans: Vec<_> = train.iter().map(|own| rows(binned, &own.input)).collect::<Result<_>>()?;
+    let stops_early = settings.patience > 0 && validator.can_check();
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
+    let mut choose = |count: usize, among: usize| {
+        let mut chosen = index::sample(&mut random, among, count.min(among)).into_vec();
+        chosen.sort_unstable();
+        chosen
+    };
+    let offered = (shape.feature_share * binned.features.len() as f64).round().max(2.0) as usize;
+    let (mut grower, mut targets) = (Grower::new(shape.leaves, binned.rows), Targets::default());
+    let (mut weights, mut outputs) = (Vec::new(), vec![0.0; binned.rows]);
+    let mut best: Option<(Mark, Vec<f32>)> = None;
+    let (mut steps, mut stale, mut lowest, mut curve) = (0, 0, f64::INFINITY, Vec::new());
+    // A decision's regret varies by about its mean, so this is half a standard error.
+    let decisions: usize = validator.held_out().iter().map(|own| own.truth.tasks().len()).sum();
+    let noise = if settings.smoothing { 0.5 / (decisions as f64).sqrt() } else { 0.0 };
+    loop {
+        let batch = choose(settings.batch_size, train.len());
+        let batch = batch.into_iter().map(|id| (id, &train[id], spans[id].clone()));
+        let stepped = unless_interrupted(targets.set(loss, batch, &outputs))?.is_some();
+        if stepped {
+            let features = choose(offered, binned.features.len());
+            let features: Vec<&Feature> = features.iter().map(|&at| &binned.features[at]).collect();
+            let restraint = Restraint {
+                least: shape.leaf_items(targets.rows.len()) as f64 * targets.row_weight,
+                ridge: shape.ridge * targets.row_weight,
+            };
+            let tree = grower.grow(&features, &mut targets, restraint, settings.learning_rate);
+            add(&tree, &grower.leaf_of, &mut outputs)?;
+            tree.write(&mut weights);
+            steps += 1;
+        }
+        let is_full = weights.len() + Tree::weight_count(shape.leaves) > MAX_WEIGHTS;
+        let last = progress(steps).is_break() || !stepped || steps == settings.steps || is_full;
+        if stops_early && (last || steps % settings.check_every == 0) {
+            let checked =
+                validator.check(&mut |inputs, out| look_up(binned, &outputs, inputs, out));
+            let Some(regret) = unless_interrupted(checked)? else { break };
+            curve.push(regret);
+            (lowest, stale) = if regret <= lowest { (regret, 0) } else { (lowest, stale + 1) };
+            // Regret falls steeply before its trough and rises slowly after it, so the latest
+            // check that is as good as any, within noise, is the safest.
+            if regret <= lowest * (1.0 + noise) {
+                best = Some((Mark { steps, weights: weights.len() }, outputs.clone()));
+            }
+        }
+        if last || stops_early && stale >= settings.patience {
+            break;
+        }
+    }
+    let (mark, outputs) = best.unwrap_or((Mark { steps, weights: weights.len() }, outputs));
+    weights.truncate(mark.weights);
+    let fit =
+        validator.finish(&mut |inputs, out| look_up(binned, &outputs, inputs, out), weights)?;
+    Ok(Fit { curve, best_step: mark.steps, steps, ..fit })
+}
+
+/// Adds each row's leaf to its output, exactly as a prediction from the saved trees will.
+fn add(tree: &Tree, leaf_of: &[u8], outputs: &mut [f32]) -> Result<()> {
+    if !tree.values.iter().all(|value| value.abs() < 1e30) {
+        return Err(Error::Diverged);
+    }
+    let mut values = [0.0; 256];
+    values[..tree.values.len()].copy_from_slice(&tree.values);
+    outputs.iter_mut().zip(leaf_of).for_each(|(sum, &leaf)| *sum += values[usize::from(leaf)]);
+    Ok(())
+}
+
+fn rows(binned: &Binned, input: &Input) -> Result<Range<usize>> {
+    binned.rows_of(input).ok_or_else(|| Error::Invalid("an input was not binned".into()))
+}
+
+fn look_up(binned: &Binned, outputs: &[f32], inputs: &[&Input], out: &mut Vec<f64>) -> Result<()> {
+    out.clear();
+    for input in inputs {
+        out.extend(outputs[rows(binned, input)?].iter().copied().map(f64::from));
+    }
+    Ok(())
+}

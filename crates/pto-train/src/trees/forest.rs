@@ -1,0 +1,132 @@
+//! Trained trees: their layout as weights, and their predictions.
+
+use datasets::Input;
+use multiversion::multiversion;
+
+use super::columns;
+use crate::{Error, Result};
+
+pub(super) const MAX_LEAVES: usize = 256;
+/// Inputs are gathered until they have this many items, and go through the trees together.
+const BLOCK: usize = 512;
+
+/// Whether a value is above a threshold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Question {
+    pub(super) column: usize,
+    pub(super) threshold: f32,
+    /// The answer for a missing value.
+    pub(super) takes_missing: bool,
+}
+
+/// All items start in leaf 0. Split `k`, counted from 1, moves those of one earlier leaf that answer
+/// yes to leaf `k`. Every such list is a tree, so no file can make a prediction loop.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Tree {
+    pub(super) splits: Vec<(u8, Question)>,
+    /// What each leaf adds to an output.
+    pub(super) values: Vec<f32>,
+}
+
+impl Tree {
+    /// The number of weights in a tree that has this many `leaves`.
+    pub(super) fn weight_count(leaves: usize) -> usize {
+        1 + 4 * (leaves - 1) + leaves
+    }
+
+    /// Appends its count of splits, four numbers for each, and its leaves' values.
+    pub(super) fn write(&self, weights: &mut Vec<f32>) {
+        weights.push(self.splits.len() as f32);
+        for &(leaf, Question { column, threshold, takes_missing }) in &self.splits {
+            weights.extend([leaf.into(), column as f32, threshold, takes_missing.into()]);
+        }
+        weights.extend(&self.values);
+    }
+
+    /// Takes what [`Self::write`] wrote off the front of `weights`.
+    fn read(weights: &mut &[f32], columns: usize) -> Option<Self> {
+        let below = |number: f32, limit: usize| {
+            Some(number as usize).filter(|&whole| whole as f32 == number && whole < limit)
+        };
+        let count = below(*weights.split_off_first()?, MAX_LEAVES)?;
+        let split = |(&[leaf, column, threshold, missing], leaves): (&[f32; 4], usize)| {
+            let (column, takes_missing) = (below(column, columns)?, below(missing, 2)? == 1);
+            Some((below(leaf, leaves)? as u8, Question { column, threshold, takes_missing }))
+        };
+        let splits = weights.split_off(..4 * count)?.as_chunks().0.iter().zip(1..).map(split);
+        Some(Self {
+            splits: splits.collect::<Option<_>>()?,
+            values: weights.split_off(..=count)?.to_vec(),
+        })
+    }
+}
+
+/// Trees whose values add up.
+pub(super) struct Forest {
+    /// Their questions' columns are positions in `used`.
+    trees: Vec<Tree>,
+    used: Vec<usize>,
+}
+
+impl Forest {
+    /// The trees in `weights`, for inputs of this many `columns`.
+    pub(super) fn read(mut weights: &[f32], columns: usize) -> Result<Self> {
+        let (mut trees, is_finite) = (Vec::new(), weights.iter().all(|weight| weight.is_finite()));
+        while !weights.is_empty() {
+            let tree =
+                Tree::read(&mut weights, columns).filter(|_| is_finite).ok_or_else(|| {
+                    Error::Invalid(format!(
+                        "tree {} is damaged, or is for other inputs",
+                        trees.len() + 1
+                    ))
+                })?;
+            trees.push(tree);
+        }
+        let mut used: Vec<usize> =
+            trees.iter().flat_map(|tree| &tree.splits).map(|split| split.1.column).collect();
+        used.sort_unstable();
+        used.dedup();
+        for (_, question) in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
+            question.column = used.partition_point(|&column| column < question.column);
+        }
+        Ok(Self { trees, used })
+    }
+
+    /// Overwrites `outputs` with one for each item of each of `inputs`.
+    pub(super) fn predict(&self, mut inputs: &[&Input], outputs: &mut Vec<f64>) {
+        outputs.clear();
+        let mut values = Vec::new();
+        while !inputs.is_empty() {
+            let (mut count, mut items) = (0, 0);
+            while count < inputs.len() && items < BLOCK {
+                (count, items) = (count + 1, items + inputs[count].items());
+            }
+            let block;
+            (block, inputs) = inputs.split_at(count);
+            values.clear();
+            for &column in &self.used {
+                block.iter().for_each(|input| columns::append(input, column, &mut values));
+            }
+            outputs.extend(sums(&self.trees, &values, items).into_iter().map(f64::from));
+        }
+    }
+}
+
+/// `values` holds one column after another. Asking every item every question is quicker than
+/// following each item's own path, because it has no branches.
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn sums(trees: &[Tree], values: &[f32], items: usize) -> Vec<f32> {
+    let (mut sums, mut leaf_of) = (vec![0.0; items], vec![0u32; items]);
+    for tree in trees {
+        leaf_of.fill(0);
+        for (new, &(old, question)) in (1..).zip(&tree.splits) {
+            let Question { column, threshold, takes_missing } = question;
+            for (leaf, &value) in leaf_of.iter_mut().zip(&values[column * items..]) {
+                let moves = (value > threshold) | (takes_missing & value.is_nan());
+                *leaf = if (*leaf == u32::from(old)) & moves { new } else { *leaf };
+            }
+        }
+        sums.iter_mut().zip(&leaf_of).for_each(|(sum, &leaf)| *sum += tree.values[leaf as usize]);
+    }
+    sums
+}

@@ -1,0 +1,188 @@
+//! Gradient-boosted trees, grown leaf by leaf on histograms as in LightGBM (Ke et al. 2017).
+
+mod bins;
+mod boost;
+mod columns;
+mod forest;
+mod grow;
+mod histogram;
+mod split;
+mod targets;
+
+use std::ops::ControlFlow;
+
+use datasets::{Encoding, Input};
+use pto_losses::Loss;
+use serde::Deserialize;
+
+use crate::{Error, Fit, Predict, Predictor, PredictorSpec, Result, Sample, Settings, Validator};
+use bins::Binned;
+use forest::{Forest, MAX_LEAVES};
+
+pub(crate) const TREES: &str = "trees";
+/// A training ends when its trees have this many weights: 6,500 trees of the default size.
+const MAX_WEIGHTS: usize = 1_000_000;
+/// A row's weight in a histogram is a whole number, and all rows' must fit in 28 bits.
+const MAX_ITEMS: usize = 100_000_000;
+const ROUNDS: usize = 400;
+const CHECK_EVERY: usize = 10;
+const PATIENCE: usize = 8;
+/// The share of the instances that each tree learns from.
+const BATCH_SHARE: f64 = 0.5;
+/// A round's nanoseconds for each item, each of its features, and each bin of each leaf.
+const EFFORT_PER_ITEM: f64 = 45.0;
+const EFFORT_PER_CELL: f64 = 2.0;
+const EFFORT_PER_BIN: f64 = 5.0;
+
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Shape {
+    /// The most leaves in a tree.
+    leaves: usize,
+    /// The fewest items in a leaf. By default it follows from their number.
+    leaf_items: Option<usize>,
+    /// The share of the features that each tree may split on.
+    feature_share: f64,
+    /// A leaf's value is that of its items and this many more whose target is 0.
+    ridge: f64,
+    /// The most bins for one column's values.
+    bins: usize,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self { leaves: 31, leaf_items: None, feature_share: 0.6, ridge: 1.0, bins: 127 }
+    }
+}
+
+impl Shape {
+    fn leaf_items(&self, items: usize) -> usize {
+        self.leaf_items.unwrap_or((items / 50).clamp(2, 30))
+    }
+
+    fn check(&self) -> Result<()> {
+        let rules = [
+            ((2..=MAX_LEAVES).contains(&self.leaves), "leaves", "from 2 to 256"),
+            (self.leaf_items != Some(0), "leaf_items", "1 or more"),
+            (
+                self.feature_share > 0.0 && self.feature_share <= 1.0,
+                "feature_share",
+                "above 0, at most 1",
+            ),
+            ((0.0..=1e9).contains(&self.ridge), "ridge", "from 0 to 1e9"),
+            ((2..=255).contains(&self.bins), "bins", "from 2 to 255"),
+        ];
+        match rules.iter().find(|rule| !rule.0) {
+            Some((_, key, range)) => {
+                Err(Error::Invalid(format!("the trees' `{key}` must be {range}")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Trees {
+    shape: Shape,
+    width: usize,
+    heads: usize,
+    /// The samples that [`Predictor::prepare`] was given.
+    binned: Option<Binned>,
+}
+
+pub(crate) fn trees(spec: &PredictorSpec, encoding: &Encoding) -> Result<Box<dyn Predictor>> {
+    let shape: Shape = spec.parse_shape()?;
+    shape.check()?;
+    Ok(Box::new(Trees { shape, width: encoding.width(), heads: encoding.heads(), binned: None }))
+}
+
+impl Trees {
+    fn bin(&self, train: &[Sample], held_out: &[Sample]) -> Result<Binned> {
+        let inputs = || train.iter().chain(held_out).map(|sample| &*sample.input);
+        inputs().try_for_each(|input| check_input(input, self.width, self.heads))?;
+        let items: usize = inputs().map(Input::items).sum();
+        if items > MAX_ITEMS {
+            return Err(Error::Invalid(format!(
+                "there are {items} items and trees take at most {MAX_ITEMS}; use fewer instances"
+            )));
+        }
+        Ok(Binned::new(train, held_out, columns::count(self.width, self.heads), self.shape.bins))
+    }
+}
+
+fn check_input(input: &Input, width: usize, heads: usize) -> Result<()> {
+    if input.width() != width || input.heads() > heads {
+        return Err(Error::Invalid(
+            "the input does not fit the trees; make both from the same encoding".into(),
+        ));
+    }
+    Ok(())
+}
+
+impl Predictor for Trees {
+    fn prepare(&mut self, train: &[Sample], validation: &[Sample]) -> Result<()> {
+        self.binned = Some(self.bin(train, validation)?);
+        Ok(())
+    }
+
+    fn settings(&self, train: &[Sample]) -> Option<Settings> {
+        let mut settings = Settings::new(ROUNDS);
+        settings.batch_size = (BATCH_SHARE * train.len() as f64).ceil() as usize;
+        settings.learning_rate = self.learning_rate();
+        (settings.check_every, settings.patience, settings.smoothing) =
+            (CHECK_EVERY, PATIENCE, true);
+        Some(settings)
+    }
+
+    fn fit(
+        &self,
+        loss: &mut dyn Loss,
+        validator: &Validator,
+        settings: &Settings,
+        progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
+    ) -> Result<Fit> {
+        let (train, held_out) = (validator.train(), validator.held_out());
+        crate::train::check(settings, train)?;
+        let has_all = |binned: &&Binned| {
+            train.iter().chain(held_out).all(|sample| binned.rows_of(&sample.input).is_some())
+        };
+        let binned = match self.binned.as_ref().filter(has_all) {
+            Some(binned) => binned,
+            None => &self.bin(train, held_out)?,
+        };
+        boost::boost(&self.shape, binned, loss, validator, settings, progress)
+    }
+
+    fn load(&self, weights: &[f32]) -> Result<Box<Predict<'static>>> {
+        let (width, heads) = (self.width, self.heads);
+        let forest = Forest::read(weights, columns::count(width, heads))?;
+        Ok(Box::new(move |inputs, outputs| {
+            inputs.iter().try_for_each(|input| check_input(input, width, heads))?;
+            forest.predict(inputs, outputs);
+            Ok(())
+        }))
+    }
+
+    fn effort(&self, samples: &[Sample]) -> f64 {
+        let (features, bins) = match &self.binned {
+            Some(Binned { features, .. }) => {
+                (features.len(), features.iter().map(|own| own.bins()).sum())
+            }
+            None => (self.width, self.width * self.shape.bins),
+        };
+        let items: usize = samples.iter().map(|sample| sample.input.items()).sum();
+        let Shape { feature_share, leaves, .. } = self.shape;
+        let summing =
+            items as f64 * (EFFORT_PER_ITEM + EFFORT_PER_CELL * feature_share * features as f64);
+        let searching = EFFORT_PER_BIN * feature_share * (bins * leaves) as f64 / BATCH_SHARE;
+        (summing + searching) / samples.len() as f64
+    }
+
+    fn weight_count(&self) -> usize {
+        MAX_WEIGHTS
+    }
+
+    fn learning_rate(&self) -> f64 {
+        0.07
+    }
+}
