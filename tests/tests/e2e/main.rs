@@ -14,6 +14,7 @@ mod misleading;
 mod own_solver;
 mod problems;
 mod programs;
+mod reading;
 mod real_data;
 mod report;
 #[cfg(unix)]
