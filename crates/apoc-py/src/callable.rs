@@ -1,6 +1,5 @@
 //! A Python callable as a solver.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use datasets::OwnSolver;
@@ -9,16 +8,8 @@ use pto_solvers::{Decision, Error, Problem, Sense};
 use pyo3::prelude::*;
 use serde_json::Value;
 
-use crate::problem::sense;
-
-thread_local! {
-    /// A solver's error is only text, so the exception itself waits here for the caller.
-    static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
-}
-
-pub fn take_exception() -> Option<PyErr> {
-    RAISED.take()
-}
+use crate::error::keep_exception;
+use crate::sense::sense;
 
 /// An `apoc.Custom`, for instances of one size.
 #[derive(Debug, Clone)]
@@ -79,7 +70,7 @@ impl Problem for Callable {
         };
         Python::attach(ask).map(|()| true).map_err(|exception| {
             let error = Error::Solver(format!("the custom solver raised {exception}"));
-            RAISED.set(Some(exception));
+            keep_exception(exception);
             error
         })
     }

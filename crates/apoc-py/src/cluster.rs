@@ -10,10 +10,12 @@ use apoc_search::{Error, Executor, Study, Trial};
 use pto_train::Fit;
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
+use tracing::subscriber::{self, NoSubscriber};
 
 use crate::callable::Callable;
+use crate::config::Config;
 use crate::error::{from_job, invalid, to_json};
-use crate::job::Config;
+use crate::table::Tables;
 
 #[derive(Serialize, Deserialize)]
 struct Request {
@@ -86,10 +88,18 @@ pub struct Worker {
 #[pymethods]
 impl Worker {
     #[new]
-    fn new(py: Python, config: &Config, custom: Option<&Bound<PyAny>>) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        config: &Config,
+        tables: Tables,
+        custom: Option<&Bound<PyAny>>,
+    ) -> PyResult<Self> {
         let mut job = Job::default();
         job.solver = Callable::own_solver(custom)?;
-        Ok(Self { study: py.detach(|| job.study(&config.0)).map_err(from_job)?, stop: job.stop })
+        tables.give_to(&mut job, &config.0)?;
+        // The client has given the same warnings, with the files' real names.
+        let study = || subscriber::with_default(NoSubscriber::new(), || job.study(&config.0));
+        Ok(Self { study: py.detach(study).map_err(from_job)?, stop: job.stop })
     }
 
     fn run(&self, py: Python, trial: &str) -> PyResult<String> {

@@ -1,9 +1,23 @@
 //! Bad input is a `ValueError`, and work that could not be done a `RuntimeError`.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::{PyErr, PyResult};
+
+thread_local! {
+    /// A solver's error is only text, so the exception itself waits here for the caller.
+    static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
+}
+
+pub fn keep_exception(exception: PyErr) {
+    RAISED.set(Some(exception));
+}
+
+pub fn take_exception() -> Option<PyErr> {
+    RAISED.take()
+}
 
 pub fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
@@ -21,7 +35,7 @@ pub fn from_solver(error: pto_solvers::Error) -> PyErr {
     use pto_solvers::Error::{Solver, TimedOut};
     match error {
         Solver(_) | TimedOut(_) => {
-            crate::callable::take_exception().unwrap_or(PyRuntimeError::new_err(error.to_string()))
+            take_exception().unwrap_or(PyRuntimeError::new_err(error.to_string()))
         }
         _ => invalid(error),
     }

@@ -12,39 +12,10 @@ use serde::Deserialize;
 
 use crate::callable::Callable;
 use crate::cluster::Remote;
+use crate::config::Config;
 use crate::error::{from_job, invalid, to_json};
+use crate::table::Tables;
 use crate::{batch, logs};
-
-#[pyclass(frozen, module = "apoc._native")]
-pub struct Config(pub apoc_run::Config);
-
-#[pymethods]
-impl Config {
-    /// TOML `text` whose paths are relative to `file`.
-    #[new]
-    fn new(text: &str, file: PathBuf, overrides: Vec<String>) -> PyResult<Self> {
-        apoc_run::Config::parse(text, &file, &overrides).map(Self).map_err(from_job)
-    }
-
-    #[staticmethod]
-    fn load(file: PathBuf, overrides: Vec<String>) -> PyResult<Self> {
-        apoc_run::Config::load(&file, &overrides).map(Self).map_err(from_job)
-    }
-
-    #[staticmethod]
-    fn from_json(json: &str, file: PathBuf, overrides: Vec<String>) -> PyResult<Self> {
-        let table: toml::Table = serde_json::from_str(json).map_err(invalid)?;
-        Self::new(&table.to_string(), file, overrides)
-    }
-
-    fn resolved(&self) -> PyResult<String> {
-        self.0.resolved().ok_or_else(|| invalid("a path in the config is not Unicode; rename it"))
-    }
-
-    fn files(&self) -> Vec<(&'static str, PathBuf)> {
-        self.0.files()
-    }
-}
 
 #[derive(Deserialize)]
 struct Options {
@@ -80,6 +51,7 @@ impl Observer for Gauge {
 pub fn run(
     command: &str,
     config: &Config,
+    tables: Tables,
     options: &str,
     progress: &Bound<PyAny>,
     custom: Option<&Bound<PyAny>>,
@@ -88,6 +60,7 @@ pub fn run(
     let (py, gauge) = (progress.py(), Gauge::default());
     let options: Options = serde_json::from_str(options).map_err(invalid)?;
     let mut job = Job::default();
+    tables.give_to(&mut job, &config.0)?;
     (job.seed, job.threads, job.resume) = (options.seed, options.threads, options.resume);
     job.output = options
         .out

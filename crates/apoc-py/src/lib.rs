@@ -5,12 +5,15 @@
 mod batch;
 mod callable;
 mod cluster;
+mod config;
 mod error;
 mod job;
 mod logs;
 mod loss;
 mod model;
 mod problem;
+mod sense;
+mod table;
 
 use pyo3::prelude::*;
 
@@ -19,7 +22,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     logs::start();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<cluster::Worker>()?;
-    module.add_class::<job::Config>()?;
+    module.add_class::<config::Config>()?;
     module.add_class::<loss::Loss>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<problem::Problem>()?;

@@ -7,8 +7,9 @@ use pto_train::ModelFile;
 use pyo3::prelude::*;
 
 use crate::callable::Callable;
-use crate::error::{from_job, invalid, to_json};
+use crate::error::{from_job, invalid, take_exception, to_json};
 use crate::logs;
+use crate::table::{Column, NAME, table};
 
 #[pyclass(frozen, module = "apoc._native")]
 pub struct Model(ModelFile);
@@ -47,37 +48,42 @@ impl Model {
     fn decide(
         &self,
         py: Python,
-        table: PathBuf,
+        table: Vec<Column>,
         custom: Option<&Bound<PyAny>>,
+        partial: bool,
     ) -> PyResult<String> {
-        answer(py, table, custom, |request| apoc_run::decide(&self.0, request))
+        self.answer(py, table, custom, |request| {
+            let decide = if partial { apoc_run::decide_in_part } else { apoc_run::decide };
+            decide(&self.0, request).inspect(|decisions| {
+                decisions.undecided.iter().for_each(|own| tracing::warn!("{}", own.reason));
+            })
+        })
     }
 
     fn evaluate(
         &self,
         py: Python,
-        table: PathBuf,
+        table: Vec<Column>,
         custom: Option<&Bound<PyAny>>,
     ) -> PyResult<String> {
-        answer(py, table, custom, |request| {
+        self.answer(py, table, custom, |request| {
             apoc_run::evaluate(&self.0, request, &Scoring::default())
         })
     }
 }
 
-fn answer<T: serde::Serialize + Send>(
-    py: Python,
-    table: PathBuf,
-    custom: Option<&Bound<PyAny>>,
-    work: impl FnOnce(&Request) -> apoc_run::Result<T> + Send,
-) -> PyResult<String> {
-    let mut request = Request::new(table);
-    request.solver = Callable::own_solver(custom)?;
-    // Python's tables have one spelling, whichever the training table had.
-    request.overrides = ["delimiter=comma", "decimal=point", "encoding=", "header_line=", "sheet="]
-        .map(|setting| format!("data.format.{setting}"))
-        .into();
-    let result = py.detach(|| work(&request));
-    logs::pass_on(py)?;
-    to_json(&result.map_err(|error| crate::callable::take_exception().unwrap_or(from_job(error)))?)
+impl Model {
+    fn answer<T: serde::Serialize + Send>(
+        &self,
+        py: Python,
+        columns: Vec<Column>,
+        custom: Option<&Bound<PyAny>>,
+        work: impl FnOnce(&Request) -> apoc_run::Result<T> + Send,
+    ) -> PyResult<String> {
+        let mut request = Request::of(table(NAME, columns, &self.0.format)?);
+        request.solver = Callable::own_solver(custom)?;
+        let result = py.detach(|| work(&request));
+        logs::pass_on(py)?;
+        to_json(&result.map_err(|error| take_exception().unwrap_or(from_job(error)))?)
+    }
 }

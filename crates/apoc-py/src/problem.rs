@@ -4,22 +4,18 @@ use std::sync::Arc;
 
 use numpy::PyArray1;
 use pto_solvers::{
-    Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Schedule, ScheduleOptions, Sense,
+    Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Schedule, ScheduleOptions,
     ShortestPath, Storage, StorageOptions, TopK, Truth,
 };
 use pyo3::prelude::*;
 
 use crate::batch::{self, Batch, Matrix, Vector};
 use crate::callable::Callable;
-use crate::error::{from_solver, invalid};
+use crate::error::from_solver;
+use crate::sense::sense;
 
 #[pyclass(frozen, module = "apoc._native")]
 pub struct Problem(pub Arc<dyn pto_solvers::Problem>);
-
-pub fn sense(name: &str) -> PyResult<Sense> {
-    serde_json::from_value(name.into())
-        .map_err(|_| invalid(format!("`sense` is {name:?}; give \"min\" or \"max\"")))
-}
 
 fn wrap(problem: pto_solvers::Result<impl pto_solvers::Problem + 'static>) -> PyResult<Problem> {
     Ok(Problem(Arc::new(problem.map_err(from_solver)?)))

@@ -6,6 +6,7 @@ import sys
 import time
 
 import apoc
+import pandas as pd
 import pytest
 from conftest import QUICK, arrays, examples
 from distributed import Client, LocalCluster
@@ -39,6 +40,24 @@ def test_a_search_gives_the_local_model_and_workers_need_no_files(client, config
     assert len(tasks) >= result["trials"] and len({task["worker"] for task in tasks}) == 2
     plugins = client.run(lambda dask_worker: [own for own in dask_worker.plugins if "apoc" in own])
     assert list(plugins.values()) == [[], []]
+
+
+def test_a_pattern_and_a_frame_reach_the_workers(client, config, frame, tmp_path):
+    apoc.search(config, out=tmp_path / "local")
+    for part, rows in frame.groupby(frame.day // 5):
+        rows.to_csv(tmp_path / f"part-{part:02}.csv", index=False)
+    apoc.search(config, client=client, out=tmp_path / "run", set={"data.path": "part-*.csv"})
+    assert model(tmp_path / "run") == model(tmp_path / "local")
+
+    start = pd.Timestamp("2024-03-24", tz="Europe/Berlin")
+    hours = frame.assign(day=start + pd.to_timedelta(frame.index, unit="h"))
+    hours = hours.assign(slot=(frame.index % 5).astype("category")).head(15 * 24 - 1)
+    data = {"instance": "day", "period": "day", "target": "price"}
+    local, remote = (
+        apoc.Estimator(apoc.TopK(2, "min"), data=data, client=own, **QUICK).fit(hours)
+        for own in (None, client)
+    )
+    assert (local.predict(hours) == remote.predict(hours)).all()
 
 
 def test_a_killed_worker_changes_nothing(client, config, tmp_path):

@@ -73,7 +73,7 @@ impl Prepared {
         Ok(Self { checksums, ..Self::new(config, &table, loader)? })
     }
 
-    fn new(config: &Config, table: &Table, loader: &Loader) -> Result<Self> {
+    pub(crate) fn new(config: &Config, table: &Table, loader: &Loader) -> Result<Self> {
         let Loaded { schema, splits, history, warnings, .. } =
             loader.load(table, &config.data.split)?;
         let [train, validation, test] =

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use datasets::table::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
@@ -139,6 +140,13 @@ impl<R: Read> Read for Summing<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|&count| self.1.update(&buffer[..count]))
     }
+}
+
+/// The checksum of a table that has no file.
+pub(crate) fn table_checksum(table: &Table) -> String {
+    let mut summing = Summing::new(io::empty());
+    table.digest(|bytes| summing.1.update(bytes));
+    summing.checksum()
 }
 
 fn checksum(file: impl Read) -> io::Result<String> {

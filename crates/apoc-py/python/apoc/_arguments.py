@@ -3,6 +3,8 @@
 import json
 import operator
 import os
+from collections.abc import Mapping
+from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,16 +42,32 @@ def whole(name: str, value: Any, least: int = 0) -> int:
     return number
 
 
+def zone_name(zone: tzinfo | None) -> str | None:
+    """Such as Europe/Berlin, if `zone` is one of the world's zones."""
+    # zoneinfo, pytz and dateutil each keep it in their own place.
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+    name = name or getattr(zone, "_filename", "").rpartition("zoneinfo/")[2]
+    return name or ("UTC" if zone is not None and zone.tzname(None) == "UTC" else None)
+
+
 def to_json(settings: Any) -> str:
-    """Settings as JSON, with NumPy's numbers and paths as plain ones, and without any None."""
+    """Settings as JSON, with NumPy's numbers, paths and times as plain ones, and without None."""
 
     def plain(value: Any) -> Any:
-        if isinstance(value, dict):
+        if isinstance(value, Mapping):
             return {key: plain(own) for key, own in value.items() if own is not None}
         if isinstance(value, list | tuple):
             return [plain(own) for own in value]
         if isinstance(value, os.PathLike):
             return os.fspath(value)
-        return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+        if isinstance(value, datetime):
+            return value.isoformat(" ").removesuffix(" 00:00:00")
+        if isinstance(value, date | time):
+            return value.isoformat()
+        if isinstance(value, timedelta):
+            return f"{value.total_seconds():f}".rstrip("0").rstrip(".") + "s"
+        if isinstance(value, tzinfo):
+            return zone_name(value) or str(value).removeprefix("UTC")
+        return plain(value.tolist()) if hasattr(value, "tolist") else value
 
     return json.dumps(plain(settings), allow_nan=False)

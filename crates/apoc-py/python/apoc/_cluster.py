@@ -12,6 +12,7 @@ from distributed import WorkerPlugin, get_worker
 
 from . import _native
 from ._arguments import to_json
+from ._tables import Tables
 from .problems import Custom
 
 # The most trials that wait on the cluster at once. Each holds a sleeping thread of the client.
@@ -20,19 +21,20 @@ _LOADING = threading.Lock()
 
 
 class Data(WorkerPlugin):
-    """A job's files. The scheduler gives a plugin once to each worker, even one that joins late."""
+    """A job's data. The scheduler gives a plugin once to each worker, even one that joins late."""
 
-    def __init__(self, config: _native.Config, solver: Custom | None) -> None:
+    def __init__(self, config: _native.Config, tables: Tables, solver: Custom | None) -> None:
         self.name, self.version = f"apoc-{uuid.uuid4().hex}", _native.__version__
-        self.config, self.solver = config.resolved(), solver
-        self.files: dict[str, bytes] = {}
+        self.config, self.tables, self.solver = config.resolved(), tables, solver
+        self.files: dict[str, list[bytes]] = {}
         self.worker: _native.Worker | None = None
         for key, path in config.files():
-            if key == "loss.from":
-                continue  # A trial carries its own loss.
+            # A trial carries its own loss.
+            if key == "loss.from" or (key == "data.path" and tables[0] is not None):
+                continue
             if not path.is_file():
                 raise ValueError(f"{path}: {key} must be a file to go to a cluster; check the path")
-            self.files[key] = path.read_bytes()
+            self.files.setdefault(key, []).append(path.read_bytes())
 
     def load(self) -> _native.Worker:
         if self.version != _native.__version__:
@@ -40,12 +42,15 @@ class Data(WorkerPlugin):
         with _LOADING:
             if self.worker is None:
                 with tempfile.TemporaryDirectory() as folder:
+                    moved = []
                     for key, contents in self.files.items():
-                        Path(folder, key).write_bytes(contents)
-                    moved = [f"{key}={to_json(key)}" for key in self.files]
+                        for number, own in enumerate(contents):
+                            Path(folder, f"{key}-{number:08}").write_bytes(own)
+                        path = f"{key}-*" if len(contents) > 1 else f"{key}-{0:08}"
+                        moved.append(f"{key}={to_json(path)}")
                     config = _native.Config(self.config, Path(folder, "config"), moved)
-                    self.worker = _native.Worker(config, self.solver)
-                self.files.clear()
+                    self.worker = _native.Worker(config, self.tables, self.solver)
+                self.files, self.tables = {}, (None, None)
             return self.worker
 
     def teardown(self, worker: Any) -> None:
@@ -58,13 +63,11 @@ def trial(job: str, text: str) -> str:
 
 
 @contextmanager
-def dispatch(
-    client: Any, config: _native.Config, solver: Custom | None
-) -> Iterator[Callable[[str], Callable[[], str | None]]]:
+def dispatch(client: Any, data: Data) -> Iterator[Callable[[str], Callable[[], str | None]]]:
     """Gives a function that submits a trial, and returns one that waits a moment for it."""
     if not hasattr(client, "register_plugin"):
         raise TypeError(f"`client` is {client!r}; give a distributed.Client")
-    data, futures = Data(config, solver), set()
+    futures = set()
 
     def submit(text: str) -> Callable[[], str | None]:
         future = client.submit(trial, data.name, text, pure=False, retries=2)

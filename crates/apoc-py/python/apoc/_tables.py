@@ -1,39 +1,53 @@
-"""Arrays and data frames become files, which the command line's own reader then reads."""
+"""Arrays and data frames as columns, from which the native half makes a table."""
 
-import csv
-import re
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Mapping, Sequence
+from numbers import Number
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._arguments import Array, numbers
+from ._arguments import Array, numbers, zone_name
 
 TARGET = "c"
 
 
-@contextmanager
-def scratch() -> Iterator[Path]:
-    """A temporary folder that no error mentions, so that the file `X` reads as the argument."""
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            yield Path(folder)
-        except (ValueError, RuntimeError) as error:
-            if error.args and folder in str(error.args[0]):
-                hidden = re.escape(folder) + r".(Estimator(, line \d+)?: )?"
-                error.args = (re.sub(hidden, "", str(error.args[0])),)
-            raise
+class Column(NamedTuple):
+    """Floats with NaN for a gap, or texts with "" for one."""
+
+    name: str
+    cells: Array | list[str]
+    # The texts are numbers, written with a decimal point.
+    is_numeric: bool = False
+    is_categorical: bool = False
+    zone: str | None = None
+
+
+Table: TypeAlias = list[Column]
+# What stands for the files of `data.path` and `data.items`, if anything does.
+Tables: TypeAlias = tuple[Table | None, Table | None]
+
+
+def is_polars(value: Any) -> bool:
+    return hasattr(value, "write_csv") and hasattr(value, "get_columns")
 
 
 def is_frame(value: Any) -> bool:
-    return hasattr(value, "to_csv") and hasattr(value, "columns")
+    return is_polars(value) or (hasattr(value, "iloc") and hasattr(value, "columns"))
+
+
+def names(frame: Any) -> list[str]:
+    return [_name(label) for label in frame.columns]
+
+
+def _name(label: Any) -> str:
+    """The levels of a stacked label are joined, as the rows of a file's header are."""
+    parts = label if isinstance(label, tuple) else (label,)
+    return " ".join(str(part) for part in parts if str(part))
 
 
 def _check_rows(X: Any, y: Any) -> None:
-    if is_frame(X) and hasattr(y, "iloc") and len(X) == len(y) and not X.index.equals(y.index):
+    is_indexed = hasattr(X, "iloc") and hasattr(y, "iloc")
+    if is_indexed and len(X) == len(y) and not X.index.equals(y.index):
         raise ValueError("`y` has another index than `X`; align them, or give `y.to_numpy()`")
 
 
@@ -52,35 +66,93 @@ def arrays(X: Any, y: Any) -> tuple[Array, Array | None]:
     return x, c
 
 
-def write_csv(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([header, *rows])
-
-
-def write_arrays(path: Path, x: Array, c: Array | None, items: Sequence[str] | None) -> None:
-    """One row per instance. An archive can only number its items, so named ones take a CSV."""
-    if items is None:
-        with path.open("wb") as file:
-            np.savez(file, x=x) if c is None else np.savez(file, x=x, c=c)
-        return
+def from_arrays(x: Array, c: Array | None, items: Sequence[str]) -> Table:
+    """A row per instance, with the columns that an .npz archive of `x` and `c` has."""
     features = range(x.shape[-1])
     if x.ndim == 2:
-        header = [f"x_{feature}" for feature in features]
+        table = [Column(f"x_{feature}", x[:, feature]) for feature in features]
     else:
-        header = [f"x{feature}_{item}" for item in items for feature in features]
-    rows = x.reshape(len(x), -1)
+        table = [
+            Column(f"x{feature}_{item}", x[:, at, feature])
+            for feature in features
+            for at, item in enumerate(items)
+        ]
     if c is not None:
-        header, rows = header + [f"{TARGET}_{item}" for item in items], np.hstack([rows, c])
-    write_csv(path, header, rows.tolist())
+        table += [Column(f"{TARGET}_{item}", c[:, at]) for at, item in enumerate(items)]
+    return table
 
 
-def write_frame(path: Path, X: Any, y: Any, target: str) -> None:
+def from_lists(columns: Mapping[str, Sequence[Any]]) -> Table:
+    return [Column(name, [str(cell) for cell in cells]) for name, cells in columns.items()]
+
+
+def from_frame(X: Any, y: Any, target: str) -> Table:
+    """The frame's columns, after the named levels of its index, with any `y` as `target`."""
     if not is_frame(X):
         raise TypeError("`X` must be a data frame, since this model reads its columns by name")
-    if y is not None:
-        _check_rows(X, y)
-        values = numbers("y", y, {1: "one value per row of `X`"})
-        if len(values) != len(X):
-            raise ValueError(f"`y` has {len(values)} values, but `X` has {len(X)} rows")
-        X = X.assign(**{target: values})
-    X.to_csv(path, index=any(name is not None and name not in X for name in X.index.names))
+    if is_polars(X):
+        table = [_from_polars(series) for series in X.get_columns()]
+    else:
+        table = [
+            _from_pandas(_name(name), X.index.get_level_values(level).to_series())
+            for level, name in enumerate(X.index.names)
+            if name is not None and _name(name) not in names(X)
+        ]
+        table += [_from_pandas(_name(name), series) for name, series in X.items()]
+    if y is None:
+        return table
+    _check_rows(X, y)
+    values = numbers("y", y, {1: "one value per row of `X`"})
+    if len(values) != len(X):
+        raise ValueError(f"`y` has {len(values)} values, but `X` has {len(X)} rows")
+    return [column for column in table if column.name != target] + [Column(target, values)]
+
+
+def _from_pandas(name: str, series: Any) -> Column:
+    dtype = series.dtype
+    if dtype.kind == "f" and dtype.itemsize == 8:
+        return Column(name, series.to_numpy(np.float64, na_value=np.nan))
+    if dtype.name == "category":
+        codes, values = series.cat.codes.to_numpy(), series.cat.categories
+    elif dtype.kind == "f":
+        # An index cannot hold every size of float, and a narrow one has its own shortest spelling.
+        narrow = series.to_numpy(getattr(dtype, "numpy_dtype", dtype), na_value=np.nan)
+        return Column(name, ["" if text == "nan" else text for text in map(str, narrow)], True)
+    else:
+        try:
+            codes, values = series.factorize()
+        except TypeError:
+            codes, values = series.map(str, na_action="ignore").factorize()
+    is_time = values.dtype.kind == "M"
+    # A missing cell has the code -1.
+    texts = np.array([*(values.astype(str) if is_time else map(str, values)), ""], dtype=object)
+    return Column(
+        name,
+        texts[codes].tolist(),
+        is_numeric=all(isinstance(value, Number) for value in values),
+        is_categorical=dtype.name == "category",
+        zone=zone_name(values.to_series().dt.tz) if is_time else None,
+    )
+
+
+def _from_polars(series: Any) -> Column:
+    name, dtype = series.name, series.dtype
+    kind, zone = type(dtype).__name__, getattr(dtype, "time_zone", None)
+    if kind == "Float64":
+        return Column(name, series.to_numpy())
+    if kind == "Datetime" and zone is not None:
+        texts = series.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
+    elif kind == "Datetime":
+        is_days = (series.dt.truncate("1d") == series).all()
+        texts = series.dt.to_string("%Y-%m-%d" if is_days else "%Y-%m-%d %H:%M:%S%.f")
+    elif dtype.is_numeric() or kind in ("String", "Categorical", "Enum", "Date"):
+        texts = series.cast(str)
+    else:
+        return Column(name, ["" if cell is None else str(cell) for cell in series.to_list()])
+    is_categorical = kind in ("Categorical", "Enum")
+    return Column(name, texts.fill_null("").to_list(), dtype.is_numeric(), is_categorical, zone)
+
+
+def to_frame(columns: Mapping[str, Sequence[Any]], like: Any) -> Any:
+    """A frame of the same library as `like`, or else the columns as they are."""
+    return type(like)(columns) if is_frame(like) else columns

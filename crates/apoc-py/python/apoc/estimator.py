@@ -2,7 +2,10 @@
 
 import inspect
 import json
-from collections.abc import Mapping
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +22,8 @@ class Estimator:
     """Learns to predict values that lead to good decisions for `problem`.
 
     With arrays, `X` is (instances, features) or (instances, items, features), and `y` is
-    (instances, items). With `data={"instance": ...}`, `X` is a data frame with a row per item, and
-    `y` is a value per row unless `data` names a target column.
+    (instances, items). With `data={"instance": ...}`, `X` is a pandas or polars frame with a row
+    per item, and `y` is a value per row unless `data` names a target column.
 
     `problem` is a `Problem`, or a config's `[problem]`. Without `loss`, one is searched for.
     `data`, `model`, `train`, `search` and `loss` are a config's sections of those names.
@@ -48,25 +51,27 @@ class Estimator:
         """Trains on all the rows, oldest first. The newest 15% also serve as validation data."""
         if not isinstance(self.problem, Problem | Mapping):
             raise TypeError(f"`problem` is {self.problem!r}; give one like apoc.TopK(3, 'min')")
-        with _tables.scratch() as folder:
-            sections = {
-                "data": {"split": [0.85, 0.15, 0.0], **self._write(folder, X, y), "path": "X"},
-                "problem": _section(self.problem),
-                "model": self.model,
-                "train": {"refit": True, **(self.train or {})},
-                "search": self.search,
-                "loss": {"kind": self.loss} if isinstance(self.loss, str) else _paths(self.loss),
-            }
-            config = _native.Config.from_json(to_json(sections), folder / "Estimator", [])
-            options = {**self.get_params(), "out": folder / "run", "solver": self._solver()}
+        data, tables = self._training_tables(X, y)
+        sections = {
+            "data": {"split": [0.85, 0.15, 0.0], **data, "path": "X"},
+            "problem": _section(self.problem),
+            "model": self.model,
+            "train": {"refit": True, **(self.train or {})},
+            "search": self.search,
+            "loss": {"kind": self.loss} if isinstance(self.loss, str) else _paths(self.loss),
+        }
+        with _run_folder() as run:
+            config = _native.Config.from_json(to_json(sections), "Estimator", [])
+            options = {**self.get_params(), "out": run, "solver": self._solver()}
             try:
-                summary = jobs.run("search" if self.loss is None else "train", config, options)
+                command = "search" if self.loss is None else "train"
+                summary = jobs.run(command, config, options, tables)
             except KeyboardInterrupt:
-                if not (folder / "run" / "loss.json").exists():
+                if not (run / "loss.json").exists():
                     raise KeyboardInterrupt from None
-                self._keep(folder / "run", X, y)
+                self._keep(run, X, y)
                 raise KeyboardInterrupt("the estimator holds the best model so far") from None
-            self._keep(folder / "run", X, y)
+            self._keep(run, X, y)
         self.summary_: dict[str, Any] = {
             key: own for key, own in summary.items() if key not in ("model", "report")
         }
@@ -78,11 +83,12 @@ class Estimator:
         self.columns_ = _columns(X, y)
         self.summary_ = {}
 
-    def _write(self, folder: Path, X: Any, y: Any) -> dict[str, Any]:
-        """Writes the training table, and gives its `[data]`."""
+    def _training_tables(self, X: Any, y: Any) -> tuple[dict[str, Any], _tables.Tables]:
+        """The config's `[data]`, and the tables that stand for its files."""
         data, problem = _paths(self.data), self.problem
         fixed = problem._item_columns() if isinstance(problem, Problem) else {}
-        if "instance" in data:
+        has_target = y is None and "target" in data
+        if "instance" in data or (_tables.is_frame(X) and (has_target or "series" in data)):
             if fixed:
                 raise ValueError("with a data frame, give `problem` as a dict that names columns")
             if y is None and "target" not in data:
@@ -90,21 +96,18 @@ class Estimator:
                     '`y` is missing; give it, or name the column in data={"target": ...}'
                 )
             data.setdefault("target", "target")
-            _tables.write_frame(folder / "X", X, y, data["target"])
-            return data
+            return data, (_tables.from_frame(X, y, data["target"]), None)
         x, c = _tables.arrays(X, y)
         if c is None:
             raise ValueError("`y` is missing; give the true values as (instances, items)")
         if isinstance(problem, Problem):
             problem._check_size("y", c.shape[1])
-        names = problem.variables if isinstance(problem, LinearProgram) else None
-        _tables.write_arrays(folder / "X", x, c, names)
-        if fixed:
-            _tables.write_csv(folder / "problem", fixed, zip(*fixed.values(), strict=True))
-            data["items"] = "problem"
+        numbered = [str(item) for item in range(c.shape[1])]
+        items = problem.variables if isinstance(problem, LinearProgram) else numbered
         if x.ndim == 3:
             data["item_columns"] = [f"x{feature}_*" for feature in range(x.shape[2])]
-        return {**data, "wide": True, "target": _tables.TARGET}
+        tables = (_tables.from_arrays(x, c, items), _tables.from_lists(fixed) or None)
+        return {**data, "wide": True, "target": _tables.TARGET}, tables
 
     def predict(self, X: Any) -> Array:
         """A score per item, in the shape of `y`. Only the loss `l2` makes them forecasts."""
@@ -114,33 +117,43 @@ class Estimator:
         """The decisions, in the shape of `y`: 1 for a chosen item, or a variable's value."""
         return self._rows(X, "decision")
 
+    def decisions(self, X: Any, *, partial: bool = False) -> Any:
+        """What `apoc decide` prints: `instance`, `item`, `prediction` and `decision`.
+
+        They are a frame like `X`, or for arrays a dict of lists. With `partial`, an instance that
+        has no decision is left out with a warning, where otherwise it is an error.
+        """
+        rows = self._decided(self._table(X, None)[0], partial)
+        keys = ("instance", "item", "prediction", "decision")
+        return _tables.to_frame({key: [row[key] for row in rows] for key in keys}, X)
+
     def regret(self, X: Any, y: Any = None) -> float:
         """The mean regret of its decisions, in the target's units."""
-        with _tables.scratch() as folder:
-            if self._write_rows(folder / "X", X, y) and y is None:
-                raise ValueError("`y` is missing; give the true values as (instances, items)")
-            result = self._model().evaluate(folder / "X", self._solver())
-        return float(json.loads(result)["test"]["mean"])
+        table, from_arrays = self._table(X, y)
+        if from_arrays and y is None:
+            raise ValueError("`y` is missing; give the true values as (instances, items)")
+        return float(json.loads(self._model().evaluate(table, self._solver()))["test"]["mean"])
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the regret, since scikit-learn maximises."""
         return -self.regret(X, y)
 
     def _rows(self, X: Any, key: str) -> Array:
-        with _tables.scratch() as folder:
-            from_arrays = self._write_rows(folder / "X", X, None)
-            rows = json.loads(self._model().decide(folder / "X", self._solver()))["rows"]
-        values = np.array([row[key] for row in rows], dtype=np.float64)
+        table, from_arrays = self._table(X, None)
+        values = np.array([row[key] for row in self._decided(table, False)], dtype=np.float64)
         return values.reshape(len(X), -1) if from_arrays else values
 
-    def _write_rows(self, path: Path, X: Any, y: Any) -> bool:
-        """Writes a table like the training table. Says whether that came from arrays."""
+    def _decided(self, table: _tables.Table, partial: bool) -> list[dict[str, Any]]:
+        return list(json.loads(self._model().decide(table, self._solver(), partial))["rows"])
+
+    def _table(self, X: Any, y: Any) -> tuple[_tables.Table, bool]:
+        """A table like the training table, and whether that came from arrays."""
         schema = json.loads(self._model().schema())
         columns = schema["columns"]
-        named = _tables.is_frame(X) and all(own["column"] in X for own in schema["features"])
+        needed = {own["column"] for own in schema["features"]}
+        named = _tables.is_frame(X) and needed <= set(_tables.names(X))
         if columns["wide"] is None or columns["target"] != _tables.TARGET or (named and y is None):
-            _tables.write_frame(path, X, y, columns["target"])
-            return False
+            return _tables.from_frame(X, y, columns["target"]), False
         for name, now in _columns(X, y).items():
             if now != (then := getattr(self, "columns_", {}).get(name, now)):
                 raise ValueError(f"`{name}` has the columns {now}, but training had {then}")
@@ -153,9 +166,7 @@ class Estimator:
             )
         if c is not None and c.shape[1] != len(items):
             raise ValueError(f"`y` has {c.shape[1]} items per row, but training had {len(items)}")
-        numbered = items == [str(item) for item in range(len(items))]
-        _tables.write_arrays(path, x, c, None if numbered else items)
-        return True
+        return _tables.from_arrays(x, c, items), True
 
     def save(self, path: FilePath) -> None:
         """Writes the model file, which `apoc decide` reads too."""
@@ -193,6 +204,19 @@ class Estimator:
         from sklearn.utils import Tags, TargetTags
 
         return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+
+
+@contextmanager
+def _run_folder() -> Iterator[Path]:
+    """A place for the run while it lasts. No error names it, nor the config that `fit` makes up."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            yield Path(folder, "run")
+        except (ValueError, RuntimeError) as error:
+            hidden = re.escape(folder) + r".|^Estimator(, line \d+)?: "
+            if error.args and isinstance(error.args[0], str) and re.search(hidden, error.args[0]):
+                error.args = (re.sub(hidden, "", error.args[0]),)
+            raise
 
 
 def _columns(X: Any, y: Any) -> dict[str, list[Any]]:

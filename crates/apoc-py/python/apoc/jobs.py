@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from . import _native
 from ._arguments import FilePath, to_json, whole
+from ._tables import Tables
 from .problems import Custom
 
 Progress: TypeAlias = bool | Callable[[str, int, int], object] | None
@@ -59,7 +60,9 @@ def _load(config: Config, options: Mapping[str, Any]) -> _native.Config:
     return _native.Config.load(config, overrides)
 
 
-def run(command: str, config: _native.Config, options: Mapping[str, Any]) -> dict[str, Any]:
+def run(
+    command: str, config: _native.Config, options: Mapping[str, Any], tables: Tables = (None, None)
+) -> dict[str, Any]:
     threads, solver, submit = options.get("threads"), options.get("solver"), None
     flags = {
         "seed": whole("seed", options.get("seed", 0)),
@@ -72,14 +75,15 @@ def run(command: str, config: _native.Config, options: Mapping[str, Any]) -> dic
         if options.get("client") is not None:
             from . import _cluster
 
-            submit = stack.enter_context(_cluster.dispatch(options["client"], config, solver))
+            data = _cluster.Data(config, tables, solver)
+            submit = stack.enter_context(_cluster.dispatch(options["client"], data))
             flags["threads"] = flags["threads"] or _cluster.IN_FLIGHT
         progress = options.get("progress")
         if not callable(progress):
             attended = sys.stderr.isatty() or "ipykernel" in sys.modules
             progress = _Bar(attended if progress is None else progress)
             stack.callback(progress.clear)
-        result = _native.run(command, config, to_json(flags), progress, solver, submit)
+        result = _native.run(command, config, tables, to_json(flags), progress, solver, submit)
     return dict(json.loads(result))
 
 

@@ -16,10 +16,12 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use apoc_search::{Executor, Local, Observer, Silent, Study};
-use datasets::OwnSolver;
+use datasets::table::Table;
+use datasets::{Loader, OwnSolver};
 use pto_train::ModelFile;
 
 use crate::prepare::{Prepared, loader};
+use crate::stamp::table_checksum;
 use crate::{Config, Error, Output, Result, files, folder};
 
 /// What the jobs that train have in common: a seed, threads, a place for results and an observer.
@@ -42,6 +44,10 @@ pub struct Job<'a> {
     pub executor: Arc<dyn Executor>,
     /// Solves a `command` problem in this process, in place of the config's program.
     pub solver: Option<OwnSolver>,
+    /// A table in memory, in place of the file that `data.path` names.
+    pub table: Option<Table>,
+    /// Likewise the table of a wide table's items, in place of `data.items`.
+    pub items: Option<Table>,
 }
 
 impl Default for Job<'_> {
@@ -55,6 +61,8 @@ impl Default for Job<'_> {
             stop: Arc::default(),
             executor: Arc::new(Local),
             solver: None,
+            table: None,
+            items: None,
         }
     }
 }
@@ -67,7 +75,19 @@ impl Job<'_> {
     }
 
     fn prepare(&self, config: &Config) -> Result<Prepared> {
-        Prepared::read(config, &loader(config, self.solver.as_ref())?)
+        self.prepare_by(config, loader(config, self.solver.as_ref())?)
+    }
+
+    fn prepare_by(&self, config: &Config, loader: Loader) -> Result<Prepared> {
+        let loader = loader.with_items(self.items.clone());
+        let mut data = match &self.table {
+            Some(table) => Prepared::new(config, table, &loader)?,
+            None => Prepared::read(config, &loader)?,
+        };
+        for (key, table) in [("data.path", &self.table), ("data.items", &self.items)] {
+            data.checksums.extend(table.as_ref().map(|own| (key.into(), table_checksum(own))));
+        }
+        Ok(data)
     }
 
     fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {

@@ -22,12 +22,19 @@ pub struct Request {
     pub command: Option<Vec<String>>,
     /// In place of that program, a solver in this process.
     pub solver: Option<OwnSolver>,
+    /// A table in memory, in place of the file at `data`. No `overrides` apply to it.
+    pub table: Option<Table>,
 }
 
 impl Request {
     /// The table at `data`, read as the training table was.
     pub fn new(data: impl Into<PathBuf>) -> Self {
         Self { data: data.into(), ..Self::default() }
+    }
+
+    /// A table in memory. Make it with the model's `format` to have it read as in training.
+    pub fn of(table: Table) -> Self {
+        Self { table: Some(table.clone()), ..Self::new(table.name()) }
     }
 
     pub(super) fn open(&self, model: &ModelFile) -> Result<(Schema, Table)> {
@@ -46,6 +53,10 @@ impl Request {
         if let Some(solver) = &self.solver {
             schema.allow_solver(solver.clone())?;
         }
-        Ok((schema, tables::read(&self.data, &format_with(&model.format, &self.overrides)?)?))
+        let table = match &self.table {
+            Some(table) => table.clone(),
+            None => tables::read(&self.data, &format_with(&model.format, &self.overrides)?)?,
+        };
+        Ok((schema, table))
     }
 }

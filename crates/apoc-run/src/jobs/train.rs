@@ -20,7 +20,7 @@ impl Job<'_> {
     /// [`Self::train`] on every row, for the model that goes into use. There is no test regret.
     pub fn train_on_all(&self, config: &Config) -> Result<Summary> {
         let loader = loader(config, self.solver.as_ref())?.with_all_rows(true);
-        let mut data = Prepared::read(config, &loader)?;
+        let mut data = self.prepare_by(config, loader)?;
         absorb_test(&mut data.splits);
         let mut config = config.clone();
         config.train.refit = Some(true);

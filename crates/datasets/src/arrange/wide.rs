@@ -1,5 +1,6 @@
 //! The wide shape: one row per instance, with a column for each item's target.
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,9 @@ pub struct Wide {
     pub item_columns: Vec<String>,
     /// A table with a row per item, for what never changes, such as weights or an arc's ends.
     pub items: Option<PathBuf>,
+    /// That table, if it is in memory. It takes the place of `items`.
+    #[serde(skip)]
+    pub items_table: Option<Table>,
 }
 
 /// What the training table settled, so that a table without targets can be stacked too.
@@ -45,7 +49,7 @@ pub(crate) fn matches<'a>(table: &'a Table, pattern: &str) -> Vec<(&'a str, &'a 
         let (head, rest) = column.name().split_at_checked(start.len())?;
         let (middle, tail) = rest.split_at_checked(rest.len().checked_sub(end.len())?)?;
         let fits = head.eq_ignore_ascii_case(&start) && tail.eq_ignore_ascii_case(end);
-        (fits && !middle.is_empty()).then_some((middle, column))
+        (fits && !middle.is_empty()).then_some((middle.trim(), column))
     };
     table.columns().iter().filter_map(fit).collect()
 }
@@ -53,7 +57,16 @@ pub(crate) fn matches<'a>(table: &'a Table, pattern: &str) -> Vec<(&'a str, &'a 
 /// Each item's column of `pattern`.
 fn per_item<'a>(table: &'a Table, pattern: &str, items: &[String]) -> Result<Vec<&'a Column>> {
     let (start, end) = ends(pattern);
-    items.iter().map(|item| Ok(table.column(&format!("{start}{item}{end}"))?)).collect()
+    // In `Close AAA`, the pattern `Close*` leaves a space that is no part of the item's name.
+    let is_padded = |(item, column): &(&str, &Column)| {
+        column.name().len() > start.len() + item.len() + end.len()
+    };
+    let padded: HashMap<_, _> = matches(table, pattern).into_iter().filter(is_padded).collect();
+    let find = |item: &String| match padded.get(item.as_str()) {
+        Some(column) => table.column(column.name()),
+        None => table.column(&format!("{start}{item}{end}")),
+    };
+    items.iter().map(|item| Ok(find(item)?)).collect()
 }
 
 impl Stacking {
@@ -86,18 +99,24 @@ impl Stacking {
                 table.name()
             );
         }
-        let fixed = match &wide.items {
-            Some(path) => fixed(&Table::read(path, &Format::default())?, columns, &items)?,
-            None => Vec::new(),
+        let fixed = match (&wide.items_table, &wide.items) {
+            (Some(table), _) => fixed(table, columns, &items)?,
+            (_, Some(path)) => fixed(&Table::read(path, &Format::default())?, columns, &items)?,
+            _ => Vec::new(),
         };
         Ok(Self { items, fixed })
     }
 
     /// `table` with one row per item. It may lack the target's columns, but not just some of them.
     pub(crate) fn stack(&self, table: &Table, target: &str, patterns: &[String]) -> Result<Table> {
-        let has_targets = self.items.chunks(1).any(|item| per_item(table, target, item).is_ok());
+        let (start, end) = ends(target);
+        let present: HashSet<_> = matches(table, target).iter().map(|found| found.0).collect();
+        let is_there = |item: &String| {
+            present.contains(item.as_str()) || table.column(&format!("{start}{item}{end}")).is_ok()
+        };
+        let has_targets = self.items.iter().any(is_there);
         let mut sources = vec![(ROW, Source::RowNumber), (ITEM, Source::Texts(&self.items))];
-        let mut taken = std::collections::HashSet::new();
+        let mut taken = HashSet::new();
         for pattern in patterns.iter().map(String::as_str).chain(has_targets.then_some(target)) {
             let own = per_item(table, pattern, &self.items)?;
             taken.extend(own.iter().map(|column| column.name()));

@@ -69,6 +69,8 @@ impl Schema {
             named.extend(columns.series.as_deref().into_iter().chain(columns.filter.columns()));
             named.extend(columns.features.iter().flatten().map(String::as_str));
             stacking = Some(Stacking::new(table, &columns, wide, &named)?);
+            // The stacking has its cells now.
+            columns.wide.iter_mut().for_each(|wide| wide.items_table = None);
             columns.item.get_or_insert(wide::ITEM.into());
             if columns.instance.is_empty() {
                 columns.instance = wide::ROW.into();

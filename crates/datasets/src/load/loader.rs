@@ -55,6 +55,14 @@ impl Loader {
         Self { solver, ..self }
     }
 
+    /// Gives a wide table's `items` from memory, in place of any file.
+    pub fn with_items(mut self, items: Option<Table>) -> Self {
+        if let Some(wide) = &mut self.columns.wide {
+            wide.items_table = items.or(wide.items_table.take());
+        }
+        self
+    }
+
     /// The scenarios of `table`, divided by `split`.
     pub fn load(&self, table: &Table, split: &Split) -> Result<Loaded> {
         let (schema, labelled, folds) = self.run(table, Some(split))?;

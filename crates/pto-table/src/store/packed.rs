@@ -82,6 +82,10 @@ impl PackedCells {
         self.bytes.len()
     }
 
+    pub fn packed(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub fn append(&mut self, other: &Self) {
         self.bytes.extend_from_slice(&other.bytes);
         self.plain += other.plain;

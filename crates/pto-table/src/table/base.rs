@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     format::{Conventions, Format},
     read,
-    store::Sheet,
+    store::{Field, Sheet},
 };
 
 /// Named columns of equal length. A clone shares the cells.
@@ -20,6 +20,13 @@ pub struct Table {
     pub(super) sheet: Arc<Sheet>,
     pub(super) conventions: Conventions,
     columns: Vec<Column>,
+}
+
+/// A table equals its own clones, and no other.
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.sheet, &other.sheet) && self.conventions == other.conventions
+    }
 }
 
 impl Table {
@@ -80,6 +87,16 @@ impl Table {
         Conventions {
             decimal: unanimous(marks::proven(&self.sheet)),
             date_order: unanimous(orders::proven(&self.sheet)),
+        }
+    }
+
+    /// Gives `update` bytes that stand for all the columns' contents, for a checksum.
+    #[doc(hidden)]
+    pub fn digest(&self, mut update: impl FnMut(&[u8])) {
+        for Field { name, cells, declared, .. } in &self.sheet.fields {
+            let head = (name, &declared.zone, declared.is_categorical, cells.bytes());
+            update(format!("{head:?}").as_bytes());
+            update(cells.packed());
         }
     }
 
