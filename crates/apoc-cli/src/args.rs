@@ -79,6 +79,9 @@ pub enum Command {
         /// Add a line for each other variable that is not 0: a linear program's, or a store's levels
         #[arg(long)]
         all_variables: bool,
+        /// Take the past targets from this table, and decide every instance of DATA
+        #[arg(long, value_name = "FILE")]
+        history: Option<PathBuf>,
     },
     /// Measure a saved model's regret on rows whose target is known
     Evaluate {

@@ -52,9 +52,11 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
         Command::Compare { config, run } => {
             printer.print(&saving(run).compare(&load(config)?)?, text::comparison)
         }
-        Command::Decide { rows, csv, all_variables } => {
+        Command::Decide { rows, csv, all_variables, history } => {
             let model = open_model(&rows.model)?;
-            let mut decisions = apoc_run::decide_in_part(&model, &request(rows))?;
+            let mut request = request(rows);
+            request.history = history.clone();
+            let mut decisions = apoc_run::decide_in_part(&model, &request)?;
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
             }

@@ -18,9 +18,8 @@ pub fn demo(out: &mut dyn Write, result: &Summary) -> Result<()> {
     writeln!(out, "\nFor your own table, start with `apoc init DATA`.")
 }
 
-pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
-    let searched = result.trials > 0;
-    match searched {
+fn loss(out: &mut dyn Write, result: &Summary) -> Result<()> {
+    match result.trials > 0 {
         true => writeln!(out, "The loss found in {} trials:", result.trials)?,
         false => writeln!(out, "The loss:")?,
     }
@@ -33,6 +32,34 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
             writeln!(out, "The model averages {models} predictors, from the best {losses} losses.")?
         }
     }
+    Ok(())
+}
+
+fn blend(out: &mut dyn Write, result: &Summary) -> Result<()> {
+    match result.trials {
+        0 => writeln!(out, "The model:")?,
+        trials => writeln!(out, "The model found in {trials} trials:")?,
+    }
+    for part in &result.parts {
+        writeln!(out, "  {:3.0}%  {}", 100.0 * part.share, part.predictor)?;
+        part.loss.iter().try_for_each(|line| writeln!(out, "        loss: {line}"))?;
+        let worth = part.worth.map_or(String::new(), |worth| match worth > 0.0 {
+            true => format!("; without it the blend has {} more", number(worth)),
+            false => "; the blend did as well without it".into(),
+        });
+        writeln!(out, "        held-out regret {} by itself{worth}", number(part.alone))?;
+    }
+    let l2 = result.baseline.as_ref().and_then(|l2| l2.predictor.as_ref());
+    l2.iter().try_for_each(|l2| writeln!(out, "The l2 baseline is {l2}."))
+}
+
+pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
+    let searched = result.trials > 0;
+    if result.parts.is_empty() {
+        loss(out, result)?
+    } else {
+        blend(out, result)?
+    }
     if result.timed_out {
         writeln!(out, "The time limit ended the search early; this is the best so far.")?;
     }
@@ -44,7 +71,11 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
         vec![name.into(), mean(validation), shown, share]
     };
     let mut rows = vec![row(
-        if searched { "searched loss" } else { "this loss" },
+        match searched {
+            _ if !result.parts.is_empty() => "this model",
+            true => "searched loss",
+            false => "this loss",
+        },
         &result.validation,
         result.test,
     )];

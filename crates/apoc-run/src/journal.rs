@@ -165,7 +165,11 @@ impl Executor for Journal {
         trial: &Trial,
         progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
     ) -> apoc_search::Result<Fit> {
-        if let Some(entry) = self.look_up::<Entry<Trial, Fit>>(trial) {
+        // An earlier release may have made other inputs of the same table.
+        let fits = |fit: &Fit| {
+            fit.member.predictor().is_some() || study.model(vec![fit.member.clone()]).is_ok()
+        };
+        if let Some(entry) = self.look_up::<Entry<Trial, Fit>>(trial).filter(|own| fits(&own.fit)) {
             return Ok(entry.fit);
         }
         let mut is_whole = true;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, files, folder};
 
-const VERSION: u64 = 1;
+/// Version 2 added each loss's predictor and share.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct LossFile {
@@ -17,7 +18,8 @@ pub(crate) struct LossFile {
 
 impl LossFile {
     pub(crate) fn new(losses: &[Candidate]) -> Self {
-        Self { version: VERSION, losses: losses.to_vec() }
+        let is_plain = losses.iter().all(|loss| loss.predictor.is_none());
+        Self { version: if is_plain { 1 } else { VERSION }, losses: losses.to_vec() }
     }
 }
 

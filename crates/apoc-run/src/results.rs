@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use apoc_search::{Estimate, Shortfall};
+use apoc_search::{Estimate, Part, Shortfall};
 use datasets::Scenario;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
@@ -73,9 +73,12 @@ pub struct Summary {
     /// The share of targets that were filled, if any was.
     #[serde(default)]
     pub filled: Option<crate::Filled>,
-    /// After a search, the same network trained with l2.
+    /// After a search, the best predictor that was trained with l2.
     pub baseline: Option<Baseline>,
-    /// The loss in words, a line per term.
+    /// What the model blends, largest share first, if the search chose its predictors.
+    #[serde(default)]
+    pub parts: Vec<Part>,
+    /// The loss in words, a line per term. In a blend, that of the largest part.
     pub loss: Vec<String>,
     /// Its learning rate.
     pub learning_rate: f64,
@@ -163,6 +166,9 @@ impl Span {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Baseline {
+    /// Its predictor in words, if the search chose that.
+    #[serde(default)]
+    pub predictor: Option<String>,
     /// Its regret on the validation data.
     pub validation: RegretSummary,
     /// Its regret on the test data.

@@ -89,7 +89,8 @@ impl Stamp {
         let mut changes = Vec::new();
         for key in then.keys().chain(now.keys().filter(|key| !then.contains_key(*key))) {
             let [then, now] = [&then, &now].map(|all| all.get(key).map_or("unset", String::as_str));
-            if then != now {
+            // Before there was "auto", a run that named no kind saved "mlp".
+            if then != now && (key.as_str(), then, now) != ("model.kind", "mlp", "auto") {
                 changes.push(match self.checksums.contains_key(key) {
                     true => format!("the data in the file of {key} has changed"),
                     false => format!("{key} was {then} and is now {now}"),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::curves::Curves;
 use crate::runner::{Runner, Single};
 use crate::trial::Stream;
-use crate::{Candidate, Error, Observer, Outlook, Result, Study, Trial};
+use crate::{Candidate, Error, Observer, Outlook, Part, Result, Study, Trial, auto};
 
 /// A model has hardly trained if it had less than this share of a training's steps.
 const HARDLY: f64 = 0.2;
@@ -30,6 +30,8 @@ pub struct Trained {
     pub forecasts: bool,
     /// There is one if a deadline or a slow solver left it under a fifth of a training.
     pub hardly_trained: Option<Shortfall>,
+    /// What it blends, largest share first, if a search raced predictors for it.
+    pub parts: Vec<Part>,
 }
 
 /// How far a training fell short.
@@ -49,7 +51,8 @@ impl fmt::Display for Shortfall {
     }
 }
 
-/// Trains a final model and refits it as the study's options say. Its predictors take `losses` in turn.
+/// Trains a final model and refits it as the study's options say. Its predictors take `losses` in turn,
+/// unless those have shares, and are then blended as the search did.
 pub fn train(
     study: &Study,
     losses: &[Candidate],
@@ -64,7 +67,15 @@ pub fn train(
         study.check(&loss.recipe)?;
     }
     let study = for_losses(study, losses).with_pool_grown(observer)?.sparing_validation();
-    Ok(finish(&mut Runner::new(&study, observer), losses.to_vec(), seed)?.0)
+    let mut runner = Runner::new(&study, observer);
+    match is_blend(losses) {
+        true => auto::train(&mut runner, losses, seed),
+        false => Ok(finish(&mut runner, losses.to_vec(), seed)?.0),
+    }
+}
+
+pub(crate) fn is_blend(losses: &[Candidate]) -> bool {
+    losses.iter().all(|loss| loss.share.is_some_and(|share| share > 0.0 && share <= 1.0))
 }
 
 /// `study`, without its pool if filling that would take more solves than one plain training.
@@ -131,6 +142,7 @@ pub(crate) fn finish(
         model: refitted.unwrap_or(validated),
         validation,
         forecasts: losses.iter().take(budget.models).all(Candidate::forecasts),
+        parts: Vec::new(),
         hardly_trained: ((steps as f64) < HARDLY * shortfall.wanted as f64).then_some(shortfall),
     };
     Ok((trained, losses))

@@ -1,4 +1,4 @@
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use datasets::{Encoding, EncodingOptions, Scenario};
@@ -33,7 +33,9 @@ impl Encoded {
         options: EncodingOptions,
     ) -> Result<Self> {
         let encoding = Arc::new(Encoding::fit(&scenarios[..train], options)?);
-        Ok(Self { options, samples: Sample::encode(&encoding, scenarios)?, encoding, train })
+        let mut samples = Sample::encode_training(&encoding, &scenarios[..train])?;
+        samples.extend(Sample::encode(&encoding, &scenarios[train..])?);
+        Ok(Self { options, samples, encoding, train })
     }
 }
 
@@ -103,6 +105,14 @@ impl Learner {
         let mut fit = self.predictor.fit(&mut *loss, &validator, &settings, progress)?;
         fit.member = fit.member.trained_as(self.spec.clone(), encoding.clone());
         Ok(fit)
+    }
+
+    /// The cost that `fit` predicts for each item of the samples at `positions`.
+    pub(crate) fn costs(&self, fit: &Fit, positions: Range<usize>) -> Result<Vec<f64>> {
+        let inputs: Vec<_> = self.data.samples[positions].iter().map(|own| &*own.input).collect();
+        let mut outputs = Vec::new();
+        self.predictor.load(fit.member.weights())?(&inputs, &mut outputs)?;
+        Ok(outputs.into_iter().map(|output| fit.member.cost(output)).collect())
     }
 
     /// Gives `fit` its regret on `held_out`, and moves its curve by as much as that changes it.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod auto;
 mod budget;
 mod clock;
 mod compare;
@@ -24,11 +25,12 @@ mod study;
 mod trial;
 mod tune;
 
+pub use auto::Part;
 pub use compare::{Comparison, Estimate, Method, MethodResult, Skipped, compare};
 pub use ensemble::{Shortfall, Trained, train};
 pub use error::{BestSoFar, Error, Result};
 pub use executor::{Executor, Local};
-pub use options::{ModelKind, ModelOptions, SearchOptions, SpaceKind, TrainOptions};
+pub use options::{Effort, ModelKind, ModelOptions, SearchOptions, SpaceKind, TrainOptions};
 pub use outlook::Outlook;
 pub use pool::PoolStore;
 pub use runner::{Observer, Record, Silent};

@@ -14,12 +14,15 @@ use crate::{Error, Result, policy};
 #[non_exhaustive]
 pub enum ModelKind {
     /// A network of ReLU layers.
-    #[default]
     Mlp,
     /// One weight per feature.
     Linear,
     /// Gradient-boosted trees.
     Trees,
+    /// A search races all of these and blends the best, unless a setting of the network or of the
+    /// policy is given. Anything else takes it as [`Self::Mlp`].
+    #[default]
+    Auto,
 }
 
 /// The predictor and its inputs.
@@ -38,11 +41,18 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
+    /// Whether they and `train` leave the predictor to the search.
+    pub(crate) fn leave_open(&self, train: &TrainOptions) -> bool {
+        let TrainOptions { refit, pool, averaged, .. } = *train;
+        *self == Self::default()
+            && *train == TrainOptions { refit, pool, averaged, ..TrainOptions::default() }
+    }
+
     /// The predictor that they describe.
     pub fn predictor(&self) -> PredictorSpec {
         let hidden = || self.hidden.clone().unwrap_or_else(|| vec![64, 64]);
         let mut spec = match self.kind {
-            ModelKind::Mlp => PredictorSpec::new("mlp").with("hidden", hidden()),
+            ModelKind::Mlp | ModelKind::Auto => PredictorSpec::new("mlp").with("hidden", hidden()),
             ModelKind::Linear => PredictorSpec::new("linear"),
             ModelKind::Trees => PredictorSpec::new("trees"),
         };
@@ -108,6 +118,20 @@ pub enum SpaceKind {
     Dense,
 }
 
+/// How much a search tries.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Effort {
+    /// A first look, from a few candidates on one fold.
+    Quick,
+    /// Every start, and the best on several folds.
+    #[default]
+    Normal,
+    /// Also the policy's rounds around the best network's loss, and more folds.
+    Thorough,
+}
+
 /// The search's space, policy and budget.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -115,6 +139,8 @@ pub enum SpaceKind {
 pub struct SearchOptions {
     /// What to search.
     pub space: SpaceKind,
+    /// How much to try.
+    pub effort: Effort,
     /// `reinforce`, `ppo2` or `random`.
     pub policy: Option<String>,
     /// The paper's T.
@@ -140,6 +166,11 @@ pub struct SearchOptions {
 }
 
 impl SearchOptions {
+    /// Whether they say nothing of the space or the policy.
+    pub(crate) fn leave_open(&self) -> bool {
+        *self == Self { effort: self.effort, time_limit: self.time_limit, ..Self::default() }
+    }
+
     /// The filters that a search starts from, and their reception field.
     #[doc(hidden)]
     pub fn bank(&self) -> (Vec<Filter>, usize) {

@@ -10,7 +10,7 @@ use atgp_loss::Recipe;
 use crate::clock::cores;
 use crate::pool::PROBES;
 use crate::race::Heat;
-use crate::{Candidate, Result, SearchOptions, Study, ensemble, search, tune};
+use crate::{Candidate, Effort, Result, SearchOptions, Study, auto, ensemble, search, tune};
 
 /// With early stopping, a training typically takes this share of its steps.
 const STEPS_TAKEN: f64 = 0.8;
@@ -51,7 +51,11 @@ impl Outlook {
     /// [`crate::search`], with the pool if that is not yet grown.
     pub fn of_search(study: &Study, options: &SearchOptions) -> Result<Self> {
         options.check()?;
-        Ok(Self::of_pool(study) + search::outlook(study, options))
+        Ok(Self::of_pool(study)
+            + match study.races_predictors(options) {
+                true => auto::outlook(study, options.effort, None),
+                false => search::outlook(study, options),
+            })
     }
 
     /// [`crate::tune`] of `recipe` and then [`crate::train`], once a search has grown the pool.
@@ -64,7 +68,11 @@ impl Outlook {
     pub fn of_training(study: &Study, losses: &[Candidate]) -> Self {
         let recipes: Vec<_> = losses.iter().map(|loss| loss.recipe.clone()).collect();
         let study = &ensemble::for_losses(study, losses);
-        Self::of_pool(study) + ensemble::outlook(study, &recipes)
+        Self::of_pool(study)
+            + match ensemble::is_blend(losses) {
+                true => auto::outlook(study, Effort::Normal, Some(losses)),
+                false => ensemble::outlook(study, &recipes),
+            }
     }
 
     /// The same, cut down in proportion to a time limit of this many `seconds`.

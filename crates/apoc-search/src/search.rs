@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use atgp_loss::Recipe;
 
+use crate::auto::{self, Raced};
 use crate::ensemble::{self, finish};
 use crate::policy::{self, Distribution, Tuning};
 use crate::race::{Entrant, Heat, race, trainings};
@@ -12,7 +13,8 @@ use crate::space::{Mixed, Paper, Space};
 use crate::trial::Stream;
 use crate::tune::{self, tune_with};
 use crate::{
-    Candidate, Error, Observer, Outlook, Record, Result, SearchOptions, SpaceKind, Study, Trained,
+    Candidate, Effort, Error, Observer, Outlook, Record, Result, SearchOptions, SpaceKind, Study,
+    Trained,
 };
 
 /// The most losses that the final model averages over.
@@ -37,6 +39,8 @@ pub struct Found {
     pub losses: Vec<Candidate>,
     /// The final model.
     pub trained: Trained,
+    /// The best predictor that was trained with l2, if predictors were raced.
+    pub baseline: Option<Trained>,
     /// Every trial, in order.
     pub records: Vec<Record>,
     /// Whether the time limit ended the search before its budget did.
@@ -51,10 +55,28 @@ pub fn search(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Found> {
-    search_from(study, options, None, seed, observer)
+    if !study.races_predictors(options) {
+        return search_from(study, options, None, seed, observer);
+    }
+    let study = &ready(study, options, observer)?;
+    let mut runner = Runner::new(study, observer);
+    let Raced { trained, losses, baseline, timed_out } =
+        auto::search(&mut runner, options.effort, seed, |runner, network| {
+            refine(runner, network, options, seed)
+        })?;
+    let timed_out = timed_out || study.pool_is_short || runner.out_of_time();
+    Ok(Found { losses, trained, baseline, timed_out, records: runner.records })
 }
 
-/// [`search`], with the paper's grid search skipped if `tuned` is its result.
+/// `study` with its deadline set and its pool grown.
+fn ready(study: &Study, options: &SearchOptions, observer: &dyn Observer) -> Result<Study> {
+    options.check()?;
+    let limit = options.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
+    let study = limit.map_or_else(|| study.clone(), |deadline| study.with_deadline(deadline));
+    Ok(study.with_pool_grown(observer)?.sparing_validation())
+}
+
+/// [`search`] for a loss alone, with the paper's grid search skipped if `tuned` is its result.
 pub(crate) fn search_from(
     study: &Study,
     options: &SearchOptions,
@@ -62,10 +84,7 @@ pub(crate) fn search_from(
     seed: u64,
     observer: &dyn Observer,
 ) -> Result<Found> {
-    options.check()?;
-    let limit = options.time_limit.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
-    let study = limit.map_or_else(|| study.clone(), |deadline| study.with_deadline(deadline));
-    let study = &study.with_pool_grown(observer)?.sparing_validation();
+    let study = &ready(study, options, observer)?;
     let mut runner = Runner::new(study, observer);
     runner.use_time_share(SEARCHING_SHARE);
     let losses = match options.space {
@@ -78,6 +97,7 @@ pub(crate) fn search_from(
     Ok(Found {
         losses,
         trained,
+        baseline: None,
         timed_out: timed_out || runner.out_of_time(),
         records: runner.records,
     })
@@ -161,6 +181,19 @@ fn mixed_search(runner: &mut Runner, options: &SearchOptions, seed: u64) -> Resu
     Ok(contenders(race(runner, "finalists", finalists, final_heats, seed, first)?))
 }
 
+/// The policy's choice of a loss for the predictor of `candidate`.
+fn refine(
+    runner: &mut Runner,
+    candidate: &Candidate,
+    options: &SearchOptions,
+    seed: u64,
+) -> Result<Candidate> {
+    let space = Mixed::new(runner.study, options).for_predictor(candidate.predictor.clone());
+    let plan = Plan::new(runner.study, options, &candidate.recipe, "reinforce");
+    runner.observer.begin("searching the loss", plan.steps(0.0));
+    Ok(rounds(runner, &space, &plan, |round| round, seed)?.choice)
+}
+
 /// The best of `ranked`, and those whose paired difference from it is within its standard error.
 fn contenders(ranked: Vec<Entrant>) -> Vec<Candidate> {
     let best = ranked[0].regrets.clone();
@@ -196,7 +229,11 @@ impl<'a> Plan<'a> {
                 step_size: options.step_size.unwrap_or(default.step_size),
                 clip: options.clip.unwrap_or(default.clip),
             },
-            rounds: options.rounds.unwrap_or(affordable.clamp(ROUNDS.0, ROUNDS.1) as usize),
+            rounds: options.rounds.unwrap_or(match options.effort {
+                Effort::Quick if options.space == SpaceKind::Mixed => 0,
+                Effort::Thorough => 2 * affordable.clamp(ROUNDS.0, ROUNDS.1) as usize,
+                _ => affordable.clamp(ROUNDS.0, ROUNDS.1) as usize,
+            }),
             samples,
             share,
             full_steps: study.steps(typical),

@@ -1,10 +1,11 @@
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use atgp_loss::Recipe;
-use datasets::{Encoding, Scenario};
+use datasets::{Encoding, Scenario, TieBreak};
+use pto_solvers::Truth;
 use pto_train::{Fit, Member, Model};
 
 use crate::budget::Budget;
@@ -12,7 +13,8 @@ use crate::halt::Halt;
 use crate::learner::{Encoded, Learner};
 use crate::pool::{self, Pool, PoolUse};
 use crate::{
-    Candidate, Error, Executor, Local, ModelOptions, PoolStore, Result, TrainOptions, Trial,
+    Candidate, Error, Executor, Local, ModelOptions, PoolStore, Result, SearchOptions,
+    TrainOptions, Trial,
 };
 
 /// The data and settings that all trials share. It never sees the test data.
@@ -30,6 +32,8 @@ pub struct Study {
     train: usize,
     /// Whether both parts have the same instances, with different trips.
     by_trip: bool,
+    /// Whether a search may choose the predictor.
+    is_open: bool,
     /// How many different blocks can be held out.
     pub(crate) folds: usize,
     pub(crate) executor: Arc<dyn Executor>,
@@ -65,6 +69,8 @@ impl Study {
         let own = Learner::new(spec, Arc::new(data), options)?;
         Ok(Self {
             pool_use: pool::plan(&own.budget, tasks(&scenarios), options.pool),
+            // Where only their own outputs tell items apart, the network is the one that can.
+            is_open: model.leave_open(options) && !by_trip && own.data.encoding.heads() == 1,
             own: Arc::new(own),
             others: Arc::default(),
             options: options.clone(),
@@ -127,14 +133,7 @@ impl Study {
         mut progress: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Fit> {
         let learner = self.learner(&trial.candidate)?;
-        let held_out = match trial.fold {
-            Some(fold) => {
-                let size = self.validation().len();
-                let end = self.scenarios.len() - fold % self.folds * size;
-                end - size..end
-            }
-            None => 0..0,
-        };
+        let held_out = trial.fold.map_or(0..0, |fold| self.block(fold));
         let view = trial.pool.map(|pool| self.pool_view(pool.rounds)).transpose()?;
         let (view, halt) = (view.as_deref(), &self.halt);
         let rest = (0..held_out.start).chain(held_out.end..self.len());
@@ -147,6 +146,34 @@ impl Study {
             learner.rescore(&mut fit, &learner.samples(None, held_out, halt))?;
         }
         Ok(fit)
+    }
+
+    /// Whether [`crate::search`] with these `options` races predictors, and not losses alone.
+    pub fn races_predictors(&self, options: &SearchOptions) -> bool {
+        self.is_open && options.leave_open() && self.pool_use.is_none_or(|pool| pool.rounds > 0)
+    }
+
+    /// The positions that `fold` holds out.
+    pub(crate) fn block(&self, fold: usize) -> Range<usize> {
+        let size = self.validation().len();
+        let end = self.scenarios.len() - fold % self.folds * size;
+        end - size..end
+    }
+
+    /// What scores predictions for that block: by the pool, if there is one.
+    pub(crate) fn held_out(&self, fold: usize) -> Result<Vec<(Truth, TieBreak)>> {
+        let pool = self.pool_use.filter(|pool| pool.rounds > 0);
+        let view = pool.map(|pool| self.pool_view(pool.rounds)).transpose()?;
+        let one = |at: usize| {
+            let truth =
+                view.as_ref().map_or(&self.own.data.samples[at].truth, |view| &view.held_out[at]);
+            (truth.clone(), self.scenarios[at].instance.tie_break())
+        };
+        Ok(self.block(fold).map(one).collect())
+    }
+
+    pub(crate) fn has_history(&self) -> bool {
+        self.scenarios[0].instance.has_history()
     }
 
     /// `share` of a full training with `candidate`, against the pool if there is one.

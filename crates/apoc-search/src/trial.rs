@@ -16,12 +16,15 @@ pub struct Candidate {
     /// The predictor, where it is not the study's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub predictor: Option<PredictorSpec>,
+    /// Its share of the blend that a search found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
 }
 
 impl Candidate {
     /// `recipe` at `learning_rate`.
     pub fn new(recipe: Recipe, learning_rate: f64) -> Self {
-        Self { recipe, learning_rate, predictor: None }
+        Self { recipe, learning_rate, predictor: None, share: None }
     }
 
     /// The same loss and learning rate for another `predictor`.

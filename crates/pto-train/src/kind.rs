@@ -44,6 +44,11 @@ impl PredictorSpec {
         options.context = self.inputs.context.unwrap_or(PredictorKind::named(&self.kind)?.context);
         options.ordered = ordered;
         options.per_item = self.inputs.per_item;
+        options.history = self.inputs.history.unwrap_or_default();
+        options.ramps = self.inputs.ramps.unwrap_or(false);
+        options.items = self.inputs.items.unwrap_or(false);
+        options.embeddings = self.kind != "trees";
+        options.keeps_missing = self.kind == "trees";
         Ok(options)
     }
 

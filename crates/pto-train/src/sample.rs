@@ -27,14 +27,22 @@ pub struct Sample {
 impl Sample {
     /// Encodes each of `scenarios`.
     pub fn encode(encoding: &Encoding, scenarios: &[Scenario]) -> Result<Vec<Self>> {
-        let encode = |scenario: &Scenario| {
-            Ok(Self {
-                input: Arc::new(encoding.encode(&scenario.instance)?),
-                truth: scenario.truth.in_units_of(encoding.unit()),
-                mean_cost: encoding.mean_cost(),
-                ties: scenario.instance.tie_break(),
-            })
-        };
+        let encode = |own: &Scenario| Ok(Self::new(encoding, own, encoding.encode(&own.instance)?));
         scenarios.iter().map(encode).collect()
+    }
+
+    /// Encodes the scenarios that `encoding` was fitted on, as [`Encoding::encode_training`] does.
+    pub fn encode_training(encoding: &Encoding, train: &[Scenario]) -> Result<Vec<Self>> {
+        let inputs = train.iter().zip(encoding.encode_training(train)?);
+        Ok(inputs.map(|(scenario, input)| Self::new(encoding, scenario, input)).collect())
+    }
+
+    fn new(encoding: &Encoding, scenario: &Scenario, input: Input) -> Self {
+        Self {
+            input: Arc::new(input),
+            truth: scenario.truth.in_units_of(encoding.unit()),
+            mean_cost: encoding.mean_cost(),
+            ties: scenario.instance.tie_break(),
+        }
     }
 }

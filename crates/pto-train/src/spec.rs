@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use datasets::HistoryUse;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -33,6 +34,15 @@ pub struct Inputs {
     /// See [`datasets::EncodingOptions::per_item`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub per_item: Option<bool>,
+    /// See [`datasets::EncodingOptions::history`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub history: Option<HistoryUse>,
+    /// See [`datasets::EncodingOptions::ramps`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ramps: Option<bool>,
+    /// See [`datasets::EncodingOptions::items`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub items: Option<bool>,
 }
 
 impl PredictorSpec {
@@ -45,6 +55,33 @@ impl PredictorSpec {
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.shape.insert(key.into(), value.into());
         self
+    }
+
+    /// What it is and what it reads, for people.
+    pub fn in_words(&self) -> String {
+        let Inputs { context, history, ramps, .. } = self.inputs;
+        let name = match self.kind.as_str() {
+            _ if history == Some(HistoryUse::MeansAlone) => {
+                return "simple rules: a weighted sum of each item's recent means".into();
+            }
+            "mlp" => "a network",
+            "linear" => "a linear model",
+            "trees" => "boosted trees",
+            other => other,
+        };
+        let mut inputs =
+            vec![if ramps == Some(true) { "the binned columns" } else { "the columns" }];
+        inputs.extend((context == Some(true)).then_some("their context"));
+        inputs.extend(match history {
+            Some(HistoryUse::All) => Some("history"),
+            Some(HistoryUse::Relative) => Some("relative history"),
+            _ => None,
+        });
+        let last = inputs.pop().unwrap_or_default();
+        match inputs.is_empty() {
+            true => format!("{name} on {last}"),
+            false => format!("{name} on {} and {last}", inputs.join(", ")),
+        }
     }
 
     /// The shape as the kind's own type.

@@ -1,5 +1,6 @@
 //! The `apoc` command, as a user runs it.
 
+mod auto;
 mod awkward;
 mod bad_input;
 mod cases;

@@ -2,7 +2,8 @@ use std::path::PathBuf;
 
 use datasets::table::Format;
 use datasets::{
-    Columns, DayStart, Duplicates, Filter, Lags, Period, Split, Stamps, TimeSpan, Wide, Zone,
+    Columns, DayStart, Duplicates, Filter, History, Lags, Period, Split, Stamps, TimeSpan, Wide,
+    Zone,
 };
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +55,14 @@ pub struct DataConfig {
     /// Adds as features each item's targets from this many instances earlier.
     #[serde(default)]
     pub lags: Vec<usize>,
-    /// How many instances old the newest known target is when a decision is due. Lags need it.
+    /// Lets the search build features from each item's past.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub history: bool,
+    /// Other columns that are known only afterwards. Only their past is used.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outcomes: Vec<String>,
+    /// How many instances old the newest known target is when a decision is due. Lags and history
+    /// need it.
     pub delay: Option<usize>,
     /// A column that is true for the items that can be chosen.
     pub available: Option<String>,
@@ -121,14 +129,19 @@ impl DataConfig {
         if let Split::Column(name) = &self.split {
             columns.ignored.push(name.clone());
         }
+        let delay = |key: &str| {
+            self.delay.ok_or(Error::Input(format!(
+                "data.{key} needs data.delay; set it to 1 if the previous instance's targets are \
+                 known when you decide, to 2 if only those before it are, and so on"
+            )))
+        };
         if !self.lags.is_empty() {
-            let Some(delay) = self.delay else {
-                return refuse(
-                    "data.lags needs data.delay; set it to 1 if the previous instance's targets \
-                     are known when you decide, to 2 if only those before it are, and so on",
-                );
-            };
-            columns.lags = Some(Lags::new(&self.lags, delay)?);
+            columns.lags = Some(Lags::new(&self.lags, delay("lags")?)?);
+        }
+        if self.history {
+            columns.history = Some(History::new(delay("history")?, &self.outcomes)?);
+        } else if !self.outcomes.is_empty() {
+            return refuse("data.outcomes are used only by their past; set data.history = true");
         }
         if self.wide {
             let wide = columns.wide.insert(Wide::default());

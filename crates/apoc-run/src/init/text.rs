@@ -41,7 +41,8 @@ const KEYS: &[(&str, &str, &str)] = &[
         "[1, 7]",
         "Each item's own targets from this many instances earlier, as features",
     ),
-    ("data.delay", "1", "With lags: how many instances old the newest known target is"),
+    ("data.history", "true", "Lets the search build features from each item's past"),
+    ("data.delay", "1", "With lags or history: how many instances old the newest known target is"),
     (
         "problem.kind",
         "",

@@ -105,7 +105,7 @@ fn outcome(model: &ModelFile, request: &Request, instance: &Instance) -> Result<
 fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Error>)> {
     let (schema, table) = request.open(model)?;
     let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
-        schema.due_in_part(&table)?;
+        schema.due_in_part(&table, request.open_history(model)?.as_ref())?;
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
     for (column, instance) in schema.far_out(model.model.encoding(), &instances) {
         let (name, id) = (table.name(), instance.id());

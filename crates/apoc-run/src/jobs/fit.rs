@@ -136,6 +136,7 @@ impl FitJob<'_> {
             false => None,
         };
         let beside = |l2: &Trained| Baseline {
+            predictor: l2.parts.first().map(|part| part.predictor.clone()),
             validation: (&l2.validation).into(),
             test: l2_test.as_ref().map(RegretSummary::from),
             saving,
@@ -147,6 +148,7 @@ impl FitJob<'_> {
             tested_on: Span::of(held_out),
             filled: data.filled(),
             baseline: baseline.as_ref().map(beside),
+            parts: trained.parts.clone(),
             loss: losses[0].recipe.to_string().lines().map(String::from).collect(),
             learning_rate: losses[0].learning_rate,
             losses: losses.len().min(file.model.members().len()),

@@ -13,6 +13,9 @@ use crate::{Error, Result, tables};
 pub struct Request {
     /// The table, a pattern of several, or `-` for standard input.
     pub data: PathBuf,
+    /// For `decide`, a table with the past of a model that has lags or history. Every instance of
+    /// `data` is then due.
+    pub history: Option<PathBuf>,
     /// A table of trips to route in place of the model's own.
     pub trips: Option<PathBuf>,
     /// Each `data.format.KEY=VALUE` replaces a setting that the model was trained with. Without a
@@ -35,6 +38,11 @@ impl Request {
     /// A table in memory. Make it with the model's `format` to have it read as in training.
     pub fn of(table: Table) -> Self {
         Self { table: Some(table.clone()), ..Self::new(table.name()) }
+    }
+
+    pub(super) fn open_history(&self, model: &ModelFile) -> Result<Option<Table>> {
+        let format = format_with(&model.format, &self.overrides)?;
+        self.history.as_ref().map(|path| tables::read(path, &format)).transpose()
     }
 
     pub(super) fn open(&self, model: &ModelFile) -> Result<(Schema, Table)> {

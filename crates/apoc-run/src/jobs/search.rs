@@ -44,12 +44,21 @@ impl Job<'_> {
         let study = data.study(config, space == SpaceKind::Mixed)?;
         let active = ActiveRun::open(self, Command::Search, config, data, study)?;
         self.fit(&FitJob { config, data, active }, |study| {
+            // A race of predictors has its baseline among them.
+            let has_baseline = study.races_predictors(&config.search);
             let outlook = Outlook::of_search(study, &config.search)?
-                + Outlook::of_baseline(study, &l2())
+                + if has_baseline {
+                    Outlook::default()
+                } else {
+                    Outlook::of_baseline(study, &l2())
+                }
                 + Outlook::of_solves(study, 2 * decisions(&data.splits.test));
             self.observer.expect(&outlook.within(config.search.time_limit));
             let Some(limit) = config.search.time_limit.map(Duration::from_secs_f64) else {
                 let fitted = self.find(config, study)?;
+                if fitted.baseline.is_some() {
+                    return Ok(fitted);
+                }
                 // The search's model is worth saving even if the job is stopped from here on.
                 let baseline = match self.baseline(study, study) {
                     Err(apoc_search::Error::Interrupted(_)) => None,
@@ -64,7 +73,8 @@ impl Job<'_> {
     fn find(&self, config: &Config, study: &Study) -> Result<Fitted> {
         let found = apoc_search::search(study, &config.search, self.seed, self.observer)?;
         let fitted = Fitted::new(found.trained, found.losses);
-        Ok(Fitted { records: found.records, timed_out: found.timed_out, ..fitted })
+        let baseline = found.baseline.map(Rival::untested);
+        Ok(Fitted { baseline, records: found.records, timed_out: found.timed_out, ..fitted })
     }
 
     /// The baseline goes first, so that there is one, and so that testing it shows how much time to
@@ -106,7 +116,12 @@ impl Job<'_> {
             // If this fails it is tried again, once the model is safe.
             l2.test = study.regret(&l2.trained.model, test).ok();
         }
-        let fitted = self.find(config, &until(&study, started.elapsed()))?;
+        let testing = started.elapsed();
+        let mut fitted = self.find(config, &until(&study, testing))?;
+        // The race's own l2 had the same inputs and folds as the model, and replaces
+        // that one if testing is quick.
+        let is_quick = testing < clock.limit / 20;
+        let baseline = fitted.baseline.take().filter(|_| is_quick).or(baseline);
         Ok(Fitted { baseline, timed_out: fitted.timed_out || was_cut, ..fitted })
     }
 

@@ -46,7 +46,7 @@ fn as_map<S: Serializer>(
 pub fn solve(config: &Config) -> Result<Solutions> {
     let table = tables::read(&config.data.path, &config.data.format)?;
     let mut columns = config.data.columns()?;
-    (columns.features, columns.lags) = (Some(Vec::new()), None);
+    (columns.features, columns.lags, columns.history) = (Some(Vec::new()), None, None);
     let (schema, labelled) = Loader::new(columns, config.problem.clone()).solve(&table)?;
     log(&table, &labelled.warnings, labelled.history);
     let mut instances = Vec::new();

@@ -29,6 +29,9 @@ pub(crate) struct TrialLine {
     pub(crate) fold: Option<usize>,
     pub(crate) seed: u64,
     pub(crate) steps: usize,
+    /// In words, where it is not the one that the config gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) predictor: Option<String>,
     pub(crate) loss: Vec<String>,
     pub(crate) learning_rate: f64,
     /// Whether the saved model was trained with this very loss.
@@ -66,6 +69,7 @@ impl TrialLine {
             fold: trial.fold,
             seed: trial.seed,
             steps: trial.steps,
+            predictor: trial.candidate.predictor.as_ref().map(|spec| spec.in_words()),
             loss: trial
                 .candidate
                 .recipe
@@ -74,7 +78,11 @@ impl TrialLine {
                 .map(|line| line.trim().into())
                 .collect(),
             learning_rate: trial.candidate.learning_rate,
-            kept: kept.contains(&trial.candidate),
+            kept: kept.iter().any(|own| {
+                let other = &trial.candidate;
+                (&own.recipe, own.learning_rate, &own.predictor)
+                    == (&other.recipe, other.learning_rate, &other.predictor)
+            }),
             regret: record.regret,
             screened: trial.is_screened(),
             failure: record.failure.clone(),

@@ -3,6 +3,7 @@
 //! Costs are scaled to a standard deviation of 1, so nothing here depends on the target's units.
 
 use atgp_loss::{Component, Filter, Recipe, Term};
+use pto_train::PredictorSpec;
 
 use super::{Space, bank, bank_axes};
 use crate::policy::Axis;
@@ -34,6 +35,7 @@ pub(crate) struct Mixed {
     solve_share: f64,
     /// Whether there is a solver or a pool for a loss to ask.
     can_solve: bool,
+    predictor: Option<PredictorSpec>,
 }
 
 impl Mixed {
@@ -52,7 +54,13 @@ impl Mixed {
             searches_rate: !study.options.fixed_rate,
             solve_share: study.budget().solve_share(DRAWS),
             can_solve: study.pool_use.is_none_or(|pool| pool.rounds > 0),
+            predictor: None,
         }
+    }
+
+    /// The same space for another predictor than the study's own.
+    pub(crate) fn for_predictor(self, predictor: Option<PredictorSpec>) -> Self {
+        Self { predictor, ..self }
     }
 
     /// Points far apart, each best on some kind of data. The first is the best guess before any trial.
@@ -119,9 +127,10 @@ impl Space for Mixed {
             .enumerate()
             .map(|(rank, (family, term))| term.weighted(weight(rank, family) / total));
         let rate = if self.searches_rate { exp(LOG_RATE) } else { 1.0 };
-        Candidate::new(
-            Recipe::new(shares.filter(|term| term.weight >= LEAST_SHARE)),
-            rate * self.learning_rate,
-        )
+        let recipe = Recipe::new(shares.filter(|term| term.weight >= LEAST_SHARE));
+        Candidate {
+            predictor: self.predictor.clone(),
+            ..Candidate::new(recipe, rate * self.learning_rate)
+        }
     }
 }

@@ -98,7 +98,7 @@ fn numbers(
     rule: Duplicates,
 ) -> Result<Option<(Vec<f64>, Combine)>> {
     let is = |name: &String| is_named(table, column, name);
-    if is(&columns.target) {
+    if is(&columns.target) || columns.outcomes().iter().any(is) {
         return Ok(match rule {
             Duplicates::Sum => Some((column.numbers()?.into(), Combine::Sum)),
             Duplicates::Mean => Some((column.numbers()?.into(), Combine::Mean)),

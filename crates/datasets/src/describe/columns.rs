@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::table::{Column, Table};
-use crate::{Clock, Filter, Lags, Period, ProblemSpec, Wide};
+use crate::{Clock, Filter, History, Lags, Period, ProblemSpec, Wide};
 
 /// Which columns play which part, as the user states it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub struct Columns {
     pub features: Option<Vec<String>>,
     /// Adds each item's own past targets to the features.
     pub lags: Option<Lags>,
+    /// Adds features from each item's past, for a search to choose among.
+    pub history: Option<History>,
     /// A column that is true for the items that can be chosen.
     pub available: Option<String>,
     /// A column that is true for the items that cannot.
@@ -69,9 +71,20 @@ impl Columns {
     /// The columns that have a part other than target or feature.
     pub(crate) fn named<'a>(&'a self, problem: &'a ProblemSpec) -> Vec<&'a str> {
         let parts = [&self.item, &self.available, &self.unavailable].into_iter().flatten();
-        let named = [&self.instance].into_iter().chain(parts).chain(&self.ignored);
+        let named =
+            [&self.instance].into_iter().chain(parts).chain(&self.ignored).chain(self.outcomes());
         let named = named.map(String::as_str).filter(|name| !name.is_empty());
         named.chain(problem.columns()).collect()
+    }
+
+    /// The columns besides the target that are known only afterwards.
+    pub(crate) fn outcomes(&self) -> &[String] {
+        self.history.as_ref().map_or(&[], History::outcomes)
+    }
+
+    /// Whether earlier instances are read.
+    pub(crate) fn reads_past(&self) -> bool {
+        self.lags.is_some() || self.history.is_some()
     }
 
     /// Whether `column` of `table` is listed among the categories.

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::arrange::wide::{self, Stacking};
 use crate::arrange::{Arranged, Memory, arrange};
 use crate::features::feature::Feature;
+use crate::features::past::Past;
 use crate::features::wild::Fences;
 use crate::load::fill::Fill;
 use crate::problem::{Allowed, Priced};
@@ -44,19 +45,20 @@ impl Schema {
     /// Settles the features of `table` and how it writes numbers and dates, and reads the files that
     /// `columns` and `problem` name.
     ///
-    /// It learns from every row. [`crate::Loader`] keeps to the training rows.
+    /// It learns from every row. [`crate::Loader`] keeps to the training rows, and takes
+    /// categories of more than 1,000 levels.
     ///
     /// The caller vouches for `problem`: if it is a command, this schema may run it.
     pub fn infer(table: &Table, columns: Columns, problem: ProblemSpec) -> Result<Self> {
         let mut schema = Self::new(table, columns, problem)?;
         let arranged = match schema.settle(table) {
             Ok(arranged) => arranged,
-            Err(error) if schema.columns.lags.is_some() => return Err(error),
+            Err(error) if schema.columns.reads_past() => return Err(error),
             // Its rows are at fault, and it is for those who ask for them to say so.
             Err(_) => Arranged::without_instances(schema.stacked(table, None)?),
         };
         let rows: Vec<usize> = (0..arranged.table.rows()).collect();
-        schema.infer_features(&arranged, &rows)?;
+        schema.infer_features(&arranged, &rows, false)?;
         Ok(schema)
     }
 
@@ -102,9 +104,10 @@ impl Schema {
         let arranged = arrange(stacked, &self.columns, Memory::Training)?;
         self.timing = Some(arranged.timing.clone());
         self.priced = self.problem.priced(&self.columns, &arranged)?;
-        if let Some(mut lags) = self.columns.lags.clone() {
-            lags.settle(&arranged, &self.columns)?;
-            self.columns.lags = Some(lags);
+        if self.columns.reads_past() {
+            let past = Past::new(&arranged, None, &self.columns)?;
+            self.columns.lags.iter_mut().for_each(|lags| lags.settle(&past));
+            self.columns.history.iter_mut().for_each(|history| history.settle(&past));
         }
         Ok(arranged)
     }

@@ -14,6 +14,8 @@ use crate::table::{Column, Kind, Table, normalize_name};
 
 /// A text column with more distinct values than this is an id or free text, not a category.
 pub(crate) const MAX_CATEGORIES: usize = 1000;
+/// A category with more levels than this travels as codes, up to the second limit.
+const CODED: (usize, usize) = (32, 200_000);
 /// A date's cycles, in seconds: the day, the week and the year.
 const CYCLES: [f64; 3] = [86_400.0, 7.0 * 86_400.0, 365.2425 * 86_400.0];
 
@@ -28,6 +30,8 @@ pub(crate) enum Feature {
     },
     /// One indicator per level. Any other value sets none of them.
     Category { column: String, levels: Vec<String> },
+    /// Its level's position, beside the numbers. Any other value has none.
+    Codes { column: String, levels: Vec<String> },
     /// The sine and cosine of the phase in each of the first `cycles` of [`CYCLES`]. A trend would
     /// not carry into the future, and a cycle that the table covers less than twice acts as one.
     Time { column: String, cycles: usize },
@@ -36,16 +40,24 @@ pub(crate) enum Feature {
 /// A feature's column in one table.
 pub(crate) enum Cells<'a> {
     Numbers(Cow<'a, [f64]>),
-    Levels { of_row: Vec<Option<u32>>, count: usize },
-    Times { of_row: Cow<'a, [Option<i64>]>, cycles: usize },
+    /// With a `count` of 0, they travel as codes.
+    Levels {
+        of_row: Vec<Option<u32>>,
+        count: usize,
+    },
+    Times {
+        of_row: Cow<'a, [Option<i64>]>,
+        cycles: usize,
+    },
 }
 
 impl Feature {
-    /// What these `rows` of `source` show. `is_category` if the user says that it holds codes.
+    /// What these `rows` of `source` show. `is_category` if the user says that it holds codes,
+    /// and `as_codes` if one of many levels may travel as such.
     pub(crate) fn infer(
         arranged: &Arranged,
         source: &Column,
-        is_category: bool,
+        (is_category, as_codes): (bool, bool),
         rows: &[usize],
     ) -> Result<Self> {
         let column = source.name().to_owned();
@@ -57,12 +69,19 @@ impl Feature {
             let seen = labels.names().iter().zip(is_seen).filter(|own| own.1 && !own.0.is_empty());
             let mut levels: Vec<String> = seen.map(|own| own.0.clone()).collect();
             levels.sort();
-            if levels.len() <= MAX_CATEGORIES {
+            let recur = levels.len() <= MAX_CATEGORIES.max(CODED.1.min(rows.len() / 2));
+            if as_codes && levels.len() > CODED.0 && recur {
+                return Ok(Self::Codes { column, levels });
+            } else if levels.len() <= MAX_CATEGORIES {
                 return Ok(Self::Category { column, levels });
             } else if must_be_category {
+                let more = match as_codes {
+                    true => format!(", or {} if they come twice on average", CODED.1),
+                    false => String::new(),
+                };
                 invalid!(
                     "{}: column `{column}` has {} different texts, and the limit for a category is \
-                     {MAX_CATEGORIES}; leave it out of data.features",
+                     {MAX_CATEGORIES}{more}; leave it out of data.features",
                     arranged.table.name(),
                     levels.len()
                 );
@@ -81,6 +100,7 @@ impl Feature {
     pub(crate) fn column(&self) -> &str {
         let (Self::Number { column, .. }
         | Self::Category { column, .. }
+        | Self::Codes { column, .. }
         | Self::Time { column, .. }) = self;
         column
     }
@@ -94,6 +114,7 @@ impl Feature {
         match self {
             Self::Number { .. } => 1,
             Self::Category { levels, .. } => levels.len(),
+            Self::Codes { .. } => 0,
             Self::Time { cycles, .. } => 2 * CYCLES.len().min(*cycles),
         }
     }
@@ -104,7 +125,7 @@ impl Feature {
         let source = table.column(self.column())?;
         Ok(match self {
             Self::Number { .. } => Cells::Numbers(source.numbers()?),
-            Self::Category { levels, .. } => {
+            Self::Category { levels, .. } | Self::Codes { levels, .. } => {
                 let labels = source.labels();
                 // A category may be respelled, unless two then read alike.
                 let mut folded = HashMap::new();
@@ -123,7 +144,7 @@ impl Feature {
                 };
                 let of_code: Vec<_> = labels.names().iter().map(level).collect();
                 let of_row = labels.codes().iter().map(|&code| of_code[code as usize]).collect();
-                Cells::Levels { of_row, count: levels.len() }
+                Cells::Levels { of_row, count: self.width() }
             }
             &Self::Time { ref column, cycles } => match arranged.times(source)? {
                 Some(of_row) => Cells::Times { of_row, cycles },

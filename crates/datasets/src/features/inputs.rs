@@ -3,30 +3,43 @@
 use std::borrow::Cow;
 
 use super::feature::{Cells, Feature, MAX_CATEGORIES};
+use super::past::Past;
 use super::wild::{Fences, Sample};
 use crate::arrange::{Arranged, wide};
 use crate::describe::columns::is_named;
 use crate::error::invalid;
 use crate::table::{Column, Kind, Table};
-use crate::{Result, Schema};
+use crate::{History, Instance, Result, Schema};
 
 /// Features are held as one dense block; this bounds it at 2 GB.
 const MAX_FEATURE_VALUES: usize = 250_000_000;
 
-/// The cells of one table's features, then those of its lags.
+/// The cells of one table's features, then those of its lags, and its history.
 pub(crate) struct Inputs<'a> {
     pub(crate) cells: Vec<Cells<'a>>,
+    /// Row after row, each as long as the two `history_widths` together.
+    history: Vec<f64>,
+    history_widths: [usize; 2],
     width: usize,
 }
 
 impl Inputs<'_> {
-    /// The features of `rows`, row after row.
-    pub(crate) fn of(&self, rows: &[usize]) -> Vec<f64> {
-        let mut features = Vec::with_capacity(self.width * rows.len());
-        for &row in rows {
-            self.cells.iter().for_each(|cells| cells.append(row, &mut features));
+    /// `instance` with its features and codes.
+    pub(crate) fn complete(&self, instance: Instance) -> Instance {
+        let mut features = Vec::with_capacity(self.width * instance.rows.len());
+        let (mut codes, past) = (Vec::new(), self.history_widths.iter().sum::<usize>());
+        for &row in &instance.rows {
+            for cells in &self.cells {
+                match cells {
+                    Cells::Levels { of_row, count: 0 } => {
+                        codes.push(of_row[row].unwrap_or(u32::MAX))
+                    }
+                    _ => cells.append(row, &mut features),
+                }
+            }
+            features.extend_from_slice(&self.history[row * past..][..past]);
         }
-        features
+        Instance { features, codes, history_widths: self.history_widths, ..instance }
     }
 }
 
@@ -35,7 +48,9 @@ impl Schema {
     pub(crate) fn feature_sources<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
         let target = table.column(&self.columns.target)?.name();
         self.columns.categories.iter().try_for_each(|name| table.column(name).map(drop))?;
-        let mut taken = vec![target, wide::ROW, wide::ITEM];
+        let outcomes = self.columns.outcomes().iter().map(|name| Ok(table.column(name)?.name()));
+        let outcomes: Vec<&str> = outcomes.collect::<Result<_>>()?;
+        let mut taken = [&[target, wide::ROW, wide::ITEM], &outcomes[..]].concat();
         let Some(names) = &self.columns.features else {
             for name in self.columns.named(&self.problem) {
                 // A timestamp tells the time of day and the weekday.
@@ -59,6 +74,11 @@ impl Schema {
                 Ok(column) if column.name() == target => invalid!(
                     "{}: `{target}` is the target, so it is not known when the decision is made; \
                      remove it from data.features",
+                    table.name()
+                ),
+                Ok(column) if outcomes.contains(&column.name()) => invalid!(
+                    "{}: `{name}` is in data.outcomes, so it is not known when the decision is \
+                     made; remove it from data.features",
                     table.name()
                 ),
                 Ok(column) => chosen.push(column),
@@ -90,12 +110,18 @@ impl Schema {
         self.columns.series.as_ref().is_some_and(|name| is_named(table, column, name))
     }
 
-    /// Settles each feature's categories or cycles from these `rows` alone.
-    pub(crate) fn infer_features(&mut self, arranged: &Arranged, rows: &[usize]) -> Result<()> {
+    /// Settles each feature's categories or cycles from these `rows` alone. With `as_codes`, a
+    /// category of many levels travels as codes.
+    pub(crate) fn infer_features(
+        &mut self,
+        arranged: &Arranged,
+        rows: &[usize],
+        as_codes: bool,
+    ) -> Result<()> {
         let table = &arranged.table;
         let infer = |column| {
             let is_code = self.columns.is_category(table, column) || self.is_series(table, column);
-            Feature::infer(arranged, column, is_code, rows)
+            Feature::infer(arranged, column, (is_code, as_codes), rows)
         };
         self.features =
             self.feature_sources(table)?.into_iter().map(infer).collect::<Result<_>>()?;
@@ -103,13 +129,15 @@ impl Schema {
     }
 
     /// The inputs of a later table, with a warning for each column that has wild cells in `rows`.
+    /// An `earlier` table may hold its past.
     pub(crate) fn inputs<'a>(
         &self,
         arranged: &'a Arranged,
+        earlier: Option<&Arranged>,
         rows: &[usize],
         warnings: &mut Vec<String>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.untamed(arranged)?;
+        let mut inputs = self.untamed(arranged, earlier)?;
         for (feature, cells) in self.features.iter().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
@@ -128,7 +156,7 @@ impl Schema {
         (learn, all): (&Sample, &Sample),
         warnings: &mut Vec<String>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.untamed(arranged)?;
+        let mut inputs = self.untamed(arranged, None)?;
         for (feature, cells) in self.features.iter_mut().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
@@ -141,9 +169,15 @@ impl Schema {
         Ok(inputs)
     }
 
-    fn untamed<'a>(&self, arranged: &'a Arranged) -> Result<Inputs<'a>> {
+    fn untamed<'a>(
+        &self,
+        arranged: &'a Arranged,
+        earlier: Option<&Arranged>,
+    ) -> Result<Inputs<'a>> {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
-        let width = self.features.iter().map(Feature::width).sum::<usize>()
+        let history_widths = self.columns.history.as_ref().map_or([0; 2], History::widths);
+        let width = history_widths.iter().sum::<usize>()
+            + self.features.iter().map(Feature::width).sum::<usize>()
             + lags.map_or(0, |lags| lags.list().len());
         if width.saturating_mul(table.rows()) > MAX_FEATURE_VALUES {
             invalid!(
@@ -155,10 +189,17 @@ impl Schema {
         }
         let mut cells: Vec<Cells> =
             self.features.iter().map(|feature| feature.cells(arranged)).collect::<Result<_>>()?;
-        if let Some(lags) = lags {
-            let past = lags.past(arranged, &self.columns, &self.target_fences)?;
-            cells.extend(past.into_iter().map(|values| Cells::Numbers(Cow::Owned(values))));
+        let (target, mut history) = (&self.columns.target, Vec::new());
+        if self.columns.reads_past() {
+            let past = Past::new(arranged, earlier, &self.columns)?;
+            if let Some(lags) = lags {
+                let values = lags.values(&past, target, &self.target_fences)?;
+                cells.extend(values.into_iter().map(|own| Cells::Numbers(Cow::Owned(own))));
+            }
+            if let Some(own) = &self.columns.history {
+                history = own.features(&past, target, &self.target_fences)?;
+            }
         }
-        Ok(Inputs { cells, width })
+        Ok(Inputs { cells, history, history_widths, width })
     }
 }

@@ -4,15 +4,10 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::past::{Entry, Past, older};
 use super::wild::Fences;
-use crate::arrange::Arranged;
-use crate::arrange::group::each_series;
+use crate::Result;
 use crate::error::invalid;
-use crate::{Columns, Result};
-
-/// Dates are regular when this share of them follow the one before by the same step. Weekdays
-/// alone reach four in five, and so count from Friday to Monday as one.
-const REGULAR: f64 = 0.9;
 
 /// Which past targets an item sees. Both numbers count instances back from the one being decided.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,113 +46,65 @@ impl Lags {
     }
 
     /// Settles how to count, from the table that a model is trained on.
-    pub(crate) fn settle(&mut self, arranged: &Arranged, columns: &Columns) -> Result<()> {
-        let mut gaps = Vec::new();
-        for History { keys, .. } in histories(arranged, columns)? {
-            gaps.extend(keys.windows(2).map(|pair| pair[1] - pair[0]));
-        }
-        gaps.sort_by(f64::total_cmp);
-        // Numbers such as 202412 and 202501 only look as if something lay between them.
-        let dated = arranged.groups.iter().all(|group| group.when.date.is_some());
-        let needed = gaps.len() as f64 * if dated { REGULAR } else { 1.0 };
-        self.step = gaps.get(gaps.len() / 2).copied().filter(|&step| {
-            step >= 1.0 && gaps.iter().filter(|&&gap| gap == step).count() as f64 >= needed
-        });
-        Ok(())
+    pub(crate) fn settle(&mut self, past: &Past) {
+        self.step = past.step();
     }
 
     /// Whether each instance's longest lag lies before the start of its series.
-    pub(crate) fn warm_up(&self, arranged: &Arranged, columns: &Columns) -> Result<Vec<bool>> {
+    pub(crate) fn warm_up(&self, past: &Past) -> Vec<bool> {
         let longest = self.lags.last().copied().unwrap_or(0);
-        let mut is_early = vec![false; arranged.groups.len()];
-        for History { groups, keys } in histories(arranged, columns)? {
-            let count = match self.step {
-                Some(step) => keys.partition_point(|key| key - keys[0] < longest as f64 * step),
-                None => longest,
-            };
-            groups.iter().take(count).for_each(|&group| is_early[group] = true);
+        let mut is_early = vec![false; past.arranged.groups.len()];
+        for entries in &past.series {
+            let early =
+                (0..entries.len()).take_while(|&at| older(entries, at, longest, self.step) == 0);
+            early.filter_map(|at| entries[at].own).for_each(|group| is_early[group] = true);
         }
-        Ok(is_early)
+        is_early
+    }
+
+    /// The instance that is `lag` steps before the one `at`.
+    fn earlier<'a>(
+        &self,
+        entries: &'a [Entry<'a>],
+        at: usize,
+        lag: usize,
+    ) -> Option<&'a Entry<'a>> {
+        let found = entries.get(older(entries, at, lag, self.step).checked_sub(1)?)?;
+        self.step
+            .is_none_or(|step| found.key == entries[at].key - lag as f64 * step)
+            .then_some(found)
     }
 
     /// For each lag, a value per row, or NaN.
-    pub(crate) fn past(
+    pub(crate) fn values(
         &self,
-        arranged: &Arranged,
-        columns: &Columns,
+        past: &Past,
+        target: &str,
         fences: &Fences,
     ) -> Result<Vec<Vec<f64>>> {
-        let (Arranged { table, groups, .. }, histories) = (arranged, histories(arranged, columns)?);
-        let targets = match table.column(&columns.target) {
-            Ok(column) => column.numbers()?,
-            Err(cause) => invalid!(
-                "{cause}. This model reads past targets, so give the recent history with its \
-                 `{}`, and the rows to decide with that cell empty",
-                columns.target
-            ),
-        };
+        let (table, targets) = (&past.arranged.table, past.known(target)?);
         let mut values = vec![vec![f64::NAN; table.rows()]; self.lags.len()];
         for (&lag, column) in self.lags.iter().zip(&mut values) {
-            for (now, then) in histories.iter().flat_map(|own| own.pairs(lag, self.step)) {
-                let known: HashMap<_, _> = groups[then].all().map(|(r, item)| (item, r)).collect();
-                for (row, item) in groups[now].all() {
-                    column[row] =
-                        known.get(item).map_or(f64::NAN, |&own| fences.tame(targets[own]));
+            for entries in &past.series {
+                for (at, now) in entries.iter().enumerate().filter(|entry| entry.1.own.is_some()) {
+                    let Some(then) = self.earlier(entries, at, lag) else { continue };
+                    let known: HashMap<_, _> =
+                        then.group.all().map(|(r, item)| (item, r)).collect();
+                    for (row, item) in now.group.all() {
+                        let value = |&own: &usize| fences.tame(targets.at(then, own));
+                        column[row] = known.get(item).map_or(f64::NAN, value);
+                    }
                 }
             }
         }
         if values.iter().flatten().all(|value| value.is_nan()) {
             invalid!(
-                "{}: no item has a `{}` from {:?} instances earlier; give enough history, in which \
-                 the items have the same names",
+                "{}: no item has a `{target}` from {:?} instances earlier; give enough history, in \
+                 which the items have the same names",
                 table.name(),
-                columns.target,
                 self.lags
             );
         }
         Ok(values)
-    }
-}
-
-/// The instances of one series, oldest first, and their places in time.
-struct History {
-    groups: Vec<usize>,
-    keys: Vec<f64>,
-}
-
-impl History {
-    /// Each instance that has one `lag` steps before it, and that one.
-    fn pairs(&self, lag: usize, step: Option<f64>) -> impl Iterator<Item = (usize, usize)> {
-        (0..self.groups.len()).filter_map(move |at| {
-            let earlier = match step {
-                Some(step) => {
-                    let key = self.keys[at] - lag as f64 * step;
-                    self.keys[..at].binary_search_by(|other| other.total_cmp(&key)).ok()?
-                }
-                None => at.checked_sub(lag)?,
-            };
-            Some((self.groups[at], self.groups[earlier]))
-        })
-    }
-}
-
-/// Without a known order, "earlier" could be later, and a lag would leak.
-fn histories(arranged: &Arranged, columns: &Columns) -> Result<Vec<History>> {
-    let history = |groups: Vec<usize>| {
-        let keys = groups.iter().map(|&at| arranged.groups[at].when.key).collect::<Option<_>>()?;
-        Some(History { groups, keys })
-    };
-    let series = each_series(arranged.groups.iter().map(|group| &group.when));
-    match series.into_iter().map(history).collect() {
-        Some(histories) => Ok(histories),
-        None if columns.instance.is_empty() => invalid!(
-            "data.lags needs earlier instances; set data.instance to a column of dates or numbers"
-        ),
-        None => invalid!(
-            "{}: `{}` does not show which instance is older, which data.lags needs; write dates \
-             or numbers in it",
-            arranged.table.name(),
-            columns.instance
-        ),
     }
 }

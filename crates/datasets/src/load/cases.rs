@@ -10,6 +10,7 @@ use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::features::inputs::Inputs;
+use crate::features::past::Past;
 use crate::features::wild::Sample;
 use crate::{Error, Fold, Instance, Result, Scenario, Schema};
 
@@ -53,8 +54,8 @@ impl<'a> Cases<'a> {
                 columns.target
             );
         }
-        let is_early =
-            columns.lags.as_ref().map(|own| own.warm_up(arranged, columns)).transpose()?;
+        let past = columns.lags.as_ref().map(|_| Past::new(arranged, None, columns)).transpose()?;
+        let is_early = columns.lags.as_ref().zip(past).map(|(lags, past)| lags.warm_up(&past));
         let (mut report, mut kept, mut incomplete) = (Labelled::default(), Vec::new(), Vec::new());
         for ((at, group), is_partial) in groups.iter().enumerate().zip(arranged.partial_ends()) {
             let missing = group.rows.iter().filter(|&&row| targets[row].is_nan()).count();
@@ -145,9 +146,9 @@ impl<'a> Cases<'a> {
     /// The scenarios of the solved cases, and their folds.
     pub(super) fn finish(self, inputs: &Inputs) -> (Labelled, Vec<Fold>) {
         let (mut labelled, mut folds, name) = (self.report, Vec::new(), self.arranged.table.name());
-        for Case { mut instance, truth, filled, fold, .. } in self.list {
+        for Case { instance, truth, filled, fold, .. } in self.list {
             let Some(truth) = truth else { continue };
-            instance.features = inputs.of(&instance.rows);
+            let instance = inputs.complete(instance);
             labelled.scenarios.push(Scenario { instance: Arc::new(instance), truth, filled });
             folds.push(fold);
         }

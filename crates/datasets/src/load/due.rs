@@ -1,10 +1,14 @@
 //! The instances that a table asks to have decided.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::pose::{Fault, Posing};
 use crate::arrange::group::Group;
 use crate::arrange::{Arranged, arrange};
+use crate::error::invalid;
+use crate::features::past::{Entry, Past};
 use crate::table::Table;
 use crate::{Columns, Error, Instance, Result, Schema};
 
@@ -60,21 +64,29 @@ impl Schema {
         Ok(self.due(table)?.instances)
     }
 
-    /// The instances to decide. The target column is read only for lags.
+    /// The instances to decide. The target column is read only as the past.
     ///
-    /// With lags, the instances that have no target at all are due and the rest are history. If
+    /// With lags or history, the instances that have no target at all are due and the rest are history. If
     /// every instance has one, all are due.
     pub fn due(&self, table: &Table) -> Result<Due> {
-        let (due, fault) = self.due_and_first_fault(table)?;
+        let (due, fault) = self.due_and_first_fault(table, None)?;
         fault.map_or(Ok(due), Err)
     }
 
     /// The same, but an instance whose problem cannot be stated is listed, and the rest go on.
-    pub fn due_in_part(&self, table: &Table) -> Result<Due> {
-        Ok(self.due_and_first_fault(table)?.0)
+    ///
+    /// If `history` holds the past, every instance of `table` is due. It needs only the columns that
+    /// name instances and items, the target and the outcomes.
+    pub fn due_in_part(&self, table: &Table, history: Option<&Table>) -> Result<Due> {
+        Ok(self.due_and_first_fault(table, history)?.0)
     }
 
-    fn due_and_first_fault(&self, table: &Table) -> Result<(Due, Option<Error>)> {
+    fn due_and_first_fault(
+        &self,
+        table: &Table,
+        history: Option<&Table>,
+    ) -> Result<(Due, Option<Error>)> {
+        let earlier = history.map(|history| self.arrange_past(history)).transpose()?;
         let arranged = &self.arrange(table).or_else(|error| {
             // Of several faults, a feature's is named first.
             let unarranged = Arranged::without_instances(self.stacked(table, None)?);
@@ -83,9 +95,8 @@ impl Schema {
         })?;
         let (table, mut due) = (&arranged.table, Due::default());
         let mut groups: Vec<&Group> = arranged.groups.iter().collect();
-        if let Some(column) =
-            self.columns.lags.as_ref().and(table.column(&self.columns.target).ok())
-        {
+        let reads_own_past = self.columns.reads_past() && earlier.is_none();
+        if let Some(column) = table.column(&self.columns.target).ok().filter(|_| reads_own_past) {
             let targets = column.numbers()?;
             let is_open = |group: &&Group| group.all().all(|(row, _)| targets[row].is_nan());
             if groups.iter().any(is_open) {
@@ -95,7 +106,19 @@ impl Schema {
         }
         due.warnings = arranged.cautions(false);
         let rows: Vec<usize> = groups.iter().flat_map(|group| &group.rows).copied().collect();
-        let inputs = self.inputs(arranged, &rows, &mut due.warnings)?;
+        let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut due.warnings)?;
+        // A table in which every instance has its targets is no request for the next decision.
+        if let Some(history) = self
+            .columns
+            .history
+            .as_ref()
+            .filter(|_| due.history > 0 || earlier.is_some() || !self.has_targets(arranged))
+        {
+            let past = Past::new(arranged, earlier.as_ref(), &self.columns)?;
+            let ids: HashSet<&str> = groups.iter().map(|group| group.id.as_str()).collect();
+            let is_due = |entry: &Entry| entry.own.is_some() && ids.contains(&*entry.group.id);
+            due.warnings.extend(history.doubt(&past, &self.columns.target, is_due));
+        }
         let lags = self.columns.lags.iter().flat_map(|lags| lags.list());
         let names = (self.feature_columns().map(|name| format!("`{name}`")))
             .chain(lags.map(|lag| format!("lag {lag} of `{}`", self.columns.target)));
@@ -105,7 +128,7 @@ impl Schema {
         let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
         due.undecided =
             faults.iter().map(|own| Undecided::new(&own.group.id, &own.error)).collect();
-        let failed: std::collections::HashSet<_> = faults.iter().map(|own| &own.group.id).collect();
+        let failed: HashSet<_> = faults.iter().map(|own| &own.group.id).collect();
         groups.retain(|group| !failed.contains(&group.id));
         if let Some(timing) = &self.timing {
             let (period, counts_slots) = (self.columns.period, self.problem.counts_slots());
@@ -119,15 +142,31 @@ impl Schema {
                 item: item.to_string(),
             }));
         }
-        let complete = |(_, own): (_, Instance)| Instance { features: inputs.of(&own.rows), ..own };
-        due.instances = posed.into_iter().map(complete).collect();
+        due.instances = posed.into_iter().map(|own| inputs.complete(own.1)).collect();
         Ok((due, faults.into_iter().next().map(|Fault { error, .. }| error)))
+    }
+
+    fn has_targets(&self, arranged: &Arranged) -> bool {
+        let targets =
+            arranged.table.column(&self.columns.target).ok().and_then(|own| own.numbers().ok());
+        targets.is_some_and(|targets| targets.iter().any(|target| !target.is_nan()))
+    }
+
+    fn arrange_past(&self, history: &Table) -> Result<Arranged> {
+        if !self.columns.reads_past() {
+            invalid!("this model reads no past targets; leave out --history");
+        }
+        let columns = Columns { available: None, unavailable: None, ..self.columns.clone() };
+        arrange(self.stacked(history, None)?, &columns, self.memory())
     }
 
     /// A table that lacks the instance column as one decision, if its items show that it is one.
     fn as_one(&self, table: &Table) -> Option<Arranged> {
-        let Columns { instance, item, period, lags, duplicates, wide, .. } = &self.columns;
-        let is_plain = period.is_none() && lags.is_none() && duplicates.is_none() && wide.is_none();
+        let Columns { instance, item, period, duplicates, wide, .. } = &self.columns;
+        let is_plain = period.is_none()
+            && !self.columns.reads_past()
+            && duplicates.is_none()
+            && wide.is_none();
         if !is_plain || item.is_none() || table.column(instance).is_ok() {
             return None;
         }

@@ -34,7 +34,7 @@ impl Schema {
         let arranged = self.arrange(table)?;
         let mut cases = Cases::new(self, &arranged, self.fill.is_some())?;
         let all = cases.sample(|_| true);
-        let inputs = self.inputs(&arranged, &all.rows, &mut cases.report.warnings)?;
+        let inputs = self.inputs(&arranged, None, &all.rows, &mut cases.report.warnings)?;
         self.fill.iter().for_each(|fill| fill.apply(&mut cases.list));
         cases.solve(self)?;
         let (target, none) = (&self.columns.target, Sample::default());

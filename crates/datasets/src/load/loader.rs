@@ -115,7 +115,7 @@ impl Loader {
         }
         cases.solve(&schema)?;
 
-        schema.infer_features(&arranged, &cases.sample(trains).rows)?;
+        schema.infer_features(&arranged, &cases.sample(trains).rows, true)?;
         let inputs =
             schema.training_inputs(&arranged, (&learn, &all), &mut cases.report.warnings)?;
         let (labelled, folds) = cases.finish(&inputs);
@@ -127,8 +127,8 @@ impl Loader {
 fn leaks(schema: &Schema, train: &[Scenario]) -> Vec<String> {
     const UNLESS: &str = "unless it is known when the decision is made, remove it from \
                           data.features, or the regret will look far too good";
-    let (Columns { lags, item, period, target, .. }, mut found) = (&schema.columns, Vec::new());
-    if lags.is_some() && item.is_none() && period.is_none() {
+    let (Columns { item, period, target, .. }, mut found) = (&schema.columns, Vec::new());
+    if schema.columns.reads_past() && item.is_none() && period.is_none() {
         found.push(
             "without data.item, a lag is the earlier target at the same position; name the items, \
              or keep every instance's rows in one order"

@@ -2,7 +2,7 @@
 
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
-use crate::{Error, Instance, Result, Schema};
+use crate::{Columns, Error, Instance, Result, Schema};
 
 /// A warning names at most this many instances.
 const NAMED: usize = 5;
@@ -29,6 +29,7 @@ impl Schema {
         if groups.is_empty() {
             return Ok(posing);
         }
+        let Columns { item, period, ordered, .. } = &self.columns;
         let mut factory = self.problem.factory(table, self, groups)?;
         let mut notes = std::collections::BTreeMap::<String, (&Group, usize)>::new();
         let (empty, groups): (Vec<&Group>, Vec<_>) = groups.iter().partition(|g| g.rows.is_empty());
@@ -46,7 +47,10 @@ impl Schema {
                 id: group.id.clone(),
                 when: group.when.clone(),
                 items: group.items.clone(),
+                is_named: item.is_some() || period.is_some() || *ordered,
                 features: Vec::new(),
+                history_widths: [0; 2],
+                codes: Vec::new(),
                 problems: posed.problems,
                 rows: group.rows.clone(),
                 trips: posed.trips,

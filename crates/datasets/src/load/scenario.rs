@@ -12,7 +12,13 @@ pub struct Instance {
     pub(crate) id: String,
     pub(crate) when: When,
     pub(crate) items: Vec<Arc<str>>,
+    /// Whether an item's name means the same thing in every instance.
+    pub(crate) is_named: bool,
     pub(crate) features: Vec<f64>,
+    /// How many of an item's last features come from its history: relative ones, then levels.
+    pub(crate) history_widths: [usize; 2],
+    /// The levels of its wide categories, item after item. `u32::MAX` is none.
+    pub(crate) codes: Vec<u32>,
     pub(crate) problems: Vec<Arc<dyn Problem>>,
     pub(crate) rows: Vec<usize>,
     pub(crate) trips: Vec<usize>,
@@ -41,7 +47,10 @@ impl Instance {
             id,
             when,
             items,
+            is_named: false,
             features,
+            history_widths: [0; 2],
+            codes: Vec::new(),
             problems: vec![problem],
             rows,
             trips: Vec::new(),
@@ -77,6 +86,21 @@ impl Instance {
     /// The unscaled features, item after item.
     pub fn features(&self) -> &[f64] {
         &self.features
+    }
+
+    /// Whether some of those come from each item's past, by way of [`crate::History`].
+    pub fn has_history(&self) -> bool {
+        self.history_widths != [0; 2]
+    }
+
+    /// The number of codes per item.
+    pub(crate) fn code_count(&self) -> usize {
+        self.codes.len() / self.items.len().max(1)
+    }
+
+    pub(crate) fn code(&self, item: usize, column: usize) -> Option<usize> {
+        let own = self.codes[item * self.code_count()..][..self.code_count()].get(column);
+        own.filter(|&&code| code != u32::MAX).map(|&code| code as usize)
     }
 
     /// The problems to solve on its costs: one, or one per trip.

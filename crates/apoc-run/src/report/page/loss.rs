@@ -3,11 +3,14 @@
 use maud::{Markup, html};
 
 use super::chart::{Axis, bar, percent};
-use super::words::{brief, count};
+use super::words::{brief, count, number};
 use crate::Summary;
 use crate::record::LossDescription;
 
 pub(super) fn section(losses: &[LossDescription], summary: &Summary) -> Markup {
+    if !summary.parts.is_empty() {
+        return blend(losses, summary);
+    }
     let Some((best, others)) = losses.split_first() else { return html! {} };
     html! {
         section #loss {
@@ -30,6 +33,34 @@ pub(super) fn section(losses: &[LossDescription], summary: &Summary) -> Markup {
                     }
                     @for loss in others { (terms(loss)) }
                 }
+            }
+        }
+    }
+}
+
+/// The parts of a model whose predictors were searched too.
+fn blend(losses: &[LossDescription], summary: &Summary) -> Markup {
+    html! {
+        section #loss {
+            h2 { "What the model is made of" }
+            p {
+                "Each part is a predictor, its inputs, and the loss that told it which mistakes "
+                "matter. The regrets here are from past decisions that were held out while it learned."
+            }
+            @for (part, loss) in summary.parts.iter().zip(losses) {
+                h3 { (format!("{:.0}%: ", 100.0 * part.share)) (part.predictor) }
+                p.quiet {
+                    "By itself it has a regret of " (number(part.alone)) "."
+                    @match part.worth {
+                        Some(worth) if worth > 0.0 => { " Without it the blend has " (number(worth)) " more." }
+                        Some(_) => { " The blend did as well without it, within the noise." }
+                        None => {}
+                    }
+                }
+                (terms(loss))
+            }
+            @if let Some(l2) = summary.baseline.as_ref().and_then(|l2| l2.predictor.as_ref()) {
+                p { "The l2 baseline is the best ordinary forecast of the same search: " (l2) "." }
             }
         }
     }

@@ -14,11 +14,12 @@ const MOST_DOTS: usize = 40;
 const ON_SCALE: f64 = 0.85;
 /// The stage that trains the saved predictors, which compete for nothing.
 const FINAL: &str = "final";
-const PHASES: [(&str, &str); 4] = [
-    ("starts", "The starts are ready-made losses, and the best of them run again."),
+const PHASES: [(&str, &str); 5] = [
+    ("starts", "The starts are ready-made candidates, and the best of them run again."),
+    ("other losses", "The best predictors then try other losses."),
     ("tuning", "Tuning settles the learning rate and the other settings."),
     ("round", "Each round tries variations, and moves towards those that did well."),
-    ("finalists", "The finalists are the most promising losses, trained in full."),
+    ("finalists", "The finalists are the most promising candidates, trained in full."),
 ];
 
 /// Trials that shared a stage and a fold, with their regrets, best first. Never empty.
@@ -103,7 +104,10 @@ pub(super) fn section(trials: &[TrialLine]) -> Markup {
                             td { (number(heat.best())) }
                             td { (number(heat.median())) }
                         }
-                        tr { td.text.quiet colspan="5" { (heat.winner().loss.join(" + ")) } }
+                        tr { td.text.quiet colspan="5" {
+                            @if let Some(predictor) = &heat.winner().predictor { (predictor) ": " }
+                            (heat.winner().loss.join(" + "))
+                        } }
                     } }
                 }
             }
@@ -179,6 +183,7 @@ mod tests {
     fn trial(stage: &str, fold: usize, regret: Option<f64>) -> TrialLine {
         TrialLine {
             stage: stage.into(),
+            predictor: None,
             fold: Some(fold),
             seed: 0,
             steps: 1,

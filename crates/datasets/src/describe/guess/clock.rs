@@ -14,11 +14,12 @@ use crate::time::{DAY, HOUR};
 use crate::{DayStart, Stamps, TimeSpan, Zone};
 
 impl Guess {
-    /// Proposes `stamps`, `day_start`, `zone` and `slot`.
+    /// Proposes `stamps`, `day_start`, `zone`, `slot` and `history`.
     pub(super) fn clock(&mut self, table: &Table) {
         let arranged = |guess: &Self| arrange(table.clone(), &guess.columns, Memory::Training).ok();
         let Some(mut found) = arranged(self) else { return };
         let stamped = self.columns.period.and(table.column(&self.columns.instance).ok());
+        self.history(&found);
         let given = self.columns.clock.clone();
         let is_named_end = stamped.is_some_and(|column| has(column.name(), &["ending", "end"]));
         match found.miscut {
@@ -50,6 +51,20 @@ impl Guess {
             let note =
                 format!("The step changes, and a count of slots means slots of {step}, the newest");
             self.note("data.slot", note);
+        }
+    }
+
+    /// History is only suggested, since it takes the user to say how late the targets come.
+    fn history(&mut self, Arranged { groups, .. }: &Arranged) {
+        let items = || groups.iter().flat_map(|group| &group.items);
+        let is_named = self.columns.item.is_some() || self.columns.period.is_some();
+        let in_order = groups.len() >= 20 && groups.iter().all(|group| group.when.key.is_some());
+        if is_named && in_order && 3 * items().collect::<HashSet<_>>().len() <= items().count() {
+            self.note(
+                "data.history",
+                "The items recur, so their past is likely to help. Set this and data.delay, and give \
+                 `decide` the past with --history",
+            );
         }
     }
 

@@ -15,12 +15,19 @@ pub(super) struct Context {
     /// The scaled columns that get z-scores.
     pub(super) columns: Vec<usize>,
     pub(super) ordered: bool,
+    /// How many of the last `columns` an item does not see its neighbours' z-scores of.
+    #[serde(default)]
+    pub(super) own_only: usize,
 }
 
 impl Context {
     pub(super) fn width(&self) -> usize {
-        let along = if self.ordered { 1 + NEIGHBOURS.len() * self.columns.len() } else { 0 };
+        let along = if self.ordered { 1 + NEIGHBOURS.len() * self.shared() } else { 0 };
         self.columns.len() + along
+    }
+
+    fn shared(&self) -> usize {
+        self.columns.len().saturating_sub(self.own_only)
     }
 
     /// Fills the last [`Self::width`] columns of `rows`, each `width` long, from the earlier ones.
@@ -36,10 +43,11 @@ impl Context {
         if !self.ordered {
             return;
         }
+        let shared = self.shared();
         for item in 0..items {
             for (slot, offset) in NEIGHBOURS.into_iter().enumerate() {
                 let from = item.saturating_add_signed(offset).min(items - 1) * width + start;
-                rows.copy_within(from..from + count, item * width + start + (slot + 1) * count);
+                rows.copy_within(from..from + shared, item * width + start + count + slot * shared);
             }
             // Uniform on ±√3, so that it has the variance of the other columns.
             let position = (2 * item + 1) as f32 / items as f32 - 1.0;

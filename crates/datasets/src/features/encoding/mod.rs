@@ -1,8 +1,10 @@
 //! Scaling and context: fitted on training data alone, and applied to any instance.
 
 mod context;
+mod effects;
 mod input;
 mod moments;
+mod ramps;
 
 use std::collections::BTreeSet;
 
@@ -15,7 +17,9 @@ use crate::error::invalid;
 use crate::time::REPEAT;
 use crate::{Instance, Result, Scenario};
 use context::Context;
+use effects::{Effects, Tally};
 use moments::Moments;
+use ramps::Ramps;
 
 /// Scaled features are cut to this many standard deviations, so that one wild cell stays finite.
 const CLIP: f64 = 1e4;
@@ -34,6 +38,47 @@ pub struct EncodingOptions {
     pub ordered: bool,
     /// Gives each item its own output. By default, only when nothing else tells the items apart.
     pub per_item: Option<bool>,
+    /// Which of the features from [`crate::History`] are read.
+    pub history: HistoryUse,
+    /// Adds ramps between each number's quantiles, and draws in the tails of the scaled numbers.
+    pub ramps: bool,
+    /// Takes the names of recurring items as a category.
+    pub items: bool,
+    /// Gives the common levels of a wide category a column each, beside their mean effect.
+    pub embeddings: bool,
+    /// Leaves a missing value as NaN, for a predictor that learns what it means.
+    pub keeps_missing: bool,
+}
+
+/// A choice among the features from each item's past.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum HistoryUse {
+    /// Every one.
+    #[default]
+    All,
+    /// Those that are relative to their instance, and so hold when the level drifts.
+    Relative,
+    /// The decaying means among those, and no other feature.
+    MeansAlone,
+    /// None of them.
+    None,
+}
+
+impl HistoryUse {
+    /// The raw features of `instance` that it leaves.
+    fn sources(self, instance: &Instance) -> std::ops::Range<usize> {
+        let [relative, levels] = instance.history_widths;
+        let start = instance.width() - relative - levels;
+        match self {
+            Self::All => 0..instance.width(),
+            Self::Relative => 0..start + relative,
+            // The last two count the item's appearances.
+            Self::MeansAlone => start..start + relative.saturating_sub(2),
+            Self::None => 0..start,
+        }
+    }
 }
 
 /// Turns instances into a predictor's inputs, and says what unit the costs are trained in.
@@ -48,6 +93,15 @@ pub struct Encoding {
     sense: Sense,
     unit: f64,
     mean_cost: f64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ramps: Vec<Ramps>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<Effects>,
+    /// Whether scaled numbers pass through asinh.
+    #[serde(default)]
+    robust: bool,
+    #[serde(default)]
+    keeps_missing: bool,
 }
 
 /// A feature that varies in the training data.
@@ -77,7 +131,9 @@ impl Encoding {
         let raw_width = first.instance.width();
         let surveys = survey(train, raw_width)?;
         let (mut columns, mut context, mut density) = (Vec::new(), Context::default(), 0.0);
-        for (source, survey) in surveys.iter().enumerate() {
+        let (read, own) =
+            (options.history.sources(&first.instance), HistoryUse::None.sources(&first.instance));
+        for (source, survey) in surveys.iter().enumerate().filter(|own| read.contains(&own.0)) {
             let Some(spread) = survey.moments.spread() else { continue };
             let (mean, share) = (survey.moments.mean, survey.non_zero / survey.moments.count);
             if share < SPARSE {
@@ -89,12 +145,28 @@ impl Encoding {
                 // With one instance, its z-scores are the scaled features themselves.
                 if options.context && survey.varies_within && train.len() > 1 {
                     context.columns.push(columns.len());
+                    context.own_only += usize::from(!own.contains(&source));
                 }
                 columns.push(Scaled { source, mean, shift: mean, scale: spread });
                 density += 1.0;
             }
         }
-        let alike = !surveys.iter().any(|survey| survey.varies_within);
+        let numbers = columns.iter().filter(|column| options.ramps && own.contains(&column.source));
+        let ramps =
+            Ramps::fit(train, &numbers.map(|own| (own.source, own.mean)).collect::<Vec<_>>());
+        let effects = match options.history {
+            HistoryUse::MeansAlone => Vec::new(),
+            _ => Effects::fit(train, options.items, options.embeddings),
+        };
+        let differ = |Scenario { instance, .. }: &Scenario| {
+            let differ = |own: &Effects| {
+                (1..instance.items().len())
+                    .any(|at| own.level(instance, at) != own.level(instance, 0))
+            };
+            effects.iter().any(differ)
+        };
+        let alike =
+            !surveys[read].iter().any(|survey| survey.varies_within) && !train.iter().any(differ);
         let per_item = options.per_item.unwrap_or(alike);
         context.ordered = options.context && options.ordered && !(per_item && alike);
         let named =
@@ -103,22 +175,38 @@ impl Encoding {
 
         let costs = Moments::of(train.iter().flat_map(|scenario| scenario.truth.costs()).copied());
         let unit = costs.spread().unwrap_or(if costs.mean == 0.0 { 1.0 } else { costs.mean.abs() });
-        let width = (columns.len() + context.width()) as f64;
-        Ok(Self {
+        let mut encoding = Self {
             raw_width,
-            sparse: width >= 32.0 && density + (context.width() as f64) < SPARSE * width,
+            sparse: false,
             columns,
             context,
             heads: heads.into_iter().map(String::from).collect(),
             sense: first.truth.sense(),
             unit,
             mean_cost: costs.mean / unit,
-        })
+            ramps,
+            effects,
+            robust: options.ramps,
+            keeps_missing: options.keeps_missing,
+        };
+        let dense = encoding.dense_width() - encoding.columns.len() + encoding.effects.len();
+        let width = encoding.width() as f64;
+        encoding.sparse = width >= 32.0 && density + (dense as f64) < SPARSE * width;
+        Ok(encoding)
     }
 
     /// The length of an input row. Without any feature, it is a single zero.
+    ///
+    /// A row holds the scaled features, their context, the categories' effects, the ramps, and the
+    /// columns of the embeddings.
     pub fn width(&self) -> usize {
-        (self.columns.len() + self.context.width()).max(1)
+        (self.dense_width() + self.effects.iter().map(Effects::width).sum::<usize>()).max(1)
+    }
+
+    /// The length of a row without the embeddings.
+    fn dense_width(&self) -> usize {
+        let ramps: usize = self.ramps.iter().map(Ramps::width).sum();
+        self.columns.len() + self.context.width() + self.effects.len() + ramps
     }
 
     /// The number of outputs: one per known item, or one for all.
@@ -146,37 +234,88 @@ impl Encoding {
     pub fn is_consistent(&self) -> bool {
         self.columns.iter().all(|column| column.source < self.raw_width && column.scale > 0.0)
             && self.context.columns.iter().all(|&column| column < self.columns.len())
+            && self.ramps.iter().all(|own| own.source < self.raw_width && own.is_consistent())
             && self.unit > 0.0
     }
 
     /// `instance` as a predictor's input.
     pub fn encode(&self, instance: &Instance) -> Result<Input> {
+        self.encode_after(instance, None)
+    }
+
+    /// The inputs of the scenarios that it was fitted on. Each sees the categories' effects as the
+    /// scenarios before it show them, so that its own costs do not reach its inputs.
+    pub fn encode_training(&self, train: &[Scenario]) -> Result<Vec<Input>> {
+        let mut tallies = vec![Tally::default(); self.effects.len()];
+        let encode = |scenario: &Scenario| {
+            let input = self.encode_after(&scenario.instance, Some(&tallies))?;
+            self.effects.iter().zip(&mut tallies).for_each(|(own, tally)| own.add(tally, scenario));
+            Ok(input)
+        };
+        train.iter().map(encode).collect()
+    }
+
+    fn encode_after(&self, instance: &Instance, tallies: Option<&[Tally]>) -> Result<Input> {
         check_width(instance, self.raw_width)?;
         let (items, width) = (instance.items().len(), self.width());
-        let mut dense = vec![0.0; items * width];
-        for (row, raw) in
-            dense.chunks_mut(width).zip(instance.features().chunks(self.raw_width.max(1)))
-        {
-            for (cell, column) in row.iter_mut().zip(&self.columns) {
-                let value =
-                    if raw[column.source].is_nan() { column.mean } else { raw[column.source] };
-                *cell = ((value - column.shift) / column.scale).clamp(-CLIP, CLIP) as f32;
+        let (scaled, narrow) = self.scaled(instance);
+        let (mut dense, mut sparse, mut row) = (Vec::new(), Vec::new(), Vec::new());
+        let mut ones = Vec::new();
+        dense.reserve_exact(if self.sparse { 0 } else { items * width });
+        for item in 0..items {
+            row.clear();
+            ones.clear();
+            row.extend_from_slice(&scaled[item * narrow..][..narrow]);
+            let mut start = self.dense_width();
+            for (at, effects) in self.effects.iter().enumerate() {
+                let level = effects.level(instance, item);
+                row.push(effects.effect(level, tallies.map(|tallies| &tallies[at])));
+                ones.extend(effects.column(level).map(|column| start + column));
+                start += effects.width();
+            }
+            let raw = &instance.features()[item * self.raw_width..];
+            self.ramps.iter().for_each(|ramps| ramps.append(raw, &mut row));
+            if self.sparse {
+                let non_zero = (0..).zip(row.iter().copied()).filter(|entry| entry.1 != 0.0);
+                let own = non_zero.chain(ones.iter().map(|&column| (column as u32, 1.0)));
+                sparse.push(own.collect::<Box<[_]>>().into_vec());
+            } else {
+                row.resize(width, 0.0);
+                ones.iter().for_each(|&column| row[column] = 1.0);
+                dense.extend_from_slice(&row);
             }
         }
-        self.context.fill(&mut dense, width);
         // Items that all have the same features pass through the hidden layers once.
-        if dense.chunks(width).all(|row| row == &dense[..width]) {
-            dense = dense[..width].to_vec();
-        }
-        let rows = dense.len() / width;
-        let values = if self.sparse {
-            let non_zero =
-                |row: &[f32]| (0..).zip(row.iter().copied()).filter(|e| e.1 != 0.0).collect();
-            Values::Sparse(dense.chunks(width).map(non_zero).collect())
-        } else {
-            Values::Dense(dense)
+        let are_same = dense.chunks(width).all(|row| row == &dense[..width])
+            && sparse.iter().all(|row| *row == sparse[0]);
+        let rows = if are_same { 1 } else { items };
+        let values = match (self.sparse, are_same) {
+            (true, true) => Values::Sparse(sparse[..1].to_vec()),
+            (true, false) => Values::Sparse(sparse),
+            (false, true) => Values::Dense(dense[..width].to_vec()),
+            (false, false) => Values::Dense(dense),
         };
         Ok(Input { rows, width, items, values, heads: self.heads_of(instance)? })
+    }
+
+    /// Each item's scaled features and their context, and how many numbers that is per item.
+    fn scaled(&self, instance: &Instance) -> (Vec<f32>, usize) {
+        let width = self.columns.len() + self.context.width();
+        let mut rows = vec![0.0; instance.items().len() * width];
+        if width == 0 {
+            return (rows, width);
+        }
+        let raw = instance.features().chunks(self.raw_width.max(1));
+        for (row, raw) in rows.chunks_mut(width).zip(raw) {
+            for (cell, column) in row.iter_mut().zip(&self.columns) {
+                let is_filled = raw[column.source].is_nan() && !self.keeps_missing;
+                let value = if is_filled { column.mean } else { raw[column.source] };
+                let value = ((value - column.shift) / column.scale).clamp(-CLIP, CLIP);
+                *cell = if self.robust { libm::asinh(value) } else { value } as f32;
+            }
+        }
+        self.context.fill(&mut rows, width);
+        (rows, width)
     }
 
     /// The raw features in which `instance` has a value far from any that training saw.

@@ -1,0 +1,107 @@
+//! The predictors, inputs and losses that race. Each is the best on some kind of table.
+
+use atgp_loss::{Component, Recipe, Term};
+use datasets::HistoryUse;
+use pto_train::PredictorSpec;
+
+use crate::{Candidate, Effort, Study};
+
+const TREES: &str = "trees";
+const NETWORK: &str = "mlp";
+const LINEAR: &str = "linear";
+const DRAWS: usize = 4;
+
+/// The losses that a predictor can start with.
+#[derive(Clone, Copy)]
+enum Loss {
+    L2,
+    Pairs,
+    /// Pairs that count by what a mistake costs, which suits targets with a heavy tail.
+    CostlyPairs,
+    /// Pairs, and comparisons of whole decisions.
+    Mixed,
+    SpoPlus,
+}
+
+impl Loss {
+    fn recipe(self, study: &Study) -> Recipe {
+        let rows = |rows| Term::new(rows).with_gamma(1.5).with_gap(0.4);
+        let decisions = Component::decisions(DRAWS, 0.35, study.budget().solve_share(DRAWS));
+        match self {
+            Self::L2 => Recipe::baseline("l2", None),
+            Self::Pairs => Recipe::new([rows(Component::pairs(6)).weighted(1.0)]),
+            Self::Mixed => {
+                Recipe::new([Component::pairs(6), decisions].map(|own| rows(own).weighted(0.5)))
+            }
+            Self::CostlyPairs => {
+                Recipe::new([Term::new(Component::pairs(6)).with_gap(1.0).weighted(1.0)])
+            }
+            Self::SpoPlus => Recipe::baseline("spo-plus", None),
+        }
+    }
+}
+
+/// A predictor of this `kind` that takes the items' names as a category, and so takes new items.
+fn predictor(
+    kind: &str,
+    context: bool,
+    ramps: bool,
+    history: HistoryUse,
+    study: &Study,
+) -> PredictorSpec {
+    let mut spec = PredictorSpec::new(kind);
+    let inputs = &mut spec.inputs;
+    (inputs.context, inputs.ramps, inputs.items) = (Some(context), Some(ramps), Some(true));
+    (inputs.per_item, inputs.history) = (Some(false), study.has_history().then_some(history));
+    spec
+}
+
+/// The candidates for the first fold, in the order in which a time limit should try them.
+pub(super) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
+    use Effort::{Normal, Quick};
+    use HistoryUse::{All, MeansAlone, None, Relative};
+    let all = [
+        (Quick, TREES, false, false, All, Loss::L2, 0.07),
+        (Quick, NETWORK, true, true, Relative, Loss::Pairs, 0.002),
+        (Quick, NETWORK, true, true, All, Loss::L2, 0.002),
+        (Normal, TREES, true, false, All, Loss::Pairs, 0.07),
+        (Normal, NETWORK, true, false, All, Loss::Mixed, 0.002),
+        (Normal, NETWORK, false, true, None, Loss::Pairs, 0.002),
+        (Normal, TREES, true, false, All, Loss::L2, 0.07),
+        (Quick, LINEAR, false, true, Relative, Loss::Pairs, 0.005),
+        (Quick, LINEAR, false, false, MeansAlone, Loss::Pairs, 0.02),
+    ];
+    let mut starts = Vec::new();
+    for (least, kind, context, ramps, history, loss, rate) in all {
+        if least <= effort && (history != MeansAlone || study.has_history()) {
+            let spec = predictor(kind, context, ramps, history, study);
+            starts.push(Candidate::new(loss.recipe(study), rate).with_predictor(spec));
+        }
+    }
+    starts
+}
+
+pub(super) fn is_network(candidate: &Candidate) -> bool {
+    candidate.predictor.as_ref().is_some_and(|spec| spec.kind == NETWORK)
+}
+
+/// Other losses for the predictor that leads, and for the best `network`.
+pub(super) fn variations(
+    study: &Study,
+    leader: &Candidate,
+    network: Option<&Candidate>,
+    effort: Effort,
+) -> Vec<Candidate> {
+    let with =
+        |own: &Candidate, loss: Loss| Candidate { recipe: loss.recipe(study), ..own.clone() };
+    let mut more = Vec::new();
+    if effort >= Effort::Normal {
+        more.extend(
+            network.iter().flat_map(|own| [with(own, Loss::CostlyPairs), with(own, Loss::SpoPlus)]),
+        );
+    }
+    if effort >= Effort::Thorough && !is_network(leader) {
+        more.extend([Loss::Pairs, Loss::Mixed, Loss::SpoPlus].map(|loss| with(leader, loss)));
+    }
+    more
+}

@@ -1,0 +1,245 @@
+//! Features from each item's past: its last values and decaying means, plain and relative to the
+//! other items of the same instance.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::past::{Entry, Known, Past, older};
+use super::wild::Fences;
+use crate::Result;
+use crate::error::invalid;
+use crate::time::DAY;
+
+/// The features that do not depend on an instance's level: the item's last distance from the
+/// instance's mean and three decaying means of it, four of its z-score, of which one keeps to the
+/// weekday, how long it has been away, and how often it has been seen. Half-lives count the item's own
+/// appearances, so that items may come and go.
+const RELATIVE: usize = 10;
+/// The target's last two values, three decaying means, and its last value on the same weekday.
+const LEVELS: usize = 6;
+/// An outcome's last value and two decaying means.
+const PER_OUTCOME: usize = 3;
+/// With fewer earlier instances than this, the longer means are unsettled.
+const ENOUGH: usize = 16;
+
+/// Has the past of the target and of other outcomes turned into features.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    delay: usize,
+    outcomes: Vec<String>,
+    /// The distance between instances, where it is regular. The delay then counts steps.
+    step: Option<f64>,
+    /// The instances that the longest series of the training table had.
+    length: usize,
+}
+
+/// A mean in which each value counts half as much after `HALF_LIFE` more.
+#[derive(Clone, Copy, Default)]
+struct Decaying<const HALF_LIFE: u32> {
+    sum: f64,
+    weight: f64,
+}
+
+impl<const HALF_LIFE: u32> Decaying<HALF_LIFE> {
+    fn add(&mut self, value: f64) {
+        // Square roots are rounded alike on every processor.
+        let kept = (0..HALF_LIFE.ilog2()).fold(0.5, |kept: f64, _| kept.sqrt());
+        (self.sum, self.weight) = (kept * self.sum + value, kept * self.weight + 1.0);
+    }
+
+    /// NaN before the first value.
+    fn mean(self) -> f64 {
+        self.sum / self.weight
+    }
+}
+
+/// The last two values of one quantity, and its decaying means.
+#[derive(Clone, Default)]
+struct Trace {
+    last: [Option<f64>; 2],
+    means: (Decaying<1>, Decaying<4>, Decaying<16>, Decaying<64>),
+}
+
+impl Trace {
+    fn add(&mut self, value: f64) {
+        self.last = [Some(value), self.last[0]];
+        self.means.0.add(value);
+        self.means.1.add(value);
+        self.means.2.add(value);
+        self.means.3.add(value);
+    }
+
+    /// The last value, the one before it, and the means from the shortest to the longest.
+    fn read(&self) -> [f64; 6] {
+        let ([last, before], means) = (self.last.map(|own| own.unwrap_or(f64::NAN)), self.means);
+        [last, before, means.0.mean(), means.1.mean(), means.2.mean(), means.3.mean()]
+    }
+}
+
+/// What is known of one item.
+#[derive(Clone, Default)]
+struct Memory {
+    level: Trace,
+    distance: Trace,
+    score: Trace,
+    /// Its last value and its z-score on each weekday.
+    weekdays: [(Option<f64>, Decaying<4>); 7],
+    outcomes: Vec<Trace>,
+    seen: usize,
+    /// The position of the instance after its last one.
+    until: usize,
+}
+
+impl Memory {
+    /// Its features in an instance on `weekday`, when `known` instances are known.
+    fn read(&self, weekday: Option<usize>, known: usize, outcomes: usize, out: &mut Vec<f64>) {
+        let (level, distance, score) = (self.level.read(), self.distance.read(), self.score.read());
+        let (that_day, its_score) = weekday.map(|day| self.weekdays[day]).unwrap_or_default();
+        let away = if self.seen == 0 { f64::NAN } else { ((known - self.until) as f64).sqrt() };
+        out.extend([
+            distance[0],
+            distance[2],
+            distance[3],
+            distance[4],
+            score[3],
+            score[4],
+            score[5],
+        ]);
+        out.extend([its_score.mean(), away, self.seen.min(ENOUGH) as f64]);
+        out.extend(level[..5].iter().chain([&that_day.unwrap_or(f64::NAN)]));
+        for at in 0..outcomes {
+            let own = self.outcomes.get(at).map_or([f64::NAN; 6], Trace::read);
+            out.extend([own[0], own[3], own[4]]);
+        }
+    }
+}
+
+fn weekday(entry: &Entry) -> Option<usize> {
+    Some(entry.group.when.date?.div_euclid(DAY).rem_euclid(7) as usize)
+}
+
+impl History {
+    /// `delay` is the age of the newest targets and `outcomes` that are known when a decision is
+    /// due: 1 if the previous instance's are.
+    pub fn new(delay: usize, outcomes: &[String]) -> Result<Self> {
+        if delay == 0 {
+            invalid!(
+                "data.delay is 0, but an instance's own target is never known; give 1 or more"
+            );
+        }
+        Ok(Self { delay, outcomes: outcomes.into(), step: None, length: 0 })
+    }
+
+    /// The columns besides the target that are known only afterwards.
+    pub fn outcomes(&self) -> &[String] {
+        &self.outcomes
+    }
+
+    /// How many of its features are relative, and how many that follow them are not.
+    pub(crate) fn widths(&self) -> [usize; 2] {
+        [RELATIVE, LEVELS + PER_OUTCOME * self.outcomes.len()]
+    }
+
+    /// Settles how to count, from the table that a model is trained on.
+    pub(crate) fn settle(&mut self, past: &Past) {
+        self.step = past.step();
+        self.length = past.series.iter().map(Vec::len).max().unwrap_or(0);
+    }
+
+    /// The features of each row of the table, row after row, with NaN for what is not known.
+    pub(crate) fn features(&self, past: &Past, target: &str, fences: &Fences) -> Result<Vec<f64>> {
+        let targets = past.known(target)?;
+        let outcomes: Vec<Known> =
+            self.outcomes.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
+        let (width, stranger) = (self.widths().iter().sum::<usize>(), Memory::default());
+        let (mut features, mut own) =
+            (vec![f64::NAN; width * past.arranged.table.rows()], Vec::new());
+        for entries in &past.series {
+            let (mut memories, mut known) = (HashMap::<&str, Memory>::new(), 0);
+            for (at, entry) in entries.iter().enumerate().filter(|own| own.1.own.is_some()) {
+                while known < older(entries, at, self.delay, self.step) {
+                    let target = |row| fences.tame(targets.at(&entries[known], row));
+                    remember(&mut memories, (known, &entries[known]), target, &outcomes);
+                    known += 1;
+                }
+                for (row, item) in entry.group.all() {
+                    own.clear();
+                    let memory = memories.get(&**item).unwrap_or(&stranger);
+                    memory.read(weekday(entry), known, outcomes.len(), &mut own);
+                    features[row * width..][..width].copy_from_slice(&own);
+                }
+            }
+        }
+        Ok(features)
+    }
+
+    /// A warning if the past of some series is stale or too short when its first instance that
+    /// `is_due` comes.
+    pub(crate) fn doubt(
+        &self,
+        past: &Past,
+        target: &str,
+        is_due: impl Fn(&Entry) -> bool,
+    ) -> Option<String> {
+        let targets = past.known(target).ok()?;
+        let has_target =
+            |own: &&Entry| own.group.all().any(|(row, _)| !targets.at(own, row).is_nan());
+        past.series.iter().find_map(|entries| {
+            let at = entries.iter().position(&is_due)?;
+            let known = || entries[..older(entries, at, self.delay, self.step)].iter().filter(has_target);
+            let (place, count) = (entries[at].group.place(&past.arranged.table), known().count());
+            let newest = known().next_back();
+            let age = newest.zip(self.step).map(|(own, step)| (entries[at].key - own.key) / step);
+            if let Some((newest, age)) = newest.zip(age.filter(|&age| age > self.delay as f64 + 0.5)) {
+                return Some(format!(
+                    "{place}: the history is stale, as it ends with `{}`, {age:.0} steps earlier, and \
+                     data.delay is {}; add the newer targets",
+                    newest.group.id, self.delay
+                ));
+            }
+            (count < ENOUGH.min(self.length / 2)).then(|| {
+                format!(
+                    "{place}: the history is too short, with {count} earlier instances; give at \
+                     least {ENOUGH}, and better all that there are"
+                )
+            })
+        })
+    }
+}
+
+/// Adds what came true in `entry`, the instance at `position` of its series.
+fn remember<'a>(
+    memories: &mut HashMap<&'a str, Memory>,
+    (position, entry): (usize, &Entry<'a>),
+    target: impl Fn(usize) -> f64,
+    outcomes: &[Known],
+) {
+    let values = || entry.group.all().map(|(row, _)| target(row)).filter(|own| !own.is_nan());
+    let count = values().count() as f64;
+    let mean = values().sum::<f64>() / count;
+    let spread = (values().map(|own| (own - mean).powi(2)).sum::<f64>() / count).sqrt();
+    for (row, item) in entry.group.all() {
+        let memory = memories.entry(item).or_default();
+        memory.outcomes.resize(outcomes.len(), Trace::default());
+        for (trace, outcome) in memory.outcomes.iter_mut().zip(outcomes) {
+            Some(outcome.at(entry, row))
+                .filter(|own| !own.is_nan())
+                .into_iter()
+                .for_each(|own| trace.add(own));
+        }
+        let value = target(row);
+        if value.is_nan() {
+            continue;
+        }
+        let score = if spread > 1e-12 * mean.abs() { (value - mean) / spread } else { 0.0 };
+        memory.level.add(value);
+        memory.distance.add(value - mean);
+        memory.score.add(score);
+        if let Some(day) = weekday(entry) {
+            memory.weekdays[day].0 = Some(value);
+            memory.weekdays[day].1.add(score);
+        }
+        (memory.seen, memory.until) = (memory.seen + 1, position + 1);
+    }
+}

@@ -1,0 +1,113 @@
+//! What is already known when each instance is due: the earlier instances of its series.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::arrange::Arranged;
+use crate::arrange::group::Group;
+use crate::error::invalid;
+use crate::{Columns, Result};
+
+/// Dates are regular when this share of them follow the one before by the same step. Weekdays
+/// alone reach four in five, and so count from Friday to Monday as one.
+const REGULAR: f64 = 0.9;
+
+/// An instance of the table itself, or of a second table that holds its past.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry<'a> {
+    pub(crate) group: &'a Group,
+    pub(crate) key: f64,
+    /// Its position among the table's own instances.
+    pub(crate) own: Option<usize>,
+}
+
+/// Each series' instances, oldest first.
+pub(crate) struct Past<'a> {
+    pub(crate) series: Vec<Vec<Entry<'a>>>,
+    pub(crate) arranged: &'a Arranged,
+    earlier: Option<&'a Arranged>,
+}
+
+/// One column's numbers in both tables.
+pub(crate) struct Known<'a>([Option<Cow<'a, [f64]>>; 2]);
+
+impl Known<'_> {
+    pub(crate) fn at(&self, entry: &Entry, row: usize) -> f64 {
+        self.0[usize::from(entry.own.is_none())].as_ref().map_or(f64::NAN, |numbers| numbers[row])
+    }
+}
+
+impl<'a> Past<'a> {
+    /// An instance that both tables have is the table's own.
+    ///
+    /// Without a known order, "earlier" could be later and would leak, so that is refused.
+    pub(crate) fn new(
+        arranged: &'a Arranged,
+        earlier: Option<&'a Arranged>,
+        columns: &Columns,
+    ) -> Result<Self> {
+        let own = arranged.groups.iter().enumerate().map(|(at, group)| (group, Some(at)));
+        let others = earlier.iter().flat_map(|table| &table.groups).map(|group| (group, None));
+        let mut series = BTreeMap::<_, Vec<Entry>>::new();
+        for (group, own) in own.chain(others) {
+            // Names such as `Q1 2024` are only ranked, each table's among themselves.
+            let is_shared = || group.when.date.is_some() || group.when.name.parse::<f64>().is_ok();
+            let Some(key) = group.when.key.filter(|_| earlier.is_none() || is_shared()) else {
+                let key = if columns.lags.is_some() { "lags" } else { "history" };
+                match columns.instance.as_str() {
+                    "" => invalid!("data.{key} needs earlier instances; set data.instance"),
+                    name => invalid!(
+                        "{}: `{name}` does not show which instance is older, which data.{key} \
+                         needs; write dates or numbers in it",
+                        arranged.table.name()
+                    ),
+                }
+            };
+            series.entry(&group.when.series).or_default().push(Entry { group, key, own });
+        }
+        for entries in series.values_mut().filter(|_| earlier.is_some()) {
+            entries.sort_by(|a, b| a.key.total_cmp(&b.key));
+            entries.dedup_by_key(|entry| entry.key);
+        }
+        Ok(Self { series: series.into_values().collect(), arranged, earlier })
+    }
+
+    /// The distance between instances, where it is regular.
+    pub(crate) fn step(&self) -> Option<f64> {
+        let pairs = self.series.iter().flat_map(|entries| entries.windows(2));
+        let mut gaps: Vec<f64> = pairs.map(|pair| pair[1].key - pair[0].key).collect();
+        gaps.sort_by(f64::total_cmp);
+        // Numbers such as 202412 and 202501 only look as if something lay between them.
+        let dated = self.arranged.groups.iter().all(|group| group.when.date.is_some());
+        let needed = gaps.len() as f64 * if dated { REGULAR } else { 1.0 };
+        gaps.get(gaps.len() / 2).copied().filter(|&step| {
+            step >= 1.0 && gaps.iter().filter(|&&gap| gap == step).count() as f64 >= needed
+        })
+    }
+
+    /// The numbers of `column`, which the table that holds the past must have.
+    pub(crate) fn known(&self, column: &str) -> Result<Known<'a>> {
+        let holder = self.earlier.unwrap_or(self.arranged);
+        if let Err(cause) = holder.table.column(column) {
+            invalid!(
+                "{cause}. This model reads past targets, so give the recent history with its \
+                 `{column}`: in a file of its own with --history, or above the rows to decide, which \
+                 have that cell empty"
+            );
+        }
+        let numbers = |table: Option<&'a Arranged>| {
+            table.and_then(|own| own.table.column(column).ok()).map(|own| own.numbers()).transpose()
+        };
+        Ok(Known([numbers(Some(self.arranged))?, numbers(self.earlier)?]))
+    }
+}
+
+/// How many of the oldest `entries` are at least `age` steps older than the one `at`.
+pub(crate) fn older(entries: &[Entry], at: usize, age: usize, step: Option<f64>) -> usize {
+    match step {
+        Some(step) => {
+            entries[..at].partition_point(|own| own.key <= entries[at].key - age as f64 * step)
+        }
+        None => (at + 1).saturating_sub(age),
+    }
+}
