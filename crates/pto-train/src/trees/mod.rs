@@ -23,7 +23,7 @@ pub(crate) const TREES: &str = "trees";
 /// A training ends when its trees have this many weights: 6,500 trees of the default size.
 const MAX_WEIGHTS: usize = 1_000_000;
 /// A row's weight in a histogram is a whole number, and all rows' must fit in 28 bits.
-const MAX_ITEMS: usize = 100_000_000;
+const MAX_ITEMS: usize = 40_000_000;
 const ROUNDS: usize = 400;
 const CHECK_EVERY: usize = 10;
 const PATIENCE: usize = 8;
@@ -183,6 +183,6 @@ impl Predictor for Trees {
     }
 
     fn learning_rate(&self) -> f64 {
-        0.07
+        0.08
     }
 }

@@ -1,4 +1,13 @@
 //! What the next tree is fitted to: any loss's gradient, brought to a common scale.
+//!
+//! A Newton step needs the loss's curvature, which a [`Loss`] does not give and SPO+ does not have.
+//! So a leaf's value is `scale × Σ −gradient / Σ weight`, where the weights have a mean of 1:
+//!
+//! - For forecasts every weight is 1, and the scale makes the gradient as large as the errors. With
+//!   l2 that is the Newton step exactly.
+//! - For other losses a weight grows with the size of its gradient, as the curvature of a logistic
+//!   loss does. The scale brings the steepest round's gradient, usually the first, to a fixed size.
+//!   Steps then shrink as the loss flattens, and no loss needs a learning rate of its own.
 
 use std::ops::Range;
 
@@ -6,6 +15,13 @@ use pto_losses::{Example, Loss, Output};
 
 use super::histogram::Pull;
 use crate::{Error, Result, Sample};
+
+/// The root mean square of the steepest round's targets. Scores must spread until a tanh
+/// saturates, while costs need only move by as much as rival decisions differ.
+const SCORE_STEP: f64 = 1.0;
+const COST_STEP: f64 = 0.35;
+/// The share of the weight that is dealt out by the gradient's size.
+const FOCUS: f64 = 0.8;
 
 /// The rows of one round.
 #[derive(Default)]
@@ -17,6 +33,8 @@ pub(super) struct Targets {
     pub(super) unit: f64,
     /// The mean weight of a row.
     pub(super) row_weight: f64,
+    /// The greatest mean square of any round's gradient.
+    steepest: f64,
     predicted: Vec<f64>,
     gradient: Vec<f64>,
 }
@@ -29,7 +47,7 @@ impl Targets {
         batch: impl Iterator<Item = (usize, &'a Sample, Range<usize>)>,
         outputs: &[f32],
     ) -> Result<()> {
-        let forecasts = loss.output() == Output::Forecasts;
+        let output = loss.output();
         self.rows.clear();
         self.gradient.clear();
         let mut squared_error = 0.0;
@@ -40,7 +58,7 @@ impl Targets {
             self.gradient.resize(self.rows.len() + rows.len(), 0.0);
             let gradient = &mut self.gradient[self.rows.len()..];
             loss.evaluate(Example::new(&sample.truth).with_id(id), &self.predicted, gradient)?;
-            if forecasts {
+            if output == Output::Forecasts {
                 // The loss is a mean over the instance, and here every item counts the same.
                 gradient.iter_mut().for_each(|slope| *slope *= rows.len() as f64);
                 let errors = self.predicted.iter().zip(sample.truth.costs()).map(|(a, b)| a - b);
@@ -48,23 +66,31 @@ impl Targets {
             }
             self.rows.extend(rows.start as u32..rows.end as u32);
         }
+        self.quantize(output, squared_error)
+    }
+
+    fn quantize(&mut self, output: Output, squared_error: f64) -> Result<()> {
         let count = self.rows.len() as f64;
-        let (size, square) = self
-            .gradient
-            .iter()
-            .fold((0.0, 0.0), |(size, square), slope| (size + slope.abs(), square + slope * slope));
+        let add = |(size, square), slope: &f64| (size + slope.abs(), square + slope * slope);
+        let (size, square): (f64, f64) = self.gradient.iter().fold((0.0, 0.0), add);
         if !(square + squared_error).is_finite() {
             return Err(Error::Diverged);
         }
-        let wanted = if forecasts { squared_error } else { count };
-        self.row_weight = (Pull::WEIGHTS / count).floor();
-        let (to_whole, to_output) = if square > 0.0 {
-            (Pull::TARGETS / size, (wanted / square).sqrt())
-        } else {
-            (1.0, 0.0)
+        self.steepest = self.steepest.max(square / count);
+        let (scale, focus) = match output {
+            Output::Forecasts => ((squared_error / square).sqrt(), 0.0),
+            Output::Scores => (SCORE_STEP / self.steepest.sqrt(), FOCUS),
+            _ => (COST_STEP / self.steepest.sqrt(), FOCUS),
         };
-        self.unit = to_output / to_whole * self.row_weight;
-        let pull = |slope: &f64| Pull::new((-slope * to_whole) as i64, self.row_weight as u32);
+        // A loss that is flat everywhere asks for no change.
+        let (scale, per_size) = if square / count > 0.0 { (scale, 1.0 / size) } else { (0.0, 0.0) };
+        self.row_weight = (Pull::WEIGHTS / count).floor();
+        self.unit = scale * size / Pull::TARGETS * self.row_weight;
+        let (even, focused) = (self.row_weight * (1.0 - focus), self.row_weight * focus * count);
+        let pull = |slope: &f64| {
+            let share = slope * per_size;
+            Pull::new((-share * Pull::TARGETS) as i64, (even + focused * share.abs()) as u32)
+        };
         self.pulls.clear();
         self.pulls.extend(self.gradient.iter().map(pull));
         Ok(())
