@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import logging
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -132,7 +133,11 @@ class Estimator:
         table, from_arrays = self._table(X, y)
         if from_arrays and y is None:
             raise ValueError("`y` is missing; give the true values as (instances, items)")
-        return float(json.loads(self._model().evaluate(table, self._solver()))["test"]["mean"])
+        regret = json.loads(self._model().evaluate(table, self._solver()))["test"]
+        if regret["unproven"]:
+            message = "this regret includes %d decisions that rest on a failed or unproven solve"
+            logging.getLogger("apoc").warning(message, regret["unproven"])
+        return float(regret["mean"])
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the regret, since scikit-learn maximises."""
