@@ -55,7 +55,7 @@ enum Part {
     Cluster,
     /// The default search on one thread and on two
     Threads,
-    /// The default search for a battery and a line-up, beside that for top-k
+    /// The search for a battery and a line-up, beside that for top-k
     Problems,
     /// The solves and the regret of a search with a slow solver, beside one with a quick solver
     Pool,

@@ -1,4 +1,4 @@
-//! The default search with each kind of problem, beside the top-k search on the same table.
+//! The search of an MLP with each kind of problem, beside the top-k search on the same table.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -47,7 +47,9 @@ pub fn beside_top_k(rig: &Rig, players: Option<&Path>) -> Outcome<Rows> {
         for seed in 0..rig.repeats {
             for ((_, problem), runs) in sides.iter().zip(&mut runs) {
                 let path = toml::Value::from(path.to_string_lossy().as_ref());
-                let config = format!("[data]\npath = {path}\n{data}\n[problem]\n{problem}");
+                let config = format!(
+                    "[data]\npath = {path}\n{data}\n[problem]\n{problem}\n[model]\nkind = 'mlp'"
+                );
                 runs.push(search(rig, &config, seed)?);
             }
         }

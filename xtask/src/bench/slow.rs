@@ -31,6 +31,8 @@ item = 'hour'
 target = 'price'
 ordered = true
 features = ['hour', 'weekday', 'system_load', 'zone_load', 'yesterday', 'last_week']
+[model]
+kind = 'mlp'
 [problem]
 kind = 'command'
 command = ['none']
@@ -155,7 +157,8 @@ pub fn time_limits(rig: &Rig) -> Outcome<Rows> {
         rows.push(vec![work, duration(limit), duration(taken), share, trials, baseline]);
     };
     for (config, limit) in [("energy", 2.0), ("scheduling", 5.0)] {
-        let ran = rig.job("search", config, &format!("search.time_limit={limit}"), 2)?;
+        let settings = format!("model.kind=mlp search.time_limit={limit}");
+        let ran = rig.job("search", config, &settings, 2)?;
         add(config.into(), limit, ran.whole.seconds, serde_json::from_value(ran.printed)?);
     }
     draw_days(rig, 0)?;
