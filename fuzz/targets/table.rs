@@ -8,7 +8,9 @@ use pto_solvers::Sense;
 libfuzzer_sys::fuzz_target!(init: apoc_fuzz::allow_caught_panics(), |bytes: &[u8]| {
     let Ok(table) = Table::from_bytes("table", bytes, &Format::default()) else { return };
     for column in table.columns() {
-        let _ = (column.kind(), column.labels(), column.numbers(), column.times());
+        let _ = (column.kind(), column.labels(), column.numbers(), column.stamps());
+        let _ = (column.times_of_day(), column.is_codes(), column.is_index());
+        let _ = table.column(column.name());
     }
     let _ = datasets::Guess::new(&table, Columns::default(), &[]);
     let [first, .., last] = table.columns() else { return };

@@ -2,57 +2,15 @@
 
 use std::fmt::Write;
 
-use end_to_end::{CONFIG, Scratch, copy, number, root, uniform};
-use serde_json::Value;
+use end_to_end::{CONFIG, Scratch, number, uniform};
 
-fn case(name: &str) -> Scratch {
-    let here = Scratch::default();
-    copy(&root().join("tests/fixtures/reading").join(name), &here.path(""));
-    here
-}
-
-/// Each instance's id, chosen items and objective.
-fn solved(here: &Scratch, config: &str) -> Vec<String> {
-    let line = |instance: &Value| {
-        let items: Vec<_> = instance["decision"].as_object().unwrap().keys().cloned().collect();
-        let (id, objective) = (&instance["instance"], number(instance, "/objective"));
-        format!("{}: {} = {objective:.2}", id.as_str().unwrap(), items.join(", "))
-    };
-    let all = here.json(&format!("solve {config}"));
-    all["instances"].as_array().unwrap().iter().map(line).collect()
-}
-
-#[test]
-fn a_header_may_end_in_a_cell_that_no_row_has() {
-    assert_eq!(
-        solved(&case("entsoe-short-rows"), "config.toml --set data.zone=Europe/Berlin"),
-        [
-            "2023-03-25: 03:00, 04:00 = 140.95",
-            "2023-03-26: 03:00, 04:00 = 144.09",
-            "2023-03-27: 02:00, 03:00 = 145.63"
-        ]
-    );
-}
-
-#[test]
-fn a_range_of_times_is_read_as_its_start() {
-    assert_eq!(
-        solved(&case("entsoe-time-ranges"), "config.toml"),
-        [
-            "2025-10-25: 03:00, 04:00 = 140.95",
-            "2025-10-26: 02:00 (2), 04:00 = 135.14",
-            "2025-10-27: 02:00, 03:00 = 145.63"
-        ]
-    );
-}
+use crate::cases::{case, chosen, solved};
 
 #[test]
 fn tomorrows_file_may_be_one_column_with_a_space_in_its_name() {
     let here = case("one-column-file");
     here.ok("train config.toml --out run --set train.epochs=300 --set train.patience=0");
-    let decided = here.ok("decide run tomorrow.csv");
-    let chosen: Vec<_> = decided.lines().filter(|line| line.ends_with(",1")).collect();
-    assert!(chosen.len() == 1 && chosen[0].starts_with("2025-02-07,03:00,"), "{decided}");
+    assert_eq!(chosen(&here.ok("decide run tomorrow.csv")), ["2025-02-07 03:00"]);
 }
 
 #[test]

@@ -3,9 +3,20 @@
 //! Ids must survive as written, so numbers are kept as text too. At two characters to a byte, a
 //! 17-digit number takes little more room than its `f64`.
 
-use crate::cell::Cell;
+use crate::{cell::Cell, format::DecimalMark};
 
 const ALPHABET: &[u8; 16] = b"0123456789.-,eE+";
+const POINT: u8 = 10;
+const MINUS: u8 = 11;
+const COMMA: u8 = 12;
+const POWERS_OF_TEN: [u64; 19] = {
+    let (mut table, mut power) = ([1; 19], 1);
+    while power < table.len() {
+        table[power] = 10 * table[power - 1];
+        power += 1;
+    }
+    table
+};
 /// A letter's code is its nibble plus a weight, so that one sum classifies a whole cell.
 const MARK: u32 = 1 << 10;
 const FOREIGN: u32 = 1 << 20;
@@ -119,26 +130,57 @@ impl PackedCells {
 
     /// Visits each row's cell in order until `visit` gives an answer.
     pub fn find<T>(&self, mut visit: impl FnMut(usize, Cell) -> Option<T>) -> Option<T> {
-        let (mut rest, mut row) = (self.bytes.as_slice(), 0);
-        let mut buffer = [0; LONGEST_PACKED];
-        while let Some(head) = take_head(&mut rest) {
-            let length = head >> 2;
-            let text = if head & PACKED == 0 {
-                rest.split_off(..length)?
-            } else {
-                let packed = rest.split_off(..length.div_ceil(2))?;
-                for (pair, byte) in buffer.as_chunks_mut().0.iter_mut().zip(packed) {
-                    *pair = PAIRS[usize::from(*byte)];
-                }
-                &buffer[..length]
-            };
-            let cell = Cell { text: str::from_utf8(text).ok()?, typed: head & TYPED != 0 };
-            if let Some(answer) = visit(row, cell) {
-                return Some(answer);
+        // Checking UTF-8 is much cheaper for many cells at once. Many visits end early, though.
+        let (mut rest, mut row, mut batch) = (self.bytes.as_slice(), 0, 4);
+        let (mut bytes, mut heads) = (Vec::new(), Vec::new());
+        while !rest.is_empty() {
+            bytes.clear();
+            heads.clear();
+            while heads.len() < batch
+                && let Some(head) = take_head(&mut rest)
+            {
+                unpack(head, &mut rest, &mut bytes)?;
+                heads.push(head);
             }
-            row += 1;
+            let mut texts = str::from_utf8(&bytes).ok()?;
+            for head in &heads {
+                let text;
+                (text, texts) = texts.split_at(head >> 2);
+                if let Some(answer) = visit(row, Cell { text, typed: head & TYPED != 0 }) {
+                    return Some(answer);
+                }
+                row += 1;
+            }
+            batch = (2 * batch).min(256);
         }
         None
+    }
+
+    /// Every row's number, or `None` if `other` has none for a cell that is not a plain decimal.
+    pub fn decimals(
+        &self,
+        mark: DecimalMark,
+        rows: usize,
+        other: impl Fn(Cell) -> Option<f64>,
+    ) -> Option<Vec<f64>> {
+        let (mut rest, mut values) = (self.bytes.as_slice(), Vec::with_capacity(rows));
+        let mut bytes = Vec::new();
+        while let Some(head) = take_head(&mut rest) {
+            let (length, typed) = (head >> 2, head & TYPED != 0);
+            let mark = if typed || mark == DecimalMark::Point { POINT } else { COMMA };
+            match (head & PACKED != 0).then(|| decimal(rest, length, mark)).flatten() {
+                Some(value) => {
+                    values.push(value);
+                    rest = &rest[length.div_ceil(2)..];
+                }
+                None => {
+                    bytes.clear();
+                    unpack(head, &mut rest, &mut bytes)?;
+                    values.push(other(Cell { text: str::from_utf8(&bytes).ok()?, typed })?);
+                }
+            }
+        }
+        Some(values)
     }
 
     /// Visits each row's cell in order until `visit` fails.
@@ -173,6 +215,53 @@ fn pack(text: &[u8], packed: &mut [u8]) -> u32 {
         sum += code(letter);
     }
     sum
+}
+
+/// The value of up to 19 packed digits with at most a minus sign and one `mark`. It is what parsing
+/// their text gives, in half the time.
+#[inline]
+fn decimal(packed: &[u8], length: usize, mark: u8) -> Option<f64> {
+    let nibble = |at: usize| packed[at / 2] >> (4 - at % 2 * 4) & 15;
+    let start = usize::from(length > 0 && nibble(0) == MINUS);
+    if !(1..=19).contains(&(length - start)) || nibble(length - 1) > 9 {
+        return None;
+    }
+    let (mut digits, mut places) = (0_u64, 0);
+    for at in start..length {
+        match nibble(at) {
+            digit @ 0..=9 => digits = 10 * digits + u64::from(digit),
+            other if other == mark && places == 0 => places = length - 1 - at,
+            _ => return None,
+        }
+    }
+    let scale = POWERS_OF_TEN[places];
+    let size = if digits < 1 << 53 {
+        // Both are exact, so only the quotient is rounded.
+        digits as f64 / scale as f64
+    } else {
+        // The quotient has 57 bits or more, and its last one notes a remainder for the rounding.
+        let (shifted, scale) = (u128::from(digits) << 64, u128::from(scale));
+        let quotient = shifted / scale;
+        (quotient | u128::from(quotient * scale != shifted)) as f64 / (1_u128 << 64) as f64
+    };
+    Some(if start == 1 { -size } else { size })
+}
+
+/// Takes the cell after `head` off `rest`, and adds its text to `bytes`.
+#[inline]
+fn unpack(head: usize, rest: &mut &[u8], bytes: &mut Vec<u8>) -> Option<()> {
+    let (length, start) = (head >> 2, bytes.len());
+    if head & PACKED == 0 {
+        bytes.extend_from_slice(rest.split_off(..length)?);
+        return Some(());
+    }
+    bytes.extend_from_slice(&[0; LONGEST_PACKED]);
+    let pairs = bytes[start..].as_chunks_mut().0.iter_mut();
+    for (pair, byte) in pairs.zip(rest.split_off(..length.div_ceil(2))?) {
+        *pair = PAIRS[usize::from(*byte)];
+    }
+    bytes.truncate(start + length);
+    Some(())
 }
 
 #[inline]

@@ -13,6 +13,9 @@ fn names_that_no_row_reaches_are_no_columns() {
         }
     }
     assert_says(read(format!("{header}{rows}a,1,b,c\n")), &["line 302", "4 cells", "first rows"]);
+    let dirty = read(format!("{header}{}", rows.replacen("76.57", "about 5", 1))).unwrap();
+    assert_says(numbers(&dirty, "Price [EUR/MWh]"), &["line 2", "about 5"]);
+    assert_eq!(read("a,b,c\nx,1\ny,2\nTotal,3,\n").unwrap().rows(), 2);
     assert_says(read("a,b,c\n1,2\n1,2,3\n1,2\n"), &["line 2", "2 cells"]);
     // The name of two words would give `price` the quantities.
     assert_says(read("unit price count\n1 2\n3 4\n"), &["line 2", "2 cells"]);
@@ -42,7 +45,7 @@ fn a_header_of_several_rows_is_joined() {
         (",Close,,,\nDate,A,B,C,D", "Date,A,B,C,D"),
     ] {
         let text = format!("{header}\n2025-02-03,1,2,3,4\n2025-02-04,5,6,7,8\n");
-        for text in [text.clone(), text.replace(',', ";")] {
+        for text in [text.clone(), text.replace(',', ";"), text.replace('\n', "\r\r\n")] {
             let table = read(&text).unwrap_or_else(|error| panic!("{text}{error}"));
             assert_eq!(names(&table), expected, "{text}");
             assert_eq!(*table.columns()[4].numbers().unwrap(), [4.0, 8.0], "{text}");
@@ -104,6 +107,8 @@ fn one_column_keeps_the_spaces_in_its_name() {
     for text in ["x y\n1 234\n", "day hour\n2025-02-07 12\n", "day time x\n2025-02-07 00:00 -5\n"] {
         assert_eq!(names(&read(text).unwrap()), text.lines().next().unwrap().replace(' ', ","));
     }
+    let titled = read("Slots\n\nStart time\n2025-02-07 00:00\n2025-02-07 01:00\n").unwrap();
+    assert_eq!(names(&titled), "Start time");
     let cut = read("Full name\nAda Byron\nBo Diddley\n").unwrap();
     assert_says(cut.column("Full name"), &["spaces", "data.format.delimiter = \"comma\""]);
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::{
     class::{Class, class, column_classes, is_value},
     row::Row,
+    totals::is_labelled,
 };
 use crate::{
     cell::{clock, date, number, words},
@@ -83,6 +84,12 @@ pub(crate) fn find(rows: &[Row]) -> Result<usize, usize> {
     }
     match (best, data) {
         (Some((index, (true, _))), _) => Ok(index),
+        (Some((index, _)), Some(data))
+            if is_value(rows[data].first())
+                && short_width(&rows[index], &rows[data..]).is_some() =>
+        {
+            Ok(index)
+        }
         (_, Some(data)) if names_with_values(&rows[data..]) => Ok(data),
         (Some((index, _)), _) => Ok(index),
         // Many columns may lack a name.
@@ -148,7 +155,7 @@ pub(crate) fn score(rows: &[Row], format: &Format, delimiter: u8) -> Option<(boo
 
 /// The count of cells in the rows of data, if all have the same and the header has more names.
 pub(super) fn short_width(header: &Row, below: &[Row]) -> Option<usize> {
-    let is_data = |row: &&Row| row.used() > 1 && !row.same_cells(header);
+    let is_data = |row: &&Row| row.used() > 1 && !row.same_cells(header) && !is_labelled(row);
     let mut lengths = below.iter().filter(is_data).map(Row::len);
     let length = lengths.next().filter(|&length| length < header.used())?;
     (lengths.all(|other| other == length) && has_values(below)).then_some(length)
@@ -199,5 +206,10 @@ pub(crate) fn is_column_of_times(rows: &[Row]) -> bool {
             && last.parse::<i8>().is_err()
     };
     let is_name = |row: &Row| class(row.first()) == Class::Word && !row.first().starts_with("# ");
-    rows.len() > 1 && is_name(&rows[0]) && rows[1..].iter().all(|row| is_time(row.first()))
+    let start = rows.iter().position(|row| is_time(row.first()));
+    start.is_some_and(|start| {
+        start > 0
+            && is_name(&rows[start - 1])
+            && rows[start..].iter().all(|row| is_time(row.first()))
+    })
 }

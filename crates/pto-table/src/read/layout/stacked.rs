@@ -51,7 +51,7 @@ fn above_index(rows: &[Row], at: usize) -> Option<Stacked> {
     };
     let start = (at.saturating_sub(DEPTH - 1)..at)
         .rev()
-        .take_while(|&above| is_level(&rows[above]) && touches(rows, above))
+        .take_while(|&above| is_level(&rows[above]))
         .last()
         .filter(|start| at - start > 1)?;
     let (levels, columns) = (&rows[start..at], column_classes(below));
@@ -86,8 +86,7 @@ fn without_index(rows: &[Row], header: usize) -> Option<Stacked> {
     };
     let end = (header + 1..data).find(|&at| !is_level(&rows[at])).unwrap_or(data);
     let width = rows[header..end].iter().map(Row::used).max()?;
-    let is_group =
-        |at: &usize| touches(rows, *at) && is_wordy(&rows[*at]) && rows[*at].used() <= width;
+    let is_group = |at: &usize| is_wordy(&rows[*at]) && rows[*at].used() <= width;
     let mut start = header;
     loop {
         let names = join(&rows[start..end], width, 0);
@@ -96,11 +95,6 @@ fn without_index(rows: &[Row], header: usize) -> Option<Stacked> {
         }
         start = start.checked_sub(1).filter(is_group).filter(|start| end - start <= DEPTH)?;
     }
-}
-
-/// Whether no empty line stands between this row and the next.
-fn touches(rows: &[Row], at: usize) -> bool {
-    rows[at].line + 1 == rows[at + 1].line
 }
 
 /// Whether the row names the columns from `from` on, some of which hold values. Only numbers must
