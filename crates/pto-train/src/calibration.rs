@@ -33,6 +33,8 @@ impl Calibration {
     ///
     /// Where the loss trained the offset and the solver depends on it, only the scale changes, so
     /// that the decisions do not. Where the solver depends on the scale, the loss trained that too.
+    /// Where decisions turn on differences within an instance, the slope is fitted to those alone,
+    /// since scores leave each instance's level arbitrary.
     pub(crate) fn fit(predict: &mut Predict, output: Output, train: &[Sample]) -> Result<Self> {
         let none = Self::none(train);
         if output == Output::Forecasts || (output == Output::Costs && !ignore_scale(train)) {
@@ -41,12 +43,15 @@ impl Calibration {
         let items: usize = train.iter().map(|sample| sample.input.items()).sum();
         let chosen = train.iter().step_by(items.div_ceil(ITEMS).max(1));
         let inputs: Vec<&Input> = chosen.clone().map(|sample| &*sample.input).collect();
-        let costs: Vec<f64> = chosen.flat_map(|sample| sample.truth.costs()).copied().collect();
+        let mut costs: Vec<f64> = chosen.flat_map(|sample| sample.truth.costs()).copied().collect();
         let mut outputs = Vec::new();
         predict(&inputs, &mut outputs)?;
 
-        let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
         let (mean_output, mean_cost) = (mean(&outputs), mean(&costs));
+        if output == Output::Scores && weigh_differences(train) {
+            level(&mut outputs, &inputs, mean_output);
+            level(&mut costs, &inputs, mean_cost);
+        }
         let (mut output_square, mut cost_square, mut cross) = (0.0, 0.0, 0.0);
         for (output, cost) in outputs.iter().zip(&costs) {
             let (x, y) = (output - mean_output, cost - mean_cost);
@@ -64,6 +69,34 @@ impl Calibration {
     pub(crate) fn apply(self, output: f64) -> f64 {
         self.scale * output + self.offset
     }
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// Shifts the `values` of each of `inputs` so that they have the mean `to`.
+fn level(mut values: &mut [f64], inputs: &[&Input], to: f64) {
+    for input in inputs {
+        let own = values.split_off_mut(..input.items()).unwrap_or_default();
+        let shift = to - mean(own);
+        own.iter_mut().for_each(|value| *value += shift);
+    }
+}
+
+/// Whether the size of the differences within an instance decides, and its level hardly does: they
+/// are weighed against fixed costs, or the decisions sell about as much as they buy.
+fn weigh_differences(samples: &[Sample]) -> bool {
+    if ignore_offset(samples) {
+        return !ignore_scale(samples);
+    }
+    let (mut net, mut gross) = (0.0, 0.0);
+    for task in samples.iter().flat_map(|sample| sample.truth.tasks()) {
+        let amounts = || task.optimum().entries().iter().map(|entry| entry.1);
+        net += amounts().sum::<f64>().abs();
+        gross += amounts().map(f64::abs).sum::<f64>();
+    }
+    2.0 * net < gross
 }
 
 fn ignore_offset(samples: &[Sample]) -> bool {

@@ -29,11 +29,12 @@ impl Loss for Sum {
         Ok(value)
     }
 
-    /// Any part that trains the offset does so for all, and any that is no forecast bends the scale.
+    /// A part that asks the solver trains the scale and the offset for all. Without one, comparisons
+    /// stretch even the outputs that a forecast anchors, and they need calibrating.
     fn output(&self) -> Output {
-        [Output::Forecasts, Output::Scores]
+        [Output::Costs, Output::Scores]
             .into_iter()
-            .find(|&output| self.parts.iter().all(|(_, loss)| loss.output() == output))
-            .unwrap_or(Output::Costs)
+            .find(|&output| self.parts.iter().any(|(_, loss)| loss.output() == output))
+            .unwrap_or(Output::Forecasts)
     }
 }
