@@ -44,7 +44,7 @@ pub fn beside_highs(rig: &Rig) -> Outcome<Rows> {
         for model in [
             storage("Storage", slots, per_hour, None)?,
             storage("Storage, one cycle a day", slots, per_hour, Some(days as f64))?,
-            machine("Schedule, one run", 1, Some(1), 0.0)?,
+            one_run("Schedule, one run", slots, slots / 4)?,
             machine("Schedule, runs of 2 h with a start cost", 2, None, 10.0)?,
             machine("Schedule, at most 3 runs of 1 h", 1, Some(3), 0.0)?,
         ] {
@@ -138,7 +138,30 @@ fn storage(
     })
 }
 
-/// HiGHS gets the tight turn-on inequalities, and is told that one run is the whole length.
+/// HiGHS gets a blend of starts. Its vertices are whole, so it needs no integers and keeps its basis.
+fn one_run(name: &'static str, slots: usize, length: usize) -> Outcome<Model> {
+    let starts = slots - length + 1;
+    let mut rows = format!("{} = 1\n", sum("y", 0..starts));
+    for t in 0..slots {
+        let before = t.checked_sub(1).map(|before| format!("- x{before}"));
+        let begins = (t < starts).then(|| format!("- y{t}"));
+        let ends = t.checked_sub(length).map(|start| format!("+ y{start}"));
+        writeln!(
+            rows,
+            "x{t} {} = 0",
+            [before, begins, ends].map(Option::unwrap_or_default).join(" ")
+        )?;
+    }
+    let options = ScheduleOptions::default().with_max_runs(1);
+    Ok(Model {
+        name,
+        problem: Box::new(Schedule::new(slots, length, Sense::Min, &options)?),
+        text: format!("min\n0 y0\nst\n{rows}end\n"),
+        priced: &[("x", 1.0, 0.0)],
+    })
+}
+
+/// HiGHS gets the tight turn-on inequalities.
 fn schedule(
     name: &'static str,
     slots: usize,
@@ -148,13 +171,12 @@ fn schedule(
     start_cost: f64,
 ) -> Outcome<Model> {
     let mut options = ScheduleOptions::default().with_min_run(min_run).with_start_cost(start_cost);
-    let least = if max_runs == Some(1) { length } else { min_run };
     let (mut rows, mut binary) = (format!("{} = {length}\n", sum("x", 0..slots)), String::new());
     for t in 0..slots {
         let before = if t > 0 { format!("- x{}", t - 1) } else { String::new() };
         writeln!(rows, "x{t} {before} - y{t} <= 0")?;
-        writeln!(rows, "{} - x{t} <= 0", sum("y", (t + 1).saturating_sub(least)..t + 1))?;
-        if t + least > slots {
+        writeln!(rows, "{} - x{t} <= 0", sum("y", (t + 1).saturating_sub(min_run)..t + 1))?;
+        if t + min_run > slots {
             writeln!(rows, "y{t} = 0")?;
         }
         writeln!(binary, "x{t} y{t}")?;

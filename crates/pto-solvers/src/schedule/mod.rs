@@ -165,8 +165,10 @@ impl Problem for Schedule {
         let (size, layers) = (self.size() as f64, self.rules.max_runs.unwrap_or(1) as f64);
         match &self.method {
             Method::Slots(top_k) => top_k.effort(),
-            Method::Window => 30.0 + 5.0 * size,
-            Method::Table => 80.0 + size * (8.0 + 12.0 * layers) + 0.6 * self.rules.states() as f64,
+            Method::Window => 100.0 + 4.5 * size,
+            Method::Table => {
+                200.0 + size * (25.0 + 15.0 * layers) + 0.5 * self.rules.states() as f64
+            }
         }
     }
 

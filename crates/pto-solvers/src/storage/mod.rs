@@ -178,8 +178,8 @@ impl Problem for Storage {
         let range: f64 = self.slots.iter().map(|slot| slot.rise + slot.fall).sum();
         // The sweep keeps as many offers as it takes to fill the store.
         let offers = (2.0 * size * self.capacity / range).min(size);
-        let sweeps = if self.most_sold.is_some() { 4.0 + 0.5 * size.max(1.0).log2() } else { 1.0 };
-        sweeps * (40.0 + size * (30.0 + 0.5 * offers))
+        let sweeps = if self.most_sold.is_some() { 3.0 + 0.3 * size.max(1.0).log2() } else { 1.0 };
+        sweeps * (60.0 + size * (45.0 + 0.5 * offers))
     }
 
     fn relaxation(&self) -> Option<Relaxation<'_>> {
