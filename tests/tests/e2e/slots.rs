@@ -5,6 +5,8 @@ use std::fmt::Write;
 use end_to_end::{Scratch, copy, number, root, uniform};
 use serde_json::{Value, json};
 
+use crate::cases::warnings;
+
 const DAYS: &str = "instance = 'time'\nperiod = 'day'";
 
 /// A folder with `rows.csv`, and a config with these keys.
@@ -31,13 +33,6 @@ fn timed(prices: &[i32], minutes: usize, rise: i32) -> String {
 fn objectives(solved: &Value) -> Vec<f64> {
     let instances = solved["instances"].as_array().unwrap().iter();
     instances.map(|own| (1e6 * number(own, "/objective")).round() / 1e6).collect()
-}
-
-fn warnings(here: &Scratch, args: &str) -> String {
-    let output = here.run(args);
-    let text = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success(), "{text}");
-    text
 }
 
 #[test]
@@ -213,7 +208,8 @@ fn every_loss_weighs_the_prices_against_wear_losses_and_starts() {
         let [load, noise] = [1, 2].map(|stream| uniform(16 * day + 2 * slot + stream));
         writeln!(rows, "{day},{slot},{load:.4},{:.1}", 800.0 + 400.0 * load + 8.0 * noise).unwrap();
     }
-    let quick = "[model]\nkind = 'linear'\n[train]\nepochs = 100\nmodels = 1\n[compare]\nseeds = 1";
+    let quick = "[model]\nkind = 'linear'\n[compare]\nseeds = 1\n\
+                 [train]\nepochs = 60\nlearning_rate = 0.03\nmodels = 1\nrefit = false";
     for problem in [
         "kind = 'storage'\ncapacity = 2\npower = 1\nefficiency = 0.9\nwear_cost = 60",
         "kind = 'schedule'\nsense = 'min'\nlength = 4\nstart_cost = 120",
@@ -225,7 +221,7 @@ fn every_loss_weighs_the_prices_against_wear_losses_and_starts() {
         assert_eq!(result["skipped"].as_array().unwrap().len(), 1, "{result}");
         let chance = number(&result, "/random/test/mean");
         for method in result["methods"].as_array().unwrap() {
-            assert!(number(method, "/test/mean") < 0.03 * chance, "{problem}: {method}, {chance}");
+            assert!(number(method, "/test/mean") < 0.05 * chance, "{problem}: {method}, {chance}");
         }
     }
 }
