@@ -13,28 +13,14 @@ import time
 from pathlib import Path
 from typing import Any
 
-import lightgbm
-import numpy as np
 import pandas as pd
+from trees import LAGS, boost, parts
 
 CAPACITY, POWER, EFFICIENCY, WEAR_COST = 4, 1, 0.9, 2
-LAGS = [1, 2, 7]
 PROBLEMS = {
     "storage": f"kind = 'storage'\ncapacity = {CAPACITY}\npower = {POWER}\n"
     f"efficiency = {EFFICIENCY}\nwear_cost = {WEAR_COST}",
     "linear-program": "kind = 'linear-program'\nfile = 'battery.lp'\nvariables = 'net_{}'",
-}
-TREES = {
-    "objective": "l2",
-    "learning_rate": 0.05,
-    "min_data_in_leaf": 40,
-    "feature_fraction": 0.6,
-    "bagging_fraction": 0.8,
-    "bagging_freq": 1,
-    "lambda_l2": 1,
-    "max_bin": 127,
-    "num_threads": 1,
-    "verbose": -1,
 }
 
 
@@ -54,10 +40,7 @@ def program() -> str:
 
 
 def with_parts(table: pd.DataFrame) -> pd.DataFrame:
-    day, days = pd.factorize(table["time"].dt.date)
-    ends = [round(share * len(days)) for share in (0.7, 0.8)]
-    names = np.array(["train", "validation", "test"])
-    return table.assign(part=names[np.searchsorted(ends, day, side="right")])
+    return table.assign(part=parts(table["time"].dt.date))
 
 
 def forecast(table: pd.DataFrame, features: list[str], seed: int) -> Any:
@@ -70,17 +53,7 @@ def forecast(table: pd.DataFrame, features: list[str], seed: int) -> Any:
     for days in (7, 28):
         rolling = x["lag_1"].groupby(clock.hour).rolling(days, min_periods=1)
         x[f"mean_{days}"] = rolling.mean().droplevel(0)
-    train, validation = table["part"] == "train", table["part"] == "validation"
-    mean, spread = table["price"][train].mean(), table["price"][train].std()
-    y, settings = (table["price"] - mean) / spread, {**TREES, "seed": seed}
-
-    def rows(chosen: pd.Series) -> lightgbm.Dataset:
-        return lightgbm.Dataset(x[chosen], y[chosen])
-
-    stop = lightgbm.early_stopping(50, verbose=False)
-    trial = lightgbm.train(settings, rows(train), 600, [rows(validation)], callbacks=[stop])
-    rounds = int(1.1 * max(trial.best_iteration, 30))
-    return mean + spread * lightgbm.train(settings, rows(train | validation), rounds).predict(x)
+    return boost(x, table["price"], table["part"], seed)
 
 
 def contest(

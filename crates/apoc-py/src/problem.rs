@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use datasets::table::{Format, NewColumn, Table};
+use datasets::{Columns, ProblemSpec, Schema};
 use numpy::PyArray1;
 use pto_solvers::{
     Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Schedule, ScheduleOptions,
@@ -11,11 +13,19 @@ use pyo3::prelude::*;
 
 use crate::batch::{self, Batch, Matrix, Vector};
 use crate::callable::Callable;
-use crate::error::from_solver;
+use crate::error::{from_solver, invalid};
 use crate::sense::sense;
+use crate::table::Column;
+
+/// The target column of a table that only states a problem.
+const VALUES: &str = "(values)";
 
 #[pyclass(frozen, module = "apoc._native")]
 pub struct Problem(pub Arc<dyn pto_solvers::Problem>);
+
+fn spec(section: &str) -> PyResult<ProblemSpec> {
+    serde_json::from_value(serde_json::from_str(section).map_err(invalid)?).map_err(invalid)
+}
 
 fn wrap(problem: pto_solvers::Result<impl pto_solvers::Problem + 'static>) -> PyResult<Problem> {
     Ok(Problem(Arc::new(problem.map_err(from_solver)?)))
@@ -90,9 +100,33 @@ impl Problem {
     }
 
     #[staticmethod]
-    fn linear_program(text: &str, variables: Vec<String>) -> PyResult<Self> {
-        let pose = |model| LinearProgram::new(model, &variables, &LinearOptions::default());
+    fn linear_program(text: &str, variables: Vec<String>, solver: &str) -> PyResult<Self> {
+        let solver = serde_json::from_value(solver.into()).map_err(|_| {
+            invalid(format!("`solver` is {solver:?}; give \"built-in\" or \"highs\""))
+        })?;
+        let options = LinearOptions::default().with_solver(solver);
+        let pose = |model| LinearProgram::new(model, &variables, &options);
         wrap(LinearModel::parse(text).and_then(pose))
+    }
+
+    /// The columns that a config's `[problem]` reads, given as JSON.
+    #[staticmethod]
+    fn columns(section: &str) -> PyResult<Vec<String>> {
+        Ok(spec(section)?.columns().into_iter().map(String::from).collect())
+    }
+
+    /// That problem on `size` items with these columns, and the warnings about it.
+    #[staticmethod]
+    fn declared(section: &str, items: Vec<Column>, size: usize) -> PyResult<(Self, Vec<String>)> {
+        let values = NewColumn::numbers(VALUES, std::iter::repeat_n(0.0, size));
+        let items = items.into_iter().map(NewColumn::from).chain([values]);
+        let table = Table::from_columns("items", items, &Format::default()).map_err(invalid)?;
+        let mut columns = Columns::new("", VALUES);
+        columns.features = Some(Vec::new());
+        let schema = Schema::infer(&table, columns, spec(section)?).map_err(invalid)?;
+        let due = schema.due(&table).map_err(invalid)?;
+        let problem = due.instances.first().and_then(|instance| instance.problems().first());
+        Ok((Self(problem.ok_or_else(|| invalid("`items` has no rows"))?.clone()), due.warnings))
     }
 
     #[staticmethod]
@@ -105,7 +139,10 @@ impl Problem {
         let (mut decisions, mut objectives, mut proven) = (Vec::new(), Vec::new(), Vec::new());
         batch::each(values.py(), &batch::rows(&values), |row| {
             let solution = self.0.solve(row).map_err(from_solver)?;
-            decisions.extend(solution.decision.to_dense(row.len()));
+            let entries = solution.decision.to_dense(row.len()).into_iter().enumerate();
+            let amount =
+                |(item, entry)| if entry == 0.0 { 0.0 } else { self.0.amount(item, entry) };
+            decisions.extend(entries.map(amount));
             objectives.push(solution.objective);
             proven.push(solution.proven);
             Ok(())

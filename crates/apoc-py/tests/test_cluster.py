@@ -87,6 +87,7 @@ def test_a_comparison_and_an_estimator_match_local_ones(client, config):
     x, c = arrays()
     for problem in [
         apoc.Knapsack([3, 4] * 3, 7),
+        apoc.Selection([{"per": "side", "exactly": 1}], "min", {"side": [*"aabbcc"]}),
         apoc.Schedule(3, "min", max_runs=2, start_cost=1),
         apoc.Storage(2, 1, efficiency=0.9, wear_cost=1),
         apoc.Custom(lambda c: c == c.max(), "max"),

@@ -183,6 +183,8 @@ fn mistakes_in_limits_are_named() {
     if !cfg!(feature = "highs") {
         here.refuses("solve config.toml --set problem.solver=highs", &["--features highs"]);
     }
+    let twins = slate(&SLATE.replace("6000,T1", "6000,t1"), "{ per = 'TeamAbbrev', max = 1 }");
+    assert!(twins.told("solve config.toml").1.contains("both \"t1\" and \"T1\""));
     // A cell that no limit reads may be empty.
     slate(&gap, "{ where = { Position = 'F' }, sum = 'Salary', max = 1 }").ok("solve config.toml");
 }

@@ -82,6 +82,16 @@ def from_arrays(x: Array, c: Array | None, items: Sequence[str]) -> Table:
     return table
 
 
+def cells(table: Any) -> dict[str, list[Any]]:
+    """The columns of a frame, or of a dict of sequences, with "" for a gap."""
+    if is_frame(table):
+        table = {column.name: column.cells for column in from_frame(table, None, "")}
+    return {
+        name: ["" if cell is None or cell != cell else cell for cell in column]
+        for name, column in table.items()
+    }
+
+
 def from_lists(columns: Mapping[str, Sequence[Any]]) -> Table:
     return [Column(name, [str(cell) for cell in cells]) for name, cells in columns.items()]
 

@@ -1,17 +1,18 @@
 """Optimisation problems, solved a batch at a time."""
 
 import json
+import logging
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
-from ._arguments import Array, FilePath, numbers, whole
+from . import _native, _tables
+from ._arguments import Array, FilePath, numbers, to_json, whole
 
 _SHAPES = {1: "(items,)", 2: "(instances, items)"}
 
@@ -106,6 +107,60 @@ class Knapsack(Problem):
 
     def _item_columns(self) -> dict[str, Sequence[Any]]:
         return {"weight": self.weights.tolist()}
+
+
+class Selection(Problem):
+    """Take the best amounts of items within `limits`, which are dicts as in a config.
+
+    `items` has the columns that the limits name, with a cell per item: a dict of lists, or a frame.
+    Leave it out for an `Estimator` whose frame has those columns. `most` is a number or a column's
+    name. The other arguments are the config's keys of those names.
+    """
+
+    def __init__(
+        self,
+        limits: Sequence[Mapping[str, Any]],
+        sense: str,
+        items: Any = None,
+        *,
+        amount: str = "integer",
+        most: float | str | None = None,
+        quantity: str | None = None,
+        solver: str = "built-in",
+        time_limit: float | None = None,
+    ) -> None:
+        if isinstance(limits, Mapping) or not all(isinstance(own, Mapping) for own in limits):
+            raise TypeError(f'`limits` is {limits!r}; give a list like [{{"exactly": 11}}]')
+        self.limits, self.sense = [dict(limit) for limit in limits], _sense(sense)
+        self.amount, self.most, self.quantity = amount, most, quantity
+        self.solver, self.time_limit = solver, time_limit
+        self.items = _tables.cells(items) if items is not None else {}
+        named = _native.Problem.columns(to_json(self._section()))
+        if items is None:
+            return
+        sizes = {len(cells) for cells in self.items.values()}
+        if len(sizes) != 1:
+            raise ValueError("`items` needs columns, all of one length")
+        if unknown := [name for name in named if name not in self.items]:
+            raise ValueError(f"`items` has no column `{unknown[0]}`; it has {list(self.items)}")
+        self.items, self._size = {name: self.items[name] for name in named}, sizes.pop()
+        for warning in self._declare(self._size)[1]:
+            logging.getLogger("apoc").warning(warning)
+
+    def _declare(self, size: int) -> tuple[_native.Problem, list[str]]:
+        section = to_json(self._section())
+        return _native.Problem.declared(section, _tables.from_lists(self.items), size)
+
+    def _pose(self, size: int) -> _native.Problem:
+        return self._declare(size)[0]
+
+    def _section(self) -> dict[str, Any]:
+        keys = ("sense", "limits", "amount", "quantity", "solver", "time_limit")
+        most = {"column": self.most} if isinstance(self.most, str) else self.most
+        return {"kind": "selection", "most": most, **{key: getattr(self, key) for key in keys}}
+
+    def _item_columns(self) -> dict[str, Sequence[Any]]:
+        return dict(self.items)
 
 
 class ShortestPath(Problem):
@@ -208,19 +263,24 @@ class Storage(Problem):
 
 
 class LinearProgram(Problem):
-    """An LP or MPS `file`. The items are `variables`; any other keeps the file's coefficient."""
+    """An LP or MPS `file`. The items are `variables`; any other keeps the file's coefficient.
 
-    def __init__(self, file: FilePath, variables: Sequence[str]) -> None:
-        self.file, self.variables = Path(file).absolute(), list(variables)
+    `solver` is "built-in", or "highs" in a build that has it.
+    """
+
+    def __init__(
+        self, file: FilePath, variables: Sequence[str], *, solver: str = "built-in"
+    ) -> None:
+        self.file, self.variables, self.solver = Path(file).absolute(), list(variables), solver
         self._text = self.file.read_text(encoding="utf-8-sig", errors="replace")
         self._size = len(self.variables)
         self._pose(self._size)
 
     def _pose(self, size: int) -> _native.Problem:
-        return _native.Problem.linear_program(self._text, self.variables)
+        return _native.Problem.linear_program(self._text, self.variables, self.solver)
 
     def _section(self) -> dict[str, Any]:
-        return {"kind": "linear-program", "file": self.file}
+        return {"kind": "linear-program", "file": self.file, "solver": self.solver}
 
 
 class Custom(Problem):

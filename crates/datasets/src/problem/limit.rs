@@ -1,7 +1,7 @@
 //! A selection's `limits`, and the constraints that they put on one instance.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use pto_solvers::Limit;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Setting;
 use crate::arrange::group::Group;
 use crate::error::invalid;
-use crate::table::{Labels, Table};
+use crate::table::{Column, Labels, Table, normalize_name};
 use crate::{Error, Filter, Result};
 
 /// One of a selection's `limits`, such as `{ per = "club", max = 3 }`. The default bounds nothing.
@@ -67,7 +67,7 @@ impl From<Constraint> for Limit {
 /// The limits, with the cells that they read.
 pub(super) struct Limits<'a> {
     readers: Vec<Reader<'a>>,
-    /// A sentence for each value of a `where` that no row has.
+    /// A sentence for each value that is probably misspelled, in the config or in the table.
     pub(super) notes: Vec<String>,
 }
 
@@ -78,6 +78,11 @@ impl<'a> Limits<'a> {
             let (counts, unseen) = spec.filter.survey(table)?;
             notes.extend(unseen.iter().map(|unseen| format!("in limit {number}, {unseen}")));
             readers.push(Reader::new(number, spec, table, counts)?);
+        }
+        let labels =
+            |spec: &'a LimitSpec| spec.per.as_deref().into_iter().chain(spec.filter.columns());
+        for name in specs.iter().flat_map(labels).collect::<BTreeSet<_>>() {
+            notes.extend(near_twins(table.column(name)?));
         }
         Ok(Self { readers, notes })
     }
@@ -91,6 +96,18 @@ impl<'a> Limits<'a> {
         }
         Ok(constraints)
     }
+}
+
+/// A warning if two labels differ only in case or spaces, since one would slip past a limit.
+fn near_twins(column: &Column) -> Option<String> {
+    let (labels, mut seen) = (column.labels(), HashMap::new());
+    let twin = |own| Some((seen.insert(normalize_name(own), own)?, own));
+    let (first, second) = labels.names().iter().map(String::as_str).find_map(twin)?;
+    Some(format!(
+        "`{}` has both {first:?} and {second:?}, which the limits take as different; if they are \
+         one, spell them alike",
+        column.name()
+    ))
 }
 
 /// A column's name and its numbers.
