@@ -149,6 +149,19 @@ fn a_step_is_reached_by_averaging_and_by_repeating_across_clock_changes() {
 }
 
 #[test]
+fn blocks_of_four_hours_stay_equal_when_the_clock_changes() {
+    for (month, first) in [(3, 29), (10, 25)] {
+        let row = |at: i32| format!("2024-{month:02}-{} {:02}:00,{at}", first + at / 6, at % 6 * 4);
+        let mut spec = TopKSpec::new(0, Sense::Min);
+        spec.k = Setting::Duration("8h".parse().unwrap());
+        let loader = Loader::new(daily("Europe/Berlin"), ProblemSpec::TopK(spec));
+        let labelled = loader.solve(&table("time,price", (0..18).map(row))).unwrap().1;
+        assert_eq!(labelled.warnings, [""; 0]);
+        assert!(days(&labelled.scenarios).iter().map(|day| day.3).eq([1.0, 13.0, 25.0]));
+    }
+}
+
+#[test]
 fn history_stays_within_a_series_and_a_split_goes_by_time() {
     // South starts two days late, and its prices are North's plus 1000.
     let rows =

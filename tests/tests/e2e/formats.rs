@@ -1,19 +1,21 @@
-//! Files that version 1 of each format wrote, in `fixtures/v1`. Every later build must open them,
-//! so they are never written again: a new version gets a folder of its own.
+//! Files that each version of the formats wrote, in `fixtures/v1` and `fixtures/v2`. Every later build
+//! must open them, so they are never written again: a new version gets a folder of its own.
 
 use end_to_end::{Scratch, copy, number, root};
 use serde_json::Value;
 
-fn version_1() -> Scratch {
+fn version(number: u32) -> Scratch {
     let scratch = Scratch::default();
-    copy(&root().join("tests/fixtures/v1"), &scratch.path(""));
+    copy(&root().join(format!("tests/fixtures/v{number}")), &scratch.path(""));
     scratch
 }
 
 #[test]
 fn saved_models_make_the_decisions_that_they_made() {
-    let scratch = version_1();
-    for name in ["top-k", "knapsack", "route", "program"] {
+    let first = ["top-k", "knapsack", "route", "program"].map(|name| (1, name));
+    let second = ["blend", "schedule", "selection", "storage"].map(|name| (2, name));
+    for (saved_by, name) in first.into_iter().chain(second) {
+        let scratch = version(saved_by);
         let now = scratch.json(&format!("decide {name}/model.safetensors {name}/rows.csv"));
         let then: Value =
             serde_json::from_slice(&scratch.read(&format!("{name}/decided.json"))).unwrap();
@@ -34,17 +36,23 @@ fn saved_models_make_the_decisions_that_they_made() {
 
 #[test]
 fn saved_runs_are_reported_resumed_and_their_loss_reused() {
-    let scratch = version_1();
+    let scratch = version(1);
     for (command, run) in [("search", "searched"), ("compare", "compared")] {
         scratch.ok(&format!("report {run}"));
         scratch.ok(&format!("{command} config.toml --out {run} --resume"));
     }
     scratch.ok("train config.toml --set loss.from=searched");
+
+    let scratch = version(2);
+    scratch.ok("report blend");
+    scratch.ok("search blend/config.toml --out blend --resume");
+    let again = scratch.json("train blend/config.toml --set loss.from=blend");
+    assert_eq!(again["parts"].as_array().unwrap().len(), 2);
 }
 
 #[test]
 fn a_saved_journal_is_resumed_from_and_a_newer_one_refused() {
-    let scratch = version_1();
+    let scratch = version(1);
     let journal = String::from_utf8(scratch.read("killed/journal.jsonl")).unwrap();
     scratch.write("killed/journal.jsonl", journal.replacen("\"version\":1", "\"version\":2", 1));
     scratch.refuses("search config.toml --out killed --resume", &["journal.jsonl", "newer apoc"]);

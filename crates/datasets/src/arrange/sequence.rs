@@ -10,7 +10,7 @@ use super::order;
 use super::timeline::{Source, Timeline};
 use super::track::{Slot, Track};
 use crate::time::moment::Moment;
-use crate::time::step::{gap, lengths};
+use crate::time::step::{self, gap, lengths};
 use crate::time::{DAY, HOUR, REPEAT};
 use crate::{Period, Result};
 
@@ -83,8 +83,9 @@ impl Arranger<'_> {
         for series in each_series(tracks.iter().map(|track| &track.when)) {
             let mut gaps = Vec::new();
             for &track in &series {
-                let pairs = tracks[track].slots.windows(2);
-                gaps.extend(pairs.map(|pair| gap(pair[0].moment, pair[1].moment)).chain([0]));
+                let moments: Vec<Moment> =
+                    tracks[track].slots.iter().map(|slot| slot.moment).collect();
+                gaps.extend(step::gaps(&moments).into_iter().chain([0]));
             }
             let found = lengths(&gaps).filter(|_| source != Source::Number).unwrap_or_default();
             let mut found = found.into_iter();

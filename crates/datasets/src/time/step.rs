@@ -1,7 +1,7 @@
 //! How long each row of a time series lasts.
 
-use super::DAY;
 use super::moment::Moment;
+use super::{DAY, HOUR};
 
 /// This many equal gaps in a row show a step. Fewer may be rows that are missing.
 const RUN: usize = 7;
@@ -14,6 +14,20 @@ pub(crate) fn gap(from: Moment, to: Moment) -> i64 {
         local if local != 0 && local % DAY == 0 => local,
         _ => to.instant() - from.instant(),
     }
+}
+
+/// The gaps between `moments`. Slots of several hours that keep to the wall clock count as equally
+/// long when it changes.
+pub(crate) fn gaps(moments: &[Moment]) -> Vec<i64> {
+    let mut gaps: Vec<i64> = moments.windows(2).map(|pair| gap(pair[0], pair[1])).collect();
+    for (at, pair) in moments.windows(2).enumerate() {
+        let on_wall = pair[1].local - pair[0].local;
+        let mut beside = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|own| gaps.get(own));
+        if on_wall != gaps[at] && on_wall > 2 * HOUR && beside.any(|&own| own == on_wall) {
+            gaps[at] = on_wall;
+        }
+    }
+    gaps
 }
 
 /// The length of each slot, from `gaps`, those between the slots' starts in time order.
