@@ -82,11 +82,24 @@ pub fn decide_in_part(model: &ModelFile, request: &Request) -> Result<Decisions>
 /// An instance's predictions, and the solution of each of its problems under them.
 type Outcome = (Vec<f64>, Vec<Solution>);
 
+/// Each instance's predictions, or why it has none, such as an item that the model cannot score.
+fn predict(model: &ModelFile, request: &Request, instances: &[Instance]) -> Vec<Result<Vec<f64>>> {
+    match (model.model.predict(instances), instances) {
+        (Ok(all), _) => all.into_iter().map(Ok).collect(),
+        (Err(error), [_]) => vec![Err(Error::from(error).within(&request.data))],
+        (Err(_), _) => instances.chunks(1).flat_map(|one| predict(model, request, one)).collect(),
+    }
+}
+
 /// The inner error is this instance's own fault, and the outer one would be every instance's.
-fn outcome(model: &ModelFile, request: &Request, instance: &Instance) -> Result<Result<Outcome>> {
-    let predicted = match model.model.predict(std::slice::from_ref(instance)) {
-        Ok(mut predictions) => predictions.swap_remove(0),
-        Err(error) => return Ok(Err(Error::from(error).within(&request.data))),
+fn outcome(
+    request: &Request,
+    instance: &Instance,
+    predicted: Result<Vec<f64>>,
+) -> Result<Result<Outcome>> {
+    let predicted = match predicted {
+        Ok(predicted) => predicted,
+        Err(error) => return Ok(Err(error)),
     };
     let solve = |problem: &std::sync::Arc<dyn pto_solvers::Problem>| problem.solve(&predicted);
     let cause = match instance.problems().iter().map(solve).collect() {
@@ -115,8 +128,8 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
     }
     let mut first_fault = undecided.first().map(|own| Error::Input(own.reason.clone()));
     let mut decided = Vec::new();
-    for instance in &instances {
-        match outcome(model, request, instance)? {
+    for (instance, predicted) in instances.iter().zip(predict(model, request, &instances)) {
+        match outcome(request, instance, predicted)? {
             Ok(outcome) => decided.push((instance, outcome)),
             Err(fault) => {
                 undecided.push(Undecided::new(instance.id(), &fault));
