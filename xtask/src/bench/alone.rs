@@ -13,8 +13,8 @@ use crate::experiment::root;
 pub fn threads(rig: &Rig) -> Outcome<Rows> {
     let mut contest = Contest::new("Default search, SEM-O");
     for _ in 0..rig.repeats {
-        contest.add("two threads", rig.job("search", "energy", "", 2)?.whole);
-        contest.add("one thread", rig.job("search", "energy", "", 1)?.whole);
+        contest.add("two threads", rig.job("search", "energy", "model.kind=mlp", 2)?.whole);
+        contest.add("one thread", rig.job("search", "energy", "model.kind=mlp", 1)?.whole);
     }
     Ok(Contest::table(&[contest]))
 }
@@ -53,7 +53,13 @@ pub fn daily(rig: &Rig) -> Outcome<Rows> {
     let mut contest = Contest::new("Default search, daily portfolio");
     contest.add(
         "two threads",
-        rig.job("search", "portfolio", "data.path=../datasets/portfolio-daily.csv", 2)?.whole,
+        rig.job(
+            "search",
+            "portfolio",
+            "model.kind=mlp data.path=../datasets/portfolio-daily.csv",
+            2,
+        )?
+        .whole,
     );
     Ok(Contest::table(&[contest]))
 }

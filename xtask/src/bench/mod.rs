@@ -53,7 +53,7 @@ enum Part {
     TorchLoss,
     /// A search on two Dask workers, beside two threads
     Cluster,
-    /// The default search on one thread and on two
+    /// The search of a loss on one thread and on two
     Threads,
     /// The search for a battery and a line-up, beside that for top-k
     Problems,
@@ -63,7 +63,7 @@ enum Part {
     TimeLimits,
     /// Ten times the instances, and ten times the items
     Scaling,
-    /// The default search on the daily portfolio
+    /// The search of a loss on the daily portfolio
     Daily,
     /// Loading a million rows, plain and with a zone and a series
     Load,

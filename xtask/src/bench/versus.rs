@@ -57,7 +57,8 @@ pub fn search(rig: &Rig) -> Outcome<Rows> {
             field(line, "regret")
                 .filter(|&own| field(line, "fold") == Some(0.0) && Some(own) <= theirs.regret)
         };
-        let ran = rig.job_until("search", "energy", "", 2, |line| reached(line).is_some())?;
+        let ran =
+            rig.job_until("search", "energy", "model.kind=mlp", 2, |line| reached(line).is_some())?;
         let last = ran.log.last().and_then(|(seconds, line)| Some((*seconds, reached(line)?)));
         let timing =
             last.map(|(seconds, regret)| Timing { seconds, regret: Some(regret), ..ran.whole });
