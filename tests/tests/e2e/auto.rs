@@ -76,6 +76,18 @@ fn the_past_may_come_from_a_second_file_which_must_be_fresh() {
     assert_eq!(here.ok("decide run new.csv --history d.csv"), here.ok("decide run both.csv"));
     assert_eq!(warnings(&here, "decide run new.csv --history d.csv"), "");
 
+    // The history's targets count for a day that is decided again.
+    here.write(
+        "two.csv",
+        rows(119..121, 0..0).lines().map(|line| known(line) + "\n").collect::<String>(),
+    );
+    let last = here.ok("decide run both.csv");
+    assert!(
+        here.ok("decide run two.csv --history d.csv").ends_with(last.split_once('\n').unwrap().1)
+    );
+    here.write("renamed.csv", rows(0..120, 0..0).replace(",p", ",q"));
+    warns(&here, "decide run new.csv --history renamed.csv", &["none of its items"]);
+
     here.refuses("decide run new.csv", &["--history"]);
     here.write("old.csv", rows(0..110, 0..0));
     warns(&here, "decide run new.csv --history old.csv", &["stale", "`109`", "11 steps"]);

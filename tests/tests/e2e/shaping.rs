@@ -18,6 +18,22 @@ fn repeated_rows_merge_as_the_config_says() {
 }
 
 #[test]
+fn a_model_learns_that_two_games_are_worth_more_than_one() {
+    let here = case("double-gameweek");
+    let week = |week: usize| {
+        let games = (0..6).chain([week % 6]);
+        games.map(move |player| format!("{week},p{player},{},{}\n", player % 2, 10 + player))
+    };
+    here.write(
+        "points.csv",
+        "GW,element,value,total_points\n".to_owned() + &(0..60).flat_map(week).collect::<String>(),
+    );
+    here.ok("train config.toml --out run --set data.duplicates=sum --set problem.k=1");
+    let doubles: Vec<_> = (0..60).map(|week| format!("{week} p{}", week % 6)).collect();
+    assert_eq!(chosen(&here.ok("decide run points.csv")), doubles);
+}
+
+#[test]
 fn each_series_is_decided_apart_and_a_filter_keeps_one() {
     let here = case("several-series-in-one-file");
     let objectives = |lines: Vec<String>| {

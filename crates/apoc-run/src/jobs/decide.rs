@@ -120,7 +120,11 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
     let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
         schema.due_in_part(&table, request.open_history(model)?.as_ref())?;
     warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    for (column, instance) in schema.far_out(model.model.encoding(), &instances) {
+    let mut far: Vec<_> =
+        model.model.encodings().flat_map(|own| schema.far_out(own, &instances)).collect();
+    far.sort_by_key(|own| own.0);
+    far.dedup_by_key(|own| own.0);
+    for (column, instance) in far {
         let (name, id) = (table.name(), instance.id());
         tracing::warn!(
             "{name}, instance `{id}`: `{column}` is far outside its range in training; check its units"

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use apoc_search::Outlook;
+use apoc_search::{Candidate, ModelOptions, Outlook};
 use datasets::Splits;
 
 use super::active_run::ActiveRun;
@@ -30,7 +30,15 @@ impl Job<'_> {
     fn train_in(&self, command: Command, config: &Config, data: &Prepared) -> Result<Summary> {
         // A searched loss is trained as the search would train it.
         let study = data.study(config, config.loss.from.is_some())?;
-        let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
+        let mut losses =
+            config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
+        // A config that describes its own predictor takes only the losses of a blend.
+        let is_described = config.model != ModelOptions::default()
+            || config.train.models.is_some()
+            || config.train.learning_rate.is_some();
+        for own in losses.iter_mut().filter(|own| is_described && own.share.is_some()) {
+            *own = Candidate::new(own.recipe.clone(), study.learning_rate());
+        }
         let active = ActiveRun::open(self, command, config, data, study)?;
         self.fit(&FitJob { config, data, active }, |study| {
             let testing = Outlook::of_solves(study, decisions(&data.splits.test));

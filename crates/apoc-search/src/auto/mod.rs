@@ -10,9 +10,11 @@ mod weights;
 
 pub use blend::Part;
 
+use datasets::HistoryUse;
+
 use crate::ensemble::finish;
 use crate::runner::Runner;
-use crate::{Candidate, Effort, Outlook, Result, Study, Trained};
+use crate::{Candidate, Effort, Error, Outlook, Result, Study, Trained};
 use blend::assemble;
 use contender::{Contender, heat, refit};
 use weights::HeldOut;
@@ -94,6 +96,17 @@ pub(crate) fn search(
 
 /// Trains the blend that a search found, from its `losses` and their shares.
 pub(crate) fn train(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Result<Trained> {
+    let reads_history = |own: &Candidate| {
+        own.predictor
+            .as_ref()
+            .and_then(|spec| spec.inputs.history)
+            .is_some_and(|own| own != HistoryUse::None)
+    };
+    if losses.iter().any(reads_history) && !runner.study.has_history() {
+        return Err(Error::Invalid(
+            "the search of loss.from used history; give the same [data] keys as it had, data.history among them".into(),
+        ));
+    }
     let plain: Vec<_> = losses.iter().map(|own| Candidate { share: None, ..own.clone() }).collect();
     runner.observer.begin("training", steps(runner.study, &plain, 1));
     let field = heat(runner, "final", &enter(&plain), 0, seed)?;
@@ -104,6 +117,12 @@ pub(crate) fn train(runner: &mut Runner, losses: &[Candidate], seed: u64) -> Res
         cross_validate(runner, field, Plan::new(runner.study, Effort::Normal).folds, seed)?;
     let position = |own: &Contender| plain.iter().position(|other| *other == own.candidate);
     field.sort_by_key(position);
+    if field.len() < losses.len() {
+        let (failed, all) = (losses.len() - field.len(), losses.len());
+        tracing::warn!(
+            "{failed} of the {all} parts could not be trained, and the model goes without them"
+        );
+    }
     let share = |own: &Contender| position(own).and_then(|at| losses[at].share).unwrap_or(0.0);
     let shares = weights::normalized(field.iter().map(share).collect());
     refit(runner, &mut field, |_| true, seed)?;

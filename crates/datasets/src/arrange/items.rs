@@ -60,6 +60,15 @@ impl Arranger<'_> {
                     );
                 }
                 is_merged = true;
+                if self.columns.duplicates == Some(Duplicates::Sum)
+                    && extra.len() == group.rows.len()
+                {
+                    self.warn_once(format!(
+                        "{}: it has twice as many rows as items, and data.duplicates adds them up; if \
+                         it was pasted twice, remove one copy",
+                        group.place(&self.table)
+                    ));
+                }
             }
             if let Some((numbers, numbering)) = numbers.zip(numbering.as_ref()) {
                 let own = group.rows.iter().map(|&row| numbering.position(numbers[ids.code(row)]));
@@ -81,8 +90,14 @@ impl Arranger<'_> {
         if let Some(rule) = self.columns.duplicates {
             // Without a repeat every rule gives the same, and this one reads no number.
             let rule = if is_merged { rule } else { Duplicates::First };
+            let counts: Vec<f64> =
+                groups.iter().flat_map(|group| &group.rows).map(|&row| merge.count(row)).collect();
             let rows = groups.iter_mut().flat_map(|group| &mut group.rows);
             self.table = merge.apply(&self.table, self.columns, rule, rows)?;
+            self.merged = vec![1.0; self.table.rows()];
+            for (&row, count) in groups.iter().flat_map(|group| &group.rows).zip(counts) {
+                self.merged[row] = count;
+            }
         }
         Ok(())
     }
@@ -98,6 +113,7 @@ impl Arranger<'_> {
         let fits = places.len() == extra.len()
             && places.windows(2).all(|pair| pair[0] + 1 == pair[1])
             && 4 * last < group.rows.len()
+            && group.rows.len().is_multiple_of(24)
             && (self.columns.ordered || self.columns.duplicates.is_none())
             && self.reading.changes_in_day(date).any(|change| change < 0);
         (fits && self.keeps_repeated_hour(extra[0])).then_some(last + 1)

@@ -23,6 +23,11 @@ impl Merge {
         self.ends.len() - 1
     }
 
+    /// How many rows the planned `row` is made of.
+    pub(super) fn count(&self, row: usize) -> f64 {
+        self.parts(row).len() as f64
+    }
+
     fn parts(&self, row: usize) -> &[Part] {
         &self.parts[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }

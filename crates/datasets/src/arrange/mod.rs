@@ -43,6 +43,8 @@ pub(crate) struct Arranged {
     pub(crate) timing: Timing,
     /// The column that tells each slot's time, and each row's local time as its slot has it.
     times: Option<(String, Vec<Option<i64>>)>,
+    /// How many rows each was merged from, where named items were merged; otherwise empty.
+    pub(crate) merged: Vec<f64>,
     /// Whether the instances were cut out of a run of time.
     is_cut: bool,
     pub(crate) miscut: Option<Miscut>,
@@ -54,7 +56,17 @@ impl Arranged {
     pub(crate) fn without_instances(table: Table) -> Self {
         let (reading, timing) = (Reading::Written, Timing::default());
         let (groups, warnings) = (Vec::new(), Vec::new());
-        Self { table, groups, reading, timing, times: None, is_cut: false, miscut: None, warnings }
+        Self {
+            table,
+            groups,
+            reading,
+            timing,
+            times: None,
+            merged: Vec::new(),
+            is_cut: false,
+            miscut: None,
+            warnings,
+        }
     }
 
     /// The local time of each row of `column`, if it holds dates.
@@ -89,6 +101,7 @@ struct Arranger<'a> {
     reading: Reading,
     timing: Timing,
     times: Option<(String, Vec<Option<i64>>)>,
+    merged: Vec<f64>,
     miscut: Option<Miscut>,
     warnings: Vec<String>,
 }
@@ -106,6 +119,7 @@ pub(crate) fn arrange(table: Table, columns: &Columns, memory: Memory) -> Result
         reading: Reading::Stored,
         timing: Timing::default(),
         times: None,
+        merged: Vec::new(),
         miscut: None,
         warnings: Vec::new(),
     };
@@ -129,8 +143,9 @@ pub(crate) fn arrange(table: Table, columns: &Columns, memory: Memory) -> Result
             );
         }
     }
-    let Arranger { table, reading, timing, times, miscut, warnings, .. } = own;
-    let mut arranged = Arranged { table, groups, reading, timing, times, is_cut, miscut, warnings };
+    let Arranger { table, reading, timing, times, merged, miscut, warnings, .. } = own;
+    let mut arranged =
+        Arranged { table, groups, reading, timing, times, merged, is_cut, miscut, warnings };
     arranged.survey(columns);
     arranged.warnings.extend(arranged.overfull_day(columns));
     Ok(arranged)

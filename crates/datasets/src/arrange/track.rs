@@ -35,8 +35,12 @@ fn is_same_instant(a: &Slot, b: &Slot) -> bool {
 impl Arranger<'_> {
     /// A track for each of `groups`.
     pub(super) fn tracks(&mut self, timeline: &Timeline, groups: Vec<Group>) -> Result<Vec<Track>> {
-        let locals = |row: Option<&Moment>| row.map(|moment| moment.local);
-        let is_newest_first = locals(timeline.moments.first()) > locals(timeline.moments.last());
+        // Files that are stacked, or days, may run the other way than the rows within them.
+        let turn = |pair: &[usize]| {
+            (timeline.moments[pair[1]].local - timeline.moments[pair[0]].local).signum()
+        };
+        let is_newest_first =
+            groups.iter().flat_map(|group| group.rows.windows(2)).map(turn).sum::<i64>() < 0;
         let (mut tracks, mut lost) = (Vec::new(), Vec::new());
         for Group { when, mut rows, .. } in groups {
             if is_newest_first {

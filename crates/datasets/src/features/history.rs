@@ -1,7 +1,7 @@
 //! Features from each item's past: its last values and decaying means, plain and relative to the
 //! other items of the same instance.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::past::{Entry, Known, Past, older};
 use super::wild::Fences;
 use crate::Result;
 use crate::error::invalid;
-use crate::time::DAY;
+use crate::time::{DAY, REPEAT};
 
 /// The features that do not depend on an instance's level: the item's last distance from the
 /// instance's mean and three decaying means of it, four of its z-score, of which one keeps to the
@@ -165,7 +165,8 @@ impl History {
                 }
                 for (row, item) in entry.group.all() {
                     own.clear();
-                    let memory = memories.get(&**item).unwrap_or(&stranger);
+                    // The hour that a clock repeats has the past of that hour.
+                    let memory = memories.get(item.trim_end_matches(REPEAT)).unwrap_or(&stranger);
                     memory.read(weekday(entry), known, outcomes.len(), &mut own);
                     features[row * width..][..width].copy_from_slice(&own);
                 }
@@ -174,7 +175,7 @@ impl History {
         Ok(features)
     }
 
-    /// A warning if the past of some series is stale or too short when its first instance that
+    /// A warning if the past of some series is stale or too short when its last instance that
     /// `is_due` comes.
     pub(crate) fn doubt(
         &self,
@@ -184,9 +185,9 @@ impl History {
     ) -> Option<String> {
         let targets = past.known(target).ok()?;
         let has_target =
-            |own: &&Entry| own.group.all().any(|(row, _)| !targets.at(own, row).is_nan());
+            |own: &&Entry| own.known().all().any(|(row, _)| !targets.at(own, row).is_nan());
         past.series.iter().find_map(|entries| {
-            let at = entries.iter().position(&is_due)?;
+            let at = entries.iter().rposition(&is_due)?;
             let known = || entries[..older(entries, at, self.delay, self.step)].iter().filter(has_target);
             let (place, count) = (entries[at].group.place(&past.arranged.table), known().count());
             let newest = known().next_back();
@@ -196,6 +197,18 @@ impl History {
                     "{place}: the history is stale, as it ends with `{}`, {age:.0} steps earlier, and \
                      data.delay is {}; add the newer targets",
                     newest.group.id, self.delay
+                ));
+            }
+            let names: HashSet<_> = known().flat_map(|own| own.known().all()).map(|own| own.1).collect();
+            if count > 0 && !entries[at].group.all().any(|(_, item)| names.contains(item)) {
+                return Some(format!("{place}: none of its items is in the history; name them as they are named there"));
+            }
+            let skips = || entries[..at].iter().rev().take(self.delay.saturating_sub(1)).any(|own| own.own.is_none() && has_target(&own));
+            if self.step.is_none() && past.earlier.is_some() && skips() {
+                return Some(format!(
+                    "{place}: the instances are not regular, so data.delay = {} counts them, and the \
+                     newest targets go unused; add those in between to the history, with empty targets",
+                    self.delay
                 ));
             }
             (count < ENOUGH.min(self.length / 2)).then(|| {
@@ -215,11 +228,11 @@ fn remember<'a>(
     target: impl Fn(usize) -> f64,
     outcomes: &[Known],
 ) {
-    let values = || entry.group.all().map(|(row, _)| target(row)).filter(|own| !own.is_nan());
+    let values = || entry.known().all().map(|(row, _)| target(row)).filter(|own| !own.is_nan());
     let count = values().count() as f64;
     let mean = values().sum::<f64>() / count;
     let spread = (values().map(|own| (own - mean).powi(2)).sum::<f64>() / count).sqrt();
-    for (row, item) in entry.group.all() {
+    for (row, item) in entry.known().all() {
         let memory = memories.entry(item).or_default();
         memory.outcomes.resize(outcomes.len(), Trace::default());
         for (trace, outcome) in memory.outcomes.iter_mut().zip(outcomes) {

@@ -9,7 +9,7 @@ use crate::arrange::{Arranged, wide};
 use crate::describe::columns::is_named;
 use crate::error::invalid;
 use crate::table::{Column, Kind, Table};
-use crate::{History, Instance, Result, Schema};
+use crate::{Duplicates, History, Instance, Result, Schema};
 
 /// Features are held as one dense block; this bounds it at 2 GB.
 const MAX_FEATURE_VALUES: usize = 250_000_000;
@@ -176,7 +176,10 @@ impl Schema {
     ) -> Result<Inputs<'a>> {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
         let history_widths = self.columns.history.as_ref().map_or([0; 2], History::widths);
+        // An item with two games in a week is worth about twice as much.
+        let is_summed = self.columns.duplicates == Some(Duplicates::Sum);
         let width = history_widths.iter().sum::<usize>()
+            + usize::from(is_summed)
             + self.features.iter().map(Feature::width).sum::<usize>()
             + lags.map_or(0, |lags| lags.list().len());
         if width.saturating_mul(table.rows()) > MAX_FEATURE_VALUES {
@@ -199,6 +202,10 @@ impl Schema {
             if let Some(own) = &self.columns.history {
                 history = own.features(&past, target, &self.target_fences)?;
             }
+        }
+        if is_summed {
+            let count = |row| arranged.merged.get(row).copied().unwrap_or(1.0);
+            cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
         }
         Ok(Inputs { cells, history, history_widths, width })
     }

@@ -8,6 +8,7 @@ use super::past::{Entry, Past, older};
 use super::wild::Fences;
 use crate::Result;
 use crate::error::invalid;
+use crate::time::REPEAT;
 
 /// Which past targets an item sees. Both numbers count instances back from the one being decided.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -89,10 +90,13 @@ impl Lags {
                 for (at, now) in entries.iter().enumerate().filter(|entry| entry.1.own.is_some()) {
                     let Some(then) = self.earlier(entries, at, lag) else { continue };
                     let known: HashMap<_, _> =
-                        then.group.all().map(|(r, item)| (item, r)).collect();
+                        then.known().all().map(|(r, item)| (&**item, r)).collect();
                     for (row, item) in now.group.all() {
                         let value = |&own: &usize| fences.tame(targets.at(then, own));
-                        column[row] = known.get(item).map_or(f64::NAN, value);
+                        column[row] = known
+                            .get(&**item)
+                            .or_else(|| known.get(item.trim_end_matches(REPEAT)))
+                            .map_or(f64::NAN, value);
                     }
                 }
             }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::arrange::Arranged;
-use crate::arrange::group::Group;
+use crate::arrange::group::{Group, When};
 use crate::error::invalid;
 use crate::{Columns, Result};
 
@@ -19,13 +19,22 @@ pub(crate) struct Entry<'a> {
     pub(crate) key: f64,
     /// Its position among the table's own instances.
     pub(crate) own: Option<usize>,
+    /// The same instance in the second table, whose targets then count.
+    past: Option<&'a Group>,
+}
+
+impl<'a> Entry<'a> {
+    /// The rows that [`Known::at`] reads.
+    pub(crate) fn known(&self) -> &'a Group {
+        self.past.unwrap_or(self.group)
+    }
 }
 
 /// Each series' instances, oldest first.
 pub(crate) struct Past<'a> {
     pub(crate) series: Vec<Vec<Entry<'a>>>,
     pub(crate) arranged: &'a Arranged,
-    earlier: Option<&'a Arranged>,
+    pub(crate) earlier: Option<&'a Arranged>,
 }
 
 /// One column's numbers in both tables.
@@ -33,12 +42,12 @@ pub(crate) struct Known<'a>([Option<Cow<'a, [f64]>>; 2]);
 
 impl Known<'_> {
     pub(crate) fn at(&self, entry: &Entry, row: usize) -> f64 {
-        self.0[usize::from(entry.own.is_none())].as_ref().map_or(f64::NAN, |numbers| numbers[row])
+        self.0[usize::from(entry.past.is_some())].as_ref().map_or(f64::NAN, |numbers| numbers[row])
     }
 }
 
 impl<'a> Past<'a> {
-    /// An instance that both tables have is the table's own.
+    /// An instance that both tables have is decided as the first has it, and known as the second does.
     ///
     /// Without a known order, "earlier" could be later and would leak, so that is refused.
     pub(crate) fn new(
@@ -50,9 +59,14 @@ impl<'a> Past<'a> {
         let others = earlier.iter().flat_map(|table| &table.groups).map(|group| (group, None));
         let mut series = BTreeMap::<_, Vec<Entry>>::new();
         for (group, own) in own.chain(others) {
-            // Names such as `Q1 2024` are only ranked, each table's among themselves.
-            let is_shared = || group.when.date.is_some() || group.when.name.parse::<f64>().is_ok();
-            let Some(key) = group.when.key.filter(|_| earlier.is_none() || is_shared()) else {
+            let When { name, key, date, .. } = &group.when;
+            // Each table chose its own keys, and only dates and plain numbers mean the same in both.
+            let shared = match date {
+                Some(date) if columns.period.is_none() => Some(*date as f64),
+                Some(_) => *key,
+                None => key.filter(|&key| key.fract() == 0.0 && name.parse() == Ok(key)),
+            };
+            let Some(key) = (if earlier.is_some() { shared } else { *key }) else {
                 let key = if columns.lags.is_some() { "lags" } else { "history" };
                 match columns.instance.as_str() {
                     "" => invalid!("data.{key} needs earlier instances; set data.instance"),
@@ -63,11 +77,20 @@ impl<'a> Past<'a> {
                     ),
                 }
             };
-            series.entry(&group.when.series).or_default().push(Entry { group, key, own });
+            series.entry(&group.when.series).or_default().push(Entry {
+                group,
+                key,
+                own,
+                past: own.is_none().then_some(group),
+            });
         }
         for entries in series.values_mut().filter(|_| earlier.is_some()) {
             entries.sort_by(|a, b| a.key.total_cmp(&b.key));
-            entries.dedup_by_key(|entry| entry.key);
+            entries.dedup_by(|later, first| {
+                let is_same = later.key == first.key && later.own.is_none();
+                first.past = if is_same { later.past } else { first.past };
+                is_same
+            });
         }
         Ok(Self { series: series.into_values().collect(), arranged, earlier })
     }

@@ -110,7 +110,8 @@ impl Basis {
             }
             Self::Offset(offset, span) => {
                 // Training that saw only summer cannot tell winter from a neighbour's clock.
-                let trained = span.map(|at| (at, offset));
+                let months = (span[0]..span[1]).step_by(30 * super::DAY as usize).take(12);
+                let trained: Vec<Sample> = months.chain([span[1]]).map(|at| (at, offset)).collect();
                 let other = samples.iter().find(|sample| sample.1 != offset);
                 match other.and_then(|own| Some((own.1, zone_of(trained.iter().chain(&samples))?)))
                 {

@@ -78,6 +78,11 @@ impl Model {
         &self.encodings[0]
     }
 
+    /// Each distinct scaling of its members' features.
+    pub fn encodings(&self) -> impl Iterator<Item = &Encoding> {
+        self.encodings.iter().map(|encoding| &**encoding)
+    }
+
     /// The predictors that it blends.
     pub fn members(&self) -> &[Member] {
         &self.members

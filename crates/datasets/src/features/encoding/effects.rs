@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::time::REPEAT;
 use crate::{Instance, Scenario};
 
 /// An effect is pulled towards 0 as by this many rows.
@@ -91,7 +92,8 @@ impl Effects {
         match &self.source {
             &Source::Code(column) => instance.code(item, column),
             Source::Item(names) => {
-                names.binary_search_by(|name| name.as_str().cmp(&instance.items()[item])).ok()
+                let own = instance.items()[item].trim_end_matches(REPEAT);
+                names.binary_search_by(|name| name.as_str().cmp(own)).ok()
             }
         }
     }

@@ -247,12 +247,17 @@ impl Encoding {
     /// scenarios before it show them, so that its own costs do not reach its inputs.
     pub fn encode_training(&self, train: &[Scenario]) -> Result<Vec<Input>> {
         let mut tallies = vec![Tally::default(); self.effects.len()];
-        let encode = |scenario: &Scenario| {
-            let input = self.encode_after(&scenario.instance, Some(&tallies))?;
-            self.effects.iter().zip(&mut tallies).for_each(|(own, tally)| own.add(tally, scenario));
-            Ok(input)
-        };
-        train.iter().map(encode).collect()
+        let mut inputs = Vec::with_capacity(train.len());
+        // The series of one date are decided together.
+        for together in train.chunk_by(|a, b| a.instance.when.name == b.instance.when.name) {
+            for scenario in together {
+                inputs.push(self.encode_after(&scenario.instance, Some(&tallies))?);
+            }
+            for (own, tally) in self.effects.iter().zip(&mut tallies) {
+                together.iter().for_each(|scenario| own.add(tally, scenario));
+            }
+        }
+        Ok(inputs)
     }
 
     fn encode_after(&self, instance: &Instance, tallies: Option<&[Tally]>) -> Result<Input> {
