@@ -149,3 +149,12 @@ def test_an_interrupted_fit_keeps_the_best_model_so_far():
     with pytest.raises(KeyboardInterrupt, match="estimator holds"):
         model.set_params(search={"rounds": 100_000}).fit(x, c)
     assert model.regret(x, c) < 0.5
+
+
+def test_trees_learn_a_step_and_survive_pickling():
+    x = np.random.default_rng(0).normal(size=(80, 12, 2))
+    c = np.sign(x[..., 0] * x[..., 1])
+    settings = {"model": {"kind": "trees"}, "train": {"patience": 0}}
+    model = apoc.Estimator(apoc.TopK(3, "max"), loss="l2", **settings).fit(x, c)
+    assert np.mean((model.predict(x) - c) ** 2) < 0.2
+    assert (pickle.loads(pickle.dumps(model)).predict(x) == model.predict(x)).all()

@@ -10,6 +10,7 @@ mod searches;
 mod selections;
 mod slots;
 mod slow;
+mod trees;
 mod versus;
 
 use std::path::PathBuf;
@@ -45,6 +46,8 @@ pub struct Bench {
 enum Part {
     /// An epoch of SEM-O, beside PyTorch and the bare matrix products
     Epochs,
+    /// Trees with l2, beside LightGBM
+    Trees,
     /// The paper's search and the default one, beside the paper's in PyTorch
     Search,
     /// SPO+ on a grid and a knapsack, beside PyEPO
@@ -89,6 +92,7 @@ impl Bench {
         for part in Part::value_variants().iter().filter(wanted) {
             let rows = match part {
                 Part::Epochs => versus::epochs(&rig),
+                Part::Trees => trees::beside_lightgbm(&rig),
                 Part::Search => versus::search(&rig),
                 Part::SpoPlus => versus::spo_plus(&rig),
                 Part::TorchLoss => {

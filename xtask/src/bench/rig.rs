@@ -14,8 +14,8 @@ use super::{Rows, duration, median};
 use crate::Outcome;
 use crate::experiment::root;
 
-const PEERS: [&str; 7] =
-    ["distributed", "gurobipy", "highspy", "ortools", "pandas", "pyepo", "torch"];
+const PEERS: [&str; 8] =
+    ["distributed", "gurobipy", "highspy", "lightgbm", "ortools", "pandas", "pyepo", "torch"];
 
 pub struct Rig {
     apoc: PathBuf,

@@ -82,7 +82,8 @@ impl Binned {
         binned
     }
 
-    fn add(&mut self, column: usize, values: &[f32], train_rows: usize, bins: usize) {
+    /// Adds a column, unless its first `train_rows` values are all the same.
+    pub(super) fn add(&mut self, column: usize, values: &[f32], train_rows: usize, bins: usize) {
         let train = &values[..train_rows];
         let (edges, has_gaps) = (edges(train, bins), train.iter().any(|value| value.is_nan()));
         match edges[..] {

@@ -17,7 +17,7 @@ use super::{MAX_WEIGHTS, Shape};
 use crate::error::unless_interrupted;
 use crate::{Error, Fit, Result, Settings, Validator};
 
-/// The trees so far, and their output for every binned row.
+/// How far a training had come.
 #[derive(Clone, Copy)]
 struct Mark {
     steps: usize,

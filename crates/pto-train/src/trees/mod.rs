@@ -8,6 +8,8 @@ mod grow;
 mod histogram;
 mod split;
 mod targets;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 
