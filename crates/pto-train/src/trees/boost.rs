@@ -73,11 +73,12 @@ pub(super) fn boost(
                 validator.check(&mut |inputs, out| look_up(binned, &outputs, inputs, out));
             let Some(regret) = unless_interrupted(checked)? else { break };
             curve.push(regret);
-            (lowest, stale) = if regret <= lowest { (regret, 0) } else { (lowest, stale + 1) };
+            (lowest, stale) = (regret.min(lowest), stale + 1);
             // Regret falls steeply before its trough and rises slowly after it, so the latest
             // check that is as good as any, within noise, is the safest.
             if regret <= lowest * (1.0 + noise) {
-                best = Some((Mark { steps, weights: weights.len() }, outputs.clone()));
+                (best, stale) =
+                    (Some((Mark { steps, weights: weights.len() }, outputs.clone())), 0);
             }
         }
         if last || stops_early && stale >= settings.patience {
