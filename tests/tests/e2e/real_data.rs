@@ -81,7 +81,7 @@ fn the_published_files_reach_decisions_as_they_are() {
 fn a_battery_on_six_years_of_prices_earns_what_highs_finds() {
     let keys = "k= sense= kind=storage capacity=4 power=1 efficiency=0.9 wear_cost=2";
     let flags: String = keys.split(' ').map(|key| format!(" --set problem.{key}")).collect();
-    let solved = fetched("pjm").json(&format!("solve configs/pjm.toml{flags} --set data.lags="));
+    let solved = fetched("pjm").json(&format!("solve configs/pjm.toml{flags}"));
     let days = solved["instances"].as_array().unwrap();
     let total: f64 = days.iter().map(|day| number(day, "/objective")).sum();
     assert!(days.len() == 2184 && (total - 173_724.423).abs() < 0.01, "{total}");

@@ -2,6 +2,7 @@
 
 mod alone;
 mod highs;
+mod history;
 mod limits;
 mod load;
 mod programs;
@@ -19,7 +20,7 @@ use clap::ValueEnum;
 
 use crate::Outcome;
 use crate::experiment::{binary, markdown};
-use rig::Rig;
+pub use rig::{Rig, measure};
 
 /// A table whose first row is its header.
 type Rows = Vec<Vec<String>>;
@@ -72,6 +73,10 @@ enum Part {
     Load,
     /// Deciding one day
     Decide,
+    /// Training on 20,000 products, and on a tenth of the rows
+    Products,
+    /// Deciding one day from its history, with the default search's model
+    History,
     /// One solve of the real portfolio and Twitter tasks
     Solvers,
     /// One solve of a line-up and of other selections, beside HiGHS
@@ -107,6 +112,8 @@ impl Bench {
                 Part::Daily => alone::daily(&rig),
                 Part::Load => load::million_rows(&rig),
                 Part::Decide => alone::decide(&rig),
+                Part::Products => history::products(&rig),
+                Part::History => history::decide(&rig),
                 Part::Solvers => limits::solvers(),
                 Part::Selections => selections::beside_highs(&rig),
                 Part::Highs => highs::beside_highspy(&rig),

@@ -1,5 +1,6 @@
-//! Long experiments as cells: each is one `apoc compare`, and a finished one is never run again.
+//! Long experiments as cells: each is one run of `apoc`, and a finished one is never run again.
 
+mod fit;
 mod table;
 
 use std::fs;
@@ -9,6 +10,7 @@ use std::process::{Command, Stdio};
 use apoc_search::Comparison;
 use serde::Deserialize;
 
+pub use fit::Tested;
 pub use table::{Scale, markdown, versus};
 
 use crate::Outcome;
@@ -27,6 +29,10 @@ impl Setup {
         Self { name: name.into(), config, settings: Vec::new() }
     }
 
+    pub fn file(&self) -> PathBuf {
+        root().join("configs").join(self.config).with_extension("toml")
+    }
+
     /// The same setup with more `section.key=value` settings.
     pub fn with(mut self, settings: &[impl AsRef<str>]) -> Self {
         self.settings.extend(settings.iter().map(|setting| setting.as_ref().to_owned()));
@@ -41,7 +47,7 @@ impl Setup {
 
 /// Runs cells with the `apoc` binary and keeps them in a folder.
 pub struct Lab {
-    apoc: PathBuf,
+    pub apoc: PathBuf,
     pub folder: PathBuf,
 }
 
@@ -68,16 +74,16 @@ impl Lab {
         Ok(all)
     }
 
+    fn cell_folder(&self, setup: &Setup, name: &str) -> PathBuf {
+        self.folder.join("cells").join(format!("{} {name}", setup.name).replace([' ', ','], "_"))
+    }
+
     fn cell(&self, setup: &Setup, method: &str, seeds: usize) -> Outcome<Comparison> {
         #[derive(Deserialize)]
         struct Saved {
             comparison: Comparison,
         }
-        let folder = self
-            .folder
-            .join("cells")
-            .join(format!("{} {method}", setup.name).replace([' ', ','], "_"));
-        let config = root().join("configs").join(setup.config).with_extension("toml");
+        let (folder, config) = (self.cell_folder(setup, method), setup.file());
         let own = [format!("compare.methods=[{method}]"), format!("compare.seeds={seeds}")];
         let settings = [&setup.settings[..], &own].concat();
         // The stamp is written last, and holds what the cell was asked, so a changed cell runs again.

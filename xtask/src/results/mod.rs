@@ -1,5 +1,8 @@
 //! `cargo xtask results`: the tables of docs/results.md.
 
+mod published;
+mod rivals;
+
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
@@ -9,6 +12,7 @@ use clap::ValueEnum;
 use datasets::generate::Grid;
 
 use crate::Outcome;
+use crate::bench::Rig;
 use crate::experiment::{Lab, Scale, Setup, markdown, root, versus};
 
 const SEEDS: usize = 5;
@@ -32,7 +36,7 @@ const NO_CONTEXT: [&str; 1] = ["model.context=false"];
 pub struct Results {
     /// The parts to run [default: all]
     parts: Vec<Part>,
-    /// Only the tasks whose name contains this
+    /// Only the tasks whose name contains this, or one of several with commas between
     #[arg(long, value_name = "TEXT", default_value = "")]
     only: String,
     /// Leave out these methods on the tasks whose name contains the text, like Twitter:intopt
@@ -41,6 +45,9 @@ pub struct Results {
     /// Where the tables and the finished cells go; a second run continues from them
     #[arg(long, value_name = "DIR", default_value = "runs/results")]
     out: PathBuf,
+    /// A Python that has pandas and LightGBM [default: a new environment under target/peers]
+    #[arg(long, value_name = "FILE")]
+    python: Option<PathBuf>,
     /// Use this apoc binary, and build none
     #[arg(long, value_name = "FILE")]
     apoc: Option<PathBuf>,
@@ -48,6 +55,10 @@ pub struct Results {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
+    /// The default search on the five published files, beside LightGBM and the best simple rule
+    Published,
+    /// What history, inputs, trees and blending each add on those files
+    Predictors,
     /// The policies against random search, without any test data
     Policies,
     /// Every method on every task
@@ -62,6 +73,13 @@ impl Results {
     pub fn run(&self) -> Outcome {
         let lab = Lab::open(&self.out, self.apoc.as_deref())?;
         let wanted = |part| self.parts.is_empty() || self.parts.contains(&part);
+        if wanted(Part::Published) {
+            let rig = Rig::new(lab.apoc.clone(), self.python.clone(), 1)?;
+            lab.publish("published.md", &published::beside_rivals(&lab, &rig, &self.only)?)?;
+        }
+        if wanted(Part::Predictors) {
+            lab.publish("predictors.md", &published::ablation(&lab, &self.only)?)?;
+        }
         if wanted(Part::Policies) {
             lab.publish("policies.md", &policies(&lab)?)?;
         }
@@ -76,6 +94,11 @@ impl Results {
         }
         Ok(())
     }
+}
+
+/// Whether `--only` leaves the task of this `name` in.
+fn is_among(name: &str, only: &str) -> bool {
+    only.split(',').any(|text| name.contains(text))
 }
 
 fn energy(k: usize) -> Setup {
@@ -106,7 +129,7 @@ fn methods(lab: &Lab, only: &str, without: &[String]) -> Outcome<String> {
     let mut regrets = vec![header("Task", &[&names[..], &["random"]].concat())];
     let mut margins =
         vec![header("Task", &["apoc", "Best rival", "apoc − best rival", "apoc − l2"])];
-    for (setup, scale) in tasks().into_iter().filter(|task| task.0.name.contains(only)) {
+    for (setup, scale) in tasks().into_iter().filter(|task| is_among(&task.0.name, only)) {
         let is_left_out = |name: &str| {
             let mut rules = without.iter().filter_map(|rule| rule.split_once(':'));
             rules.any(|(task, method)| setup.name.contains(task) && method == name)
