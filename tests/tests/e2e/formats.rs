@@ -27,6 +27,10 @@ fn saved_models_make_the_decisions_that_they_made() {
                 (&then["item"], &then["decision"]),
                 "{name}"
             );
+            if then["prediction"].is_null() {
+                assert_eq!(now["prediction"], Value::Null, "{name}");
+                continue;
+            }
             // Processors differ in their rounding.
             let [now, then] = [now, then].map(|row| number(row, "/prediction"));
             assert!((now - then).abs() < 1e-4 * (1.0 + then.abs()), "{name}: {now} against {then}");
@@ -46,7 +50,7 @@ fn saved_runs_are_reported_resumed_and_their_loss_reused() {
     let scratch = version(2);
     scratch.ok("report blend");
     scratch.ok("search blend/config.toml --out blend --resume");
-    let again = scratch.json("train blend/config.toml --set loss.from=blend");
+    let again = scratch.json("train blend/config.toml --set loss.from=.");
     assert_eq!(again["parts"].as_array().unwrap().len(), 2);
 }
 
