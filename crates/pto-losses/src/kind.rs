@@ -15,6 +15,7 @@ const KINDS: &[Kind] = &[
     crate::nce::KIND,
     crate::ltr_listwise::KIND,
     crate::ltr_pairwise::KIND,
+    crate::pg::KIND,
 ];
 
 /// What a training run tells a loss when it builds it.
@@ -47,7 +48,7 @@ pub struct Parameter {
     pub name: &'static str,
     /// The value used when none is given.
     pub default: f64,
-    /// The values that a comparison tries.
+    /// The values that a comparison starts from.
     pub grid: &'static [f64],
 }
 

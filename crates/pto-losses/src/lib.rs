@@ -17,6 +17,7 @@ mod memory;
 mod nce;
 mod neural_sort;
 mod pfy;
+mod pg;
 mod qptl;
 mod relaxed;
 mod softmax;

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use pto_solvers::Truth;
 
 use crate::Result;
@@ -61,6 +63,11 @@ pub trait Loss: Send {
     }
 
     /// Returns the loss at the `predicted` costs and overwrites `gradient` with its gradient.
+    ///
+    /// Where costs are [non-negative](pto_solvers::Problem::is_non_negative), a loss that trains
+    /// [`Output::Costs`] sees a negative prediction as zero, and keeps only a gradient that would
+    /// raise it. Forecasts learn more from their whole error, and scores have no zero until they
+    /// are calibrated, so those are taken as they are.
     fn evaluate(
         &mut self,
         example: Example,
@@ -78,7 +85,15 @@ pub trait Loss: Send {
             return Err(pto_solvers::Error::NotFinite { item }.into());
         }
         gradient.fill(0.0);
-        self.accumulate(example, predicted, gradient)
+        let floored = match example.truth.floored(predicted) {
+            Cow::Owned(floored) if self.output() == Output::Costs => floored,
+            _ => return self.accumulate(example, predicted, gradient),
+        };
+        let value = self.accumulate(example, &floored, gradient)?;
+        // A plain ReLU would pass nothing back, and an arc that fell below zero would stay there.
+        let below_zero = gradient.iter_mut().zip(predicted).filter(|(_, cost)| **cost < 0.0);
+        below_zero.for_each(|(slope, _)| *slope = slope.min(0.0));
+        Ok(value)
     }
 
     /// [`Self::evaluate`] for predictions in the problem's own sense: profits if it maximises.

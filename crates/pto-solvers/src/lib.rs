@@ -4,6 +4,7 @@
 mod command;
 mod decision;
 mod error;
+mod floor;
 mod headroom;
 mod knapsack;
 mod linear;

@@ -2,6 +2,7 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
+use crate::floor::floored;
 use crate::{Decision, Relaxation, Result};
 
 /// Whether small or large objectives are better.
@@ -72,8 +73,14 @@ pub trait Problem: Debug + Send + Sync {
 
     /// The best decision for `values`, in the problem's own sense.
     fn solve(&self, values: &[f64]) -> Result<Solution> {
-        let (costs, mut decision) = (self.sense().costs(values), Decision::new());
-        let proven = self.minimize(&costs, &mut decision)?;
+        let (mut costs, mut decision) = (self.sense().costs(values), Decision::new());
+        let proven = if self.is_non_negative() {
+            let proven = self.minimize(&floored(&costs), &mut decision)?;
+            costs.iter_mut().for_each(|cost| *cost = cost.max(0.0));
+            proven
+        } else {
+            self.minimize(&costs, &mut decision)?
+        };
         Ok(Solution::new(decision, proven, self.sense(), &costs))
     }
 
@@ -86,6 +93,12 @@ pub trait Problem: Debug + Send + Sync {
     /// Refuses costs that cannot be the true ones, because regret would be undefined under them.
     fn check_true_costs(&self, _costs: &[f64]) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether no true cost is below zero. A predicted one that is then counts as zero in
+    /// [`Self::solve`], in regret and in the losses. [`Self::minimize`] takes costs as they are.
+    fn is_non_negative(&self) -> bool {
+        false
     }
 
     /// Whether adding one constant to every cost leaves the best decision unchanged.

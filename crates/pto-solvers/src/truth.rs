@@ -1,6 +1,8 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::error::check_values;
+use crate::floor::floored;
 use crate::rescaled::Rescaled;
 use crate::{Decision, Error, Problem, Regret, Result, Sense};
 
@@ -51,6 +53,7 @@ pub struct Truth {
     sense: Sense,
     costs: Arc<[f64]>,
     tasks: Vec<Task>,
+    non_negative: bool,
 }
 
 impl Truth {
@@ -83,7 +86,8 @@ impl Truth {
                 proven,
             });
         }
-        Ok(Self { sense, costs, tasks })
+        let non_negative = tasks.iter().all(|task| task.problem.is_non_negative());
+        Ok(Self { sense, costs, tasks, non_negative })
     }
 
     /// [`Self::new`] for one problem.
@@ -118,7 +122,7 @@ impl Truth {
             }
             Task { cost: task.optimum.dot(&costs), ..task }
         };
-        Self { sense: self.sense, tasks: self.tasks.iter().map(rescale).collect(), costs }
+        Self { tasks: self.tasks.iter().map(rescale).collect(), costs, ..*self }
     }
 
     /// The same costs and optima, with each task solved from now on by what `replace` makes of its
@@ -129,14 +133,21 @@ impl Truth {
     ) -> Self {
         let replace = |task: &Task| Task { problem: replace(task.problem.clone()), ..task.clone() };
         let tasks = self.tasks.iter().map(replace).collect();
-        Self { sense: self.sense, costs: self.costs.clone(), tasks }
+        Self { costs: self.costs.clone(), tasks, ..*self }
     }
 
     /// The same costs with the tasks whose positions `keep` accepts, or `None` if it accepts none.
     pub fn select(&self, mut keep: impl FnMut(usize) -> bool) -> Option<Self> {
         let kept = self.tasks.iter().enumerate().filter(|&(position, _)| keep(position));
         let tasks: Vec<Task> = kept.map(|(_, task)| task.clone()).collect();
-        (!tasks.is_empty()).then(|| Self { sense: self.sense, costs: self.costs.clone(), tasks })
+        (!tasks.is_empty()).then(|| Self { costs: self.costs.clone(), tasks, ..*self })
+    }
+
+    /// `predicted_costs` as its problems take them: see [`Problem::is_non_negative`]. They are
+    /// borrowed if that changes none.
+    #[doc(hidden)]
+    pub fn floored<'a>(&self, predicted_costs: &'a [f64]) -> Cow<'a, [f64]> {
+        if self.non_negative { floored(predicted_costs) } else { predicted_costs.into() }
     }
 
     /// The regret of deciding by `predicted` values, given in the problems' own sense.
@@ -148,9 +159,9 @@ impl Truth {
 
     /// Adds to `regret`, for each task, `c · z*(ĉ) − c · z*(c)`, where `ĉ` is `predicted_costs`.
     pub fn add_regret(&self, predicted_costs: &[f64], regret: &mut Regret) -> Result<()> {
-        let mut decision = Decision::new();
+        let (predicted, mut decision) = (self.floored(predicted_costs), Decision::new());
         for task in &self.tasks {
-            let proven = task.problem.minimize(predicted_costs, &mut decision)?;
+            let proven = task.problem.minimize(&predicted, &mut decision)?;
             regret.unproven += usize::from(!(proven && task.proven));
             // Rounding, or an unproven optimum, can put a decision just ahead of it.
             regret.push((decision.dot(&self.costs) - task.cost).max(0.0), task.cost);

@@ -28,6 +28,9 @@ pub struct ShortestPathSpec {
     pub destination: Option<Setting<NodeName>>,
     /// A table of trips that share each instance's costs.
     pub trips: Option<PathBuf>,
+    /// Whether no arc costs less than zero, so that a negative prediction counts as zero.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub non_negative: bool,
 }
 
 impl ShortestPathSpec {
@@ -40,6 +43,7 @@ impl ShortestPathSpec {
             source: node(source),
             destination: node(destination),
             trips: None,
+            non_negative: false,
         }
     }
 
@@ -53,7 +57,8 @@ impl ShortestPathSpec {
             required_labels(table, table.column(&self.from)?)?,
             required_labels(table, table.column(&self.to)?)?,
         ];
-        let mut networks = Networks { table, ends, known: HashMap::new() };
+        let mut networks =
+            Networks { table, ends, non_negative: self.non_negative, known: HashMap::new() };
         match (&self.source, &self.destination, &self.trips) {
             (Some(source), Some(destination), None) if trips.is_empty() => {
                 let (source, destination) = (source.names(table)?, destination.names(table)?);
@@ -106,11 +111,13 @@ impl ShortestPathSpec {
 struct Networks<'a> {
     table: &'a Table,
     ends: [Labels; 2],
+    non_negative: bool,
     known: HashMap<Vec<[u32; 2]>, Network>,
 }
 
 struct Network {
     graph: Arc<Graph>,
+    non_negative: bool,
     trips: HashMap<(usize, usize), Arc<dyn Problem>>,
 }
 
@@ -132,7 +139,8 @@ impl Networks<'_> {
         let arcs = vacant.key().iter().map(|&[from, to]| (node(0, from), node(1, to))).collect();
         let graph = Graph::new(names, arcs)
             .map_err(|source| Error::Problem { place: group.place(self.table), source })?;
-        Ok(vacant.insert(Network { graph: Arc::new(graph), trips: HashMap::new() }))
+        let non_negative = self.non_negative;
+        Ok(vacant.insert(Network { graph: Arc::new(graph), non_negative, trips: HashMap::new() }))
     }
 }
 
@@ -155,7 +163,7 @@ impl Network {
             Entry::Vacant(vacant) => {
                 let path = ShortestPath::new(self.graph.clone(), ends.0, ends.1)
                     .map_err(|source| Error::Problem { place: place(), source })?;
-                vacant.insert(Arc::new(path)).clone()
+                vacant.insert(Arc::new(path.with_non_negative(self.non_negative))).clone()
             }
         })
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pto_losses::{Error, Example, Kind, Setup};
-use pto_solvers::{Decision, Problem, Sense, Truth};
+use pto_solvers::{Decision, Graph, Problem, Sense, ShortestPath, Truth};
 
 use crate::support::*;
 
@@ -156,4 +156,29 @@ fn every_loss_is_documented_with_a_default_from_its_grid() {
             assert!(row.contains(&format!("`{}` ({})", own.name, own.default)), "{row}");
         }
     }
+}
+
+#[test]
+fn under_non_negative_costs_a_negative_prediction_counts_as_zero_and_can_only_rise() {
+    let arcs = vec![(0, 1), (1, 2), (2, 1), (1, 3), (2, 3), (0, 2)];
+    let graph = Arc::new(Graph::new(["a", "b", "c", "d"].map(String::from).into(), arcs).unwrap());
+    let [plain, declared] = [false, true].map(|non_negative| {
+        let trip = ShortestPath::new(graph.clone(), 0, 3).unwrap().with_non_negative(non_negative);
+        Truth::single(&[2.0, 6.0, 1.0, 3.0, 2.0, 6.0], trip).unwrap().in_units_of(2.0)
+    });
+    let predicted = [0.5, -1.0, -2.0, 2.0, 0.5, -0.5];
+    let mut directions = [0, 0];
+    for kind in Kind::all().iter().filter(|kind| !["l2", "neural-sort"].contains(&kind.name())) {
+        let at =
+            |truth, costs: &[f64]| evaluate(&mut *build(kind, None), Example::new(truth), costs);
+        let (value, mut slopes) = at(&plain, &predicted.map(|cost: f64| cost.max(0.0)));
+        for (slope, _) in slopes.iter_mut().zip(predicted).filter(|(_, cost)| *cost < 0.0) {
+            directions[usize::from(*slope > 0.0)] += usize::from(*slope != 0.0);
+            *slope = slope.min(0.0);
+        }
+        let found = at(&declared, &predicted);
+        assert_close(&[found.0], &[value], 1e-5, kind.name());
+        assert_close(&found.1, &slopes, 1e-5, kind.name());
+    }
+    assert!(directions[0] > 0 && directions[1] > 0, "{directions:?}");
 }

@@ -52,3 +52,10 @@ fn perturbed_losses_pull_the_prediction_to_the_right_side_of_it() {
         assert!(wrong.1[0] < 0.0, "{name}");
     }
 }
+
+#[test]
+fn pg_refuses_a_step_that_would_negate_it() {
+    let truth = Truth::new(&[1.0, 2.0, 3.0, 4.0], choice(4, 1.0)).unwrap();
+    let error = named("pg", 1.0).evaluate_values(Example::new(&truth), &[0.0; 4]).unwrap_err();
+    assert!(error.to_string().contains("below 1"), "{error}");
+}

@@ -93,3 +93,31 @@ fn imle_is_dbb_where_the_noise_is_negligible() {
         assert_close(&imle, &dbb, 1e-9, name);
     }
 }
+
+#[test]
+fn pg_matches_the_reference() {
+    let fixture: Value = serde_json::from_str(include_str!("../fixtures/pg.json")).unwrap();
+    for case in fixture["cases"].as_array().unwrap() {
+        let number = |key: &str| case[key].as_f64().unwrap();
+        let list = |key: &str| serde_json::from_value::<Vec<f64>>(case[key].clone()).unwrap();
+        let truth =
+            Truth::new(&list("true"), knapsack(&list("weights"), number("capacity"))).unwrap();
+        let mut loss = named("pg", number("sigma"));
+        let found = loss.evaluate_values(Example::new(&truth), &list("predicted")).unwrap();
+        // The reference does not subtract the optimum.
+        assert_close(&[found.0 + truth.tasks()[0].cost()], &[number("pg")], 1e-5, case);
+        assert_close(&found.1, &list("pg_gradient"), 1e-5, case);
+    }
+}
+
+#[test]
+fn pg_tends_to_the_regret_as_its_step_shrinks() {
+    let mut rng = rng(6);
+    for (name, problems) in (0..20).flat_map(|_| families()) {
+        let truth = truth(&mut rng, &problems);
+        let predicted = normals(&mut rng, problems[0].size());
+        let regret = truth.regret(&truth.sense().costs(&predicted)).unwrap().mean();
+        let (value, _) = evaluate(&mut *named("pg", 1e-6), Example::new(&truth), &predicted);
+        assert_close(&[value], &[regret], 1e-6, name);
+    }
+}

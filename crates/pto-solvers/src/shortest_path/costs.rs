@@ -7,8 +7,6 @@ use crate::error::check_values;
 
 /// While the costs' magnitudes total less than this, no distance overflows.
 const HUGE: f64 = 1e300;
-/// The weight of the tie-break among clamped paths, against the costs themselves.
-const TIE_BREAK: f64 = 1e-9;
 
 pub(super) struct Costs<'a> {
     /// Scaled down if they were huge.
@@ -30,15 +28,6 @@ impl<'a> Costs<'a> {
         let values: Vec<f64> = values.iter().map(|cost| cost / u64::MAX as f64).collect();
         let (least, magnitude) = survey(&values);
         Ok(Self { values: values.into(), least, magnitude })
-    }
-
-    /// `max(cost, 0)`, plus a tiny toll that halves as the cost falls to the least.
-    ///
-    /// Without the toll, the order of the arcs would choose among the many paths that cost nothing.
-    pub fn clamped(&self, arc: usize) -> f64 {
-        let cost = self.values[arc];
-        let positive = if cost > 0.0 { cost } else { 0.0 };
-        positive + TIE_BREAK * (cost - positive - 2.0 * self.least)
     }
 }
 

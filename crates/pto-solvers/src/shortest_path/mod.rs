@@ -15,6 +15,7 @@ use self::bellman_ford::BellmanFord;
 use self::costs::Costs;
 use self::dijkstra::Dijkstra;
 pub use self::graph::Graph;
+use crate::floor::floor;
 use crate::{Decision, Error, Problem, Relaxation, Result, Sense};
 
 /// The cheapest simple path from a source to a destination. The items are the graph's arcs.
@@ -40,6 +41,7 @@ pub struct ShortestPath {
     trip: Trip,
     /// Present when the arcs that the trip could use form no cycle.
     acyclic: Option<Acyclic>,
+    non_negative: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -84,7 +86,13 @@ impl ShortestPath {
         open.iter_mut().zip(leads_there).for_each(|(open, leads_there)| *open &= leads_there);
         open[source] = false;
         let trip = Trip { source, destination, open };
-        Ok(Self { acyclic: Acyclic::new(&graph, &trip), graph, trip })
+        Ok(Self { acyclic: Acyclic::new(&graph, &trip), graph, trip, non_negative: false })
+    }
+
+    /// The same trip, declared to have [no negative costs](Problem::is_non_negative) or not. Every
+    /// path is then proven, since predictions cannot form a negative cycle.
+    pub fn with_non_negative(self, non_negative: bool) -> Self {
+        Self { non_negative, ..self }
     }
 }
 
@@ -109,7 +117,7 @@ impl Problem for ShortestPath {
             } else if let Some(arrivals) = bellman_ford.solve(graph, trip, &costs) {
                 graph.trace(arrivals, trip.source, trip.destination, decision);
             } else {
-                dijkstra.solve(graph, trip, |arc| costs.clamped(arc), decision);
+                dijkstra.solve(graph, trip, |arc| floor(values[arc], costs.least), decision);
                 return Ok(false);
             }
             Ok(true)
@@ -119,12 +127,22 @@ impl Problem for ShortestPath {
     /// Refuses a negative cycle anywhere in the graph. A self-loop does not count as one.
     fn check_true_costs(&self, costs: &[f64]) -> Result<()> {
         let safe = Costs::new(costs, self.size())?;
+        let name = |node: usize| format!("\"{}\"", self.graph.node_names()[node]);
+        if let Some(arc) = costs.iter().position(|&cost| self.non_negative && cost < 0.0) {
+            let (from, to) = self.graph.arcs()[arc];
+            return Err(Error::Invalid(format!(
+                "the arc {} -> {} costs {}, but costs were declared non-negative; correct that \
+                 cost, or turn non_negative off",
+                name(from),
+                name(to),
+                costs[arc]
+            )));
+        }
         let search = |s: &mut Scratch| s.bellman_ford.negative_cycle(&self.graph, &safe.values);
         let cycle = if safe.least < 0.0 { SCRATCH.with_borrow_mut(search) } else { None };
         let Some(cycle) = cycle else { return Ok(()) };
-        let name =
-            |&arc: &usize| format!("\"{}\"", self.graph.node_names()[self.graph.arcs()[arc].0]);
-        let names: Vec<String> = cycle.iter().chain(cycle.first()).map(name).collect();
+        let start = |&arc: &usize| name(self.graph.arcs()[arc].0);
+        let names: Vec<String> = cycle.iter().chain(cycle.first()).map(start).collect();
         Err(Error::Invalid(format!(
             "the true costs have a negative cycle, {}, which totals {}; correct those arcs' costs \
              so that no cycle totals less than 0",
@@ -133,8 +151,13 @@ impl Problem for ShortestPath {
         )))
     }
 
+    fn is_non_negative(&self) -> bool {
+        self.non_negative
+    }
+
     fn ignores_offset(&self) -> bool {
-        self.acyclic.as_ref().is_some_and(Acyclic::paths_are_equally_long)
+        // An offset changes which predictions count as zero.
+        !self.non_negative && self.acyclic.as_ref().is_some_and(Acyclic::paths_are_equally_long)
     }
 
     fn effort(&self) -> f64 {

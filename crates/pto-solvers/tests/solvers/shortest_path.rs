@@ -148,3 +148,33 @@ fn bad_graphs_and_trips_are_named() {
         assert!(error.to_string().contains(expected), "{error}");
     }
 }
+
+#[test]
+fn with_non_negative_costs_every_path_is_proven_shortest_under_the_floored_ones() {
+    let mut rng = rng(31);
+    let nodes = 7;
+    let arcs: Vec<_> = (0..nodes * nodes).map(|pair| (pair / nodes, pair % nodes)).collect();
+    let (plain, mut unproven) = (trip(nodes, &arcs), 0);
+    let declared = plain.clone().with_non_negative(true);
+    for _ in 0..100 {
+        let costs: Vec<f64> = arcs.iter().map(|_| rng.random_range(-1.0..4.0)).collect();
+        let floored: Vec<f64> = costs.iter().map(|cost| cost.max(0.0)).collect();
+        let solution = declared.solve(&costs).unwrap();
+        let least = distances(nodes, &arcs, &floored)[0][nodes - 1];
+        assert!(solution.proven && (solution.objective - least).abs() < 1e-6, "{costs:?}");
+        unproven += usize::from(!route(&plain, &costs).1);
+    }
+    assert!(unproven > 30, "only {unproven} had a negative cycle");
+}
+
+#[test]
+fn non_negative_costs_still_refuse_what_is_not_a_number_or_not_so() {
+    let problem = trip(3, &[(0, 1), (1, 2), (0, 2)]).with_non_negative(true);
+    assert_eq!(route(&problem, &[-5.0, -5.0, -1.0]), (vec![2], true));
+    assert!(route(&problem, &[f64::MIN, 1.0, f64::MAX]).1);
+    for bad in [f64::NAN, f64::NEG_INFINITY] {
+        assert!(problem.solve(&[-1.0, bad, 1.0]).is_err());
+    }
+    let error = problem.check_true_costs(&[1.0, -0.5, 1.0]).unwrap_err().to_string();
+    assert!(error.contains(r#""n1" -> "n2" costs -0.5"#), "{error}");
+}
