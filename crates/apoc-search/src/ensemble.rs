@@ -105,6 +105,31 @@ fn folds(study: &Study) -> usize {
     if study.budget().checks() { study.folds.min(FOLDS) } else { 1 }
 }
 
+fn final_trial(study: &Study, loss: &Candidate, seed: u64, member: usize) -> Trial {
+    study.trial(loss, Stream::Final.seed(seed, member), 1.0).scored_exactly(false)
+}
+
+/// The validation regret that [`train`] would report for `loss` with each of `seeds`, without the
+/// trainings that only its model needs.
+pub(crate) fn validate(
+    study: &Study,
+    loss: &Candidate,
+    seeds: &[u64],
+    observer: &dyn Observer,
+) -> Result<Vec<Regret>> {
+    let members = if refits(study) { 1 } else { study.budget().models };
+    let of_seed = |&seed| (0..members).map(move |member| final_trial(study, loss, seed, member));
+    let trials: Vec<Trial> = seeds.iter().flat_map(of_seed).collect();
+    observer.begin("untuned", total_steps(&trials));
+    let mut runner = Runner::new(study, observer);
+    let fits = runner.run("untuned", trials)?;
+    let regret = |fits| {
+        let model = average(study, fits)?.ok_or_else(|| runner.all_failed())?;
+        study.regret(&model, study.validation())
+    };
+    fits.chunks(members).map(regret).collect()
+}
+
 /// Trains the final predictors, taking `losses` in turn. If none ends in time, the model is the best
 /// single trial's, and its loss comes back in place of those.
 pub(crate) fn finish(
@@ -113,9 +138,7 @@ pub(crate) fn finish(
     seed: u64,
 ) -> Result<(Trained, Vec<Candidate>)> {
     let (study, budget) = (runner.study, runner.study.budget());
-    let trial = |(member, loss): (usize, &Candidate)| {
-        study.trial(loss, Stream::Final.seed(seed, member), 1.0).scored_exactly(false)
-    };
+    let trial = |(member, loss)| final_trial(study, loss, seed, member);
     let members: Vec<Trial> =
         losses.iter().cycle().take(budget.models).enumerate().map(trial).collect();
     let mut steps = members.iter().map(|trial| trial.steps).max().unwrap_or(0);

@@ -26,7 +26,7 @@ mod trial;
 mod tune;
 
 pub use auto::Part;
-pub use compare::{Comparison, Estimate, Method, MethodResult, Skipped, compare};
+pub use compare::{Choice, Comparison, Estimate, Method, MethodResult, Skipped, Tuned, compare};
 pub use ensemble::{Shortfall, Trained, train};
 pub use error::{BestSoFar, Error, Result};
 pub use executor::{Executor, Local};

@@ -1,4 +1,5 @@
-//! Grid search on validation regret, the same for every method.
+//! The quick grid search inside a search: for its l2 baseline, and before the paper's rounds.
+//! A comparison tunes more thoroughly, in `compare/tuner.rs`.
 
 use atgp_loss::Recipe;
 
@@ -8,7 +9,7 @@ use crate::trial::Stream;
 use crate::{Candidate, Error, Observer, Outlook, Result, Study};
 
 /// The learning rates tried, as multiples of the study's own.
-const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
+pub(crate) const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
 /// Every grid point trains for half the steps, and the best few in full on another fold.
 const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 0.5), Heat::decisive(4)];
 

@@ -1,4 +1,4 @@
-use end_to_end::{Scratch, number};
+use end_to_end::{Scratch, number, uniform};
 
 #[test]
 fn every_method_beats_chance_and_is_saved_as_csv_and_json() {
@@ -57,4 +57,55 @@ fn a_comparison_needs_known_methods_and_test_data() {
         &["`spo`", "spo-plus", "apoc-reinforce"],
     );
     scratch.refuses("compare config.toml --set data.split=[0.8,0.2,0.0]", &["test"]);
+}
+
+#[test]
+fn what_tuning_chose_is_saved_and_reported() {
+    let scratch = Scratch::with_prices();
+    // The rate is far too low, so the grid must be widened to find a good one.
+    let result = scratch.json(
+        "compare config.toml --set compare.seeds=2 --set compare.methods=[l2,pg] \
+         --set train.learning_rate=0.0001 --out run",
+    );
+    let (l2, pg) = (&result["methods"][0], &result["methods"][1]);
+    assert!(number(l2, "/tuned/choices/0/chosen") > 16.0 * 0.0001, "{l2}");
+    assert!(number(l2, "/validation/mean") < 0.5 * number(l2, "/tuned/untuned_validation"), "{l2}");
+    assert_eq!(pg["tuned"]["choices"][0]["name"], "sigma");
+    assert!(result["random"]["tuned"].is_null());
+
+    let text = |file| String::from_utf8(scratch.read(file)).unwrap();
+    let table = text("run/comparison.csv");
+    assert!(table.lines().next().unwrap().ends_with(",chosen,at_edge,untuned_validation"));
+    let rate = number(l2, "/tuned/choices/0/chosen");
+    assert!(table.lines().nth(1).unwrap().contains(&format!("learning_rate = {rate}")), "{table}");
+    assert!(text("run/report.html").contains("with the defaults"));
+}
+
+#[test]
+fn non_negative_costs_hold_for_every_method_and_in_a_saved_model() {
+    let scratch = Scratch::default();
+    // Costs curve steeply with the load, so a line through them predicts negative cycles.
+    let mut rows = String::from("day,item,from,to,load,cost\n");
+    let arcs = ["ab", "ac", "bc", "cb", "bd", "cd"];
+    for (row, arc) in arcs.iter().cycle().take(6 * 60).enumerate() {
+        let (load, (from, to)) = (uniform(row), arc.split_at(1));
+        rows += &format!("{},{arc},{from},{to},{load:.3},{:.3}\n", row / 6, load.powi(6));
+    }
+    scratch.write("rows.csv", rows);
+    scratch.write(
+        "config.toml",
+        "[data]\npath = 'rows.csv'\ninstance = 'day'\nitem = 'item'\ntarget = 'cost'\n\
+         split = [20, 10, 30]\n[problem]\nkind = 'shortest-path'\nfrom = 'from'\nto = 'to'\n\
+         source = 'a'\ndestination = 'd'\n[model]\nkind = 'linear'\ncontext = false\n\
+         [train]\nepochs = 50\npatience = 0\nfixed_rate = true\n[loss]\nkind = 'l2'\n\
+         [compare]\nseeds = 1\nmethods = ['l2', 'spo-plus', 'atgp-mixed']\n",
+    );
+    for non_negative in [false, true] {
+        let flags = format!("--set problem.non_negative={non_negative} --force --out run");
+        let compared = scratch.ok(&format!("compare config.toml {flags}"));
+        scratch.ok(&format!("train config.toml {flags}"));
+        assert_eq!(compared.contains("unproven"), !non_negative, "{compared}");
+        let evaluated = scratch.json("evaluate run rows.csv");
+        assert_eq!(number(&evaluated, "/test/unproven") == 0.0, non_negative, "{evaluated}");
+    }
 }

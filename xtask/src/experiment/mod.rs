@@ -2,6 +2,7 @@
 
 mod fit;
 mod table;
+mod tuning;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use serde::Deserialize;
 
 pub use fit::Tested;
 pub use table::{Scale, markdown, versus};
+pub use tuning::TuningTable;
 
 use crate::Outcome;
 
@@ -43,6 +45,14 @@ impl Setup {
     pub fn variant(&self, name: &str, settings: &[impl AsRef<str>]) -> Self {
         Self { name: format!("{} {name}", self.name), ..self.clone() }.with(settings)
     }
+}
+
+/// Twitter's source ends each network in a ReLU, so every method gets the like.
+pub const NON_NEGATIVE: [&str; 1] = ["problem.non_negative=true"];
+
+/// Whether `--only` leaves the task of this `name` in.
+pub fn is_among(name: &str, only: &str) -> bool {
+    only.split(',').any(|text| name.contains(text))
 }
 
 /// Runs cells with the `apoc` binary and keeps them in a folder.
@@ -87,8 +97,10 @@ impl Lab {
         let own = [format!("compare.methods=[{method}]"), format!("compare.seeds={seeds}")];
         let settings = [&setup.settings[..], &own].concat();
         // The stamp is written last, and holds what the cell was asked, so a changed cell runs again.
-        let (stamp, asked) =
-            (folder.join("done.txt"), fs::read_to_string(&config)? + &settings.join("\n"));
+        let stamp = folder.join("done.txt");
+        let asked =
+            [env!("CARGO_PKG_VERSION"), &fs::read_to_string(&config)?, &settings.join("\n")]
+                .join("\n");
         if fs::read_to_string(&stamp).ok().as_ref() != Some(&asked) {
             eprintln!("{}: {method}", setup.name);
             let mut apoc = Command::new(&self.apoc);

@@ -21,6 +21,9 @@ pub struct Reproduce {
     /// Two seeds and a small fraction of the training: it shows that everything runs, no more
     #[arg(long)]
     quick: bool,
+    /// Only Table 1's tasks whose name contains this, or one of several with commas between
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    only: String,
     /// Where the results and the finished cells go; a second run continues from them
     /// [default: runs/reproduce, or runs/reproduce-quick]
     #[arg(long, value_name = "DIR")]
@@ -56,8 +59,8 @@ struct Effort {
 }
 
 impl Effort {
-    fn seeds(self, full: usize) -> usize {
-        if self.quick { 2 } else { full }
+    fn seeds(self) -> usize {
+        if self.quick { 2 } else { 3 }
     }
 
     /// `setup` as its config has it, or cut down to `quick_epochs` and one small round.
@@ -91,7 +94,9 @@ impl Reproduce {
                     "theorem-1.md",
                     &theorem::measure(if self.quick { 10 } else { 50 })?,
                 )?,
-                Part::Table1 => lab.publish("table-1.md", &table_1::measure(&lab, effort)?)?,
+                Part::Table1 => {
+                    lab.publish("table-1.md", &table_1::measure(&lab, effort, &self.only)?)?
+                }
                 Part::Figure4 => {
                     lab.publish("figure-4.md", &sensitivity::measure(&lab, effort)?)?
                 }

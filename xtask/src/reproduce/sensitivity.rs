@@ -32,7 +32,7 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
         lab.compare(
             &effort.energy(15).variant(&format!("gamma {gamma} sigma {sigma}"), &settings),
             &[method],
-            effort.seeds(3),
+            effort.seeds(),
         )
     };
     let centre = run(&("", 1.0, 0.2, DOG))?;

@@ -4,7 +4,7 @@ use apoc_search::{Estimate, MethodResult};
 
 use super::Effort;
 use crate::Outcome;
-use crate::experiment::{Lab, Scale, Setup, markdown, versus};
+use crate::experiment::{Lab, NON_NEGATIVE, Scale, Setup, TuningTable, is_among, markdown, versus};
 
 /// Each method and its published regrets on the energy task and on Twitter. The portfolio's are
 /// left out, since the paper does not say enough to rebuild that task.
@@ -19,10 +19,11 @@ const PUBLISHED: [(&str, [Option<f64>; 4]); 8] = [
     ("apoc-ppo2", [Some(49.50), Some(66.80), Some(55.56), Some(78.03)]),
 ];
 
-pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
-    let mut columns: Vec<_> = [5, 15, 25].map(|k| (effort.energy(k), Scale::Mean, 5)).into();
-    columns.push((effort.scale(Setup::new("Twitter", "paper/twitter"), 20), Scale::Total, 3));
-    columns.push((effort.scale(Setup::new("Portfolio", "paper/portfolio"), 1), Scale::Mean, 5));
+pub(super) fn measure(lab: &Lab, effort: Effort, only: &str) -> Outcome<String> {
+    let mut columns: Vec<_> = [5, 15, 25].map(|k| (effort.energy(k), Scale::Mean)).into();
+    let twitter = Setup::new("Twitter", "paper/twitter").with(&NON_NEGATIVE);
+    columns.push((effort.scale(twitter, 20), Scale::Total));
+    columns.push((effort.scale(Setup::new("Portfolio", "paper/portfolio"), 1), Scale::Mean));
 
     let names = PUBLISHED.map(|row| row.0);
     let mut table: Vec<Vec<String>> = ["Method"]
@@ -42,8 +43,13 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
         .map(String::from)
         .to_vec(),
     ];
-    for (column, (setup, scale, seeds)) in columns.into_iter().enumerate() {
-        let all = lab.compare(&setup, &names, effort.seeds(seeds))?;
+    let mut tuning = TuningTable::default();
+    for (column, (setup, scale)) in columns.into_iter().enumerate() {
+        if !is_among(&setup.name, only) {
+            continue;
+        }
+        let all = lab.compare(&setup, &names, effort.seeds())?;
+        tuning.add(&setup.name, &all);
         table[0].push(setup.name.clone());
         for (row, (name, published)) in table[1..].iter_mut().zip(PUBLISHED) {
             let ours = all
@@ -83,5 +89,5 @@ pub(super) fn measure(lab: &Lab, effort: Effort) -> Outcome<String> {
             [baseline, &all.methods[0]].map(|other| versus(scale, &all, apoc, other));
         claims.push(vec![setup.name, baseline.name.clone(), to_best, verdict.into(), to_l2]);
     }
-    Ok(markdown(&table) + "\n" + &markdown(&claims))
+    Ok([markdown(&table), markdown(&claims), tuning.markdown()].join("\n"))
 }

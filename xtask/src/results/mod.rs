@@ -13,10 +13,14 @@ use datasets::generate::Grid;
 
 use crate::Outcome;
 use crate::bench::Rig;
-use crate::experiment::{Lab, Scale, Setup, markdown, root, versus};
+use crate::experiment::{
+    Lab, NON_NEGATIVE, Scale, Setup, TuningTable, is_among, markdown, root, versus,
+};
 
-const SEEDS: usize = 5;
-const RIVALS: [&str; 11] = [
+const SEEDS: usize = 3;
+/// The studies without rivals can afford more.
+const STUDY_SEEDS: usize = 5;
+const RIVALS: [&str; 12] = [
     "l2",
     "spo-plus",
     "dbb",
@@ -28,6 +32,7 @@ const RIVALS: [&str; 11] = [
     "nce",
     "ltr-listwise",
     "ltr-pairwise",
+    "pg",
 ];
 const ONE_MODEL: [&str; 3] = ["train.models=1", "train.refit=false", "train.smoothing=false"];
 const NO_CONTEXT: [&str; 1] = ["model.context=false"];
@@ -67,6 +72,8 @@ enum Part {
     Scheduling,
     /// What the rows, the search, the context and the averaging each add
     Ablation,
+    /// The search on the paper's eight features alone
+    NoContext,
 }
 
 impl Results {
@@ -92,13 +99,11 @@ impl Results {
         if wanted(Part::Ablation) {
             lab.publish("ablation.md", &ablation(&lab)?)?;
         }
+        if wanted(Part::NoContext) {
+            lab.publish("no-context.md", &without_context(&lab)?)?;
+        }
         Ok(())
     }
-}
-
-/// Whether `--only` leaves the task of this `name` in.
-fn is_among(name: &str, only: &str) -> bool {
-    only.split(',').any(|text| name.contains(text))
 }
 
 fn energy(k: usize) -> Setup {
@@ -115,7 +120,7 @@ fn tasks() -> Vec<(Setup, Scale)> {
         (Setup::new("Grid 4", "grid-4"), Scale::Percent),
         (Setup::new("Grid 8", "grid-8"), Scale::Percent),
         (Setup::new("Portfolio", "portfolio"), Scale::Mean),
-        (Setup::new("Twitter", "twitter"), Scale::Total),
+        (Setup::new("Twitter", "twitter").with(&NON_NEGATIVE), Scale::Total),
     ]);
     tasks
 }
@@ -129,6 +134,7 @@ fn methods(lab: &Lab, only: &str, without: &[String]) -> Outcome<String> {
     let mut regrets = vec![header("Task", &[&names[..], &["random"]].concat())];
     let mut margins =
         vec![header("Task", &["apoc", "Best rival", "apoc − best rival", "apoc − l2"])];
+    let mut tuning = TuningTable::default();
     for (setup, scale) in tasks().into_iter().filter(|task| is_among(&task.0.name, only)) {
         let is_left_out = |name: &str| {
             let mut rules = without.iter().filter_map(|rule| rule.split_once(':'));
@@ -136,6 +142,7 @@ fn methods(lab: &Lab, only: &str, without: &[String]) -> Outcome<String> {
         };
         let wanted: Vec<_> = names.iter().copied().filter(|name| !is_left_out(name)).collect();
         let all = lab.compare(&setup, &wanted, SEEDS)?;
+        tuning.add(&setup.name, &all);
         let mean = |method: &MethodResult| scale.of(&all, all.regret(method)).0;
         let cell = |name: &&str| match all.methods.iter().find(|method| method.name == *name) {
             None if is_left_out(name) => "not run".into(),
@@ -168,7 +175,7 @@ fn methods(lab: &Lab, only: &str, without: &[String]) -> Outcome<String> {
             to_l2,
         ]);
     }
-    Ok(markdown(&regrets) + "\n" + &markdown(&margins))
+    Ok([markdown(&regrets), markdown(&margins), tuning.markdown()].join("\n"))
 }
 
 fn scheduling(lab: &Lab) -> Outcome<String> {
@@ -179,7 +186,9 @@ fn scheduling(lab: &Lab) -> Outcome<String> {
         let gap = versus(Scale::Mean, &all, method, &all.methods[0]);
         rows.push(vec![method.name.clone(), Scale::Mean.regret(&all, method), gap]);
     }
-    Ok(markdown(&rows))
+    let mut tuning = TuningTable::default();
+    tuning.add("Scheduling", &all);
+    Ok(markdown(&rows) + "\n" + &tuning.markdown())
 }
 
 /// Each row adds one thing to the row above, and shows the paired change.
@@ -193,6 +202,7 @@ fn ablation(lab: &Lab) -> Outcome<String> {
     ];
     let mut rows: Vec<Vec<String>> =
         [""].iter().chain(&labels).map(|label| vec![label.to_string()]).collect();
+    let mut tuning = TuningTable::default();
     // The grid's features describe the whole instance, so it has no context to add.
     for (setup, scale, has_context) in
         [(energy(15), Scale::Mean, true), (Setup::new("Grid 8", "grid-8"), Scale::Percent, false)]
@@ -213,6 +223,7 @@ fn ablation(lab: &Lab) -> Outcome<String> {
             .collect::<Outcome<_>>()?;
         rows[0].extend([setup.name.clone(), "Change".into()]);
         for (position, step) in steps.iter().enumerate() {
+            tuning.add(&setup.name, step);
             let change = position
                 .checked_sub(1)
                 .map(|above| versus(scale, step, step.best(), steps[above].best()));
@@ -222,13 +233,18 @@ fn ablation(lab: &Lab) -> Outcome<String> {
             ]);
         }
     }
+    Ok(markdown(&rows) + "\n" + &tuning.markdown())
+}
+
+fn without_context(lab: &Lab) -> Outcome<String> {
     let mut plain = vec![vec!["Context off".to_owned()], vec!["apoc".to_owned()]];
     for setup in [5, 15, 25].map(energy) {
-        let result = lab.compare(&setup.variant("no context", &NO_CONTEXT), &["apoc"], SEEDS)?;
+        let result =
+            lab.compare(&setup.variant("no context", &NO_CONTEXT), &["apoc"], STUDY_SEEDS)?;
         plain[0].push(setup.name);
         plain[1].push(Scale::Mean.regret(&result, result.best()));
     }
-    Ok(markdown(&rows) + "\n" + &markdown(&plain))
+    Ok(markdown(&plain))
 }
 
 /// This study picks a default, so it uses data of its own: SEM-O without its test days, and grids
@@ -272,7 +288,7 @@ fn policies(lab: &Lab) -> Outcome<String> {
             lab.compare(
                 &setup.variant(policy, &[format!("search.policy={policy}")]),
                 &["apoc"],
-                SEEDS,
+                STUDY_SEEDS,
             )
         };
         let control = run("random")?;

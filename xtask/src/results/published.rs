@@ -6,10 +6,10 @@ use apoc_run::load_losses;
 use apoc_search::{Candidate, Estimate, ModelOptions};
 use atgp_loss::Recipe;
 
-use super::{is_among, rivals};
+use super::rivals;
 use crate::Outcome;
 use crate::bench::Rig;
-use crate::experiment::{Lab, Setup, Tested, markdown};
+use crate::experiment::{Lab, Setup, Tested, is_among, markdown};
 
 const SEEDS: usize = 3;
 const FILES: [(&str, &str); 5] = [

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use apoc_search::{Comparison, Estimate, Method, MethodResult, Skipped};
+use apoc_search::{Comparison, Estimate, Method, MethodResult, Skipped, Tuned};
 use datasets::Fold;
 use serde::{Deserialize, Serialize};
 
@@ -54,6 +54,9 @@ pub struct MethodSummary {
     pub behind_best: Estimate,
     /// Regret on the validation data.
     pub validation: RegretSummary,
+    /// How it was tuned, unless it had nothing to tune or its own search covers that.
+    #[serde(default)]
+    pub tuned: Option<Tuned>,
     /// The wall-clock time of its tuning and all its seeds.
     pub seconds: f64,
 }
@@ -144,6 +147,7 @@ impl CompareSummary {
             interval: comparison.regret(method).interval.map(|end| end.max(0.0)),
             behind_best: comparison.behind_best(method),
             validation: RegretSummary::over(&method.validation),
+            tuned: method.tuned.clone(),
             seconds: method.seconds,
         };
         Self {
@@ -167,11 +171,20 @@ impl CompareSummary {
     /// A line per method, and one for deciding at random.
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        let header = "method,mean,low,high,total,normalized,behind_best,behind_low,behind_high,validation,seconds,unproven";
+        let header = "method,mean,low,high,total,normalized,behind_best,behind_low,behind_high,validation,seconds,unproven,\
+                      chosen,at_edge,untuned_validation";
         csv.write_record(header.split(',')).map_err(io_error)?;
         for method in self.methods.iter().chain([&self.random]) {
-            let MethodSummary { name, test, interval, behind_best: behind, validation, seconds } =
-                method;
+            let MethodSummary {
+                name,
+                test,
+                interval,
+                behind_best: behind,
+                validation,
+                seconds,
+                ..
+            } = method;
+            let tuned = method.tuned.as_ref();
             let row = (
                 name,
                 test.mean,
@@ -183,6 +196,9 @@ impl CompareSummary {
                 validation.mean,
                 seconds,
                 test.unproven,
+                tuned.map(Tuned::to_string),
+                tuned.map(Tuned::at_edge),
+                tuned.and_then(|tuned| tuned.untuned_validation),
             );
             csv.serialize(row).map_err(io_error)?;
         }

@@ -3,12 +3,11 @@ use std::str::FromStr;
 use atgp_loss::Recipe;
 use pto_losses::Kind;
 
+use super::grid::{Axis, Grid};
 use crate::ensemble::train;
 use crate::search::search_from;
-use crate::space::{Mixed, Paper, Space, filter_recipes};
-use crate::{
-    Candidate, Error, Observer, Result, SearchOptions, SpaceKind, Study, Trained, policy, tune,
-};
+use crate::space::{GAMMAS, Mixed, Paper, Space};
+use crate::{Candidate, Error, Observer, Result, SearchOptions, SpaceKind, Study, Trained, policy};
 
 /// A way to get a model, by its name in `compare.methods`.
 #[derive(Debug, Clone)]
@@ -48,44 +47,37 @@ impl Method {
         &self.name
     }
 
-    /// Its loss at each value of its own parameter that tuning tries, the default first.
-    /// A search has none.
-    fn recipes(&self, study: &Study, options: &SearchOptions) -> Vec<Recipe> {
-        match self.way {
-            Way::Baseline(kind) => {
-                let Some(own) = kind.parameter() else {
-                    return vec![Recipe::baseline(kind.name(), None)];
-                };
-                let others = own.grid.iter().copied().filter(|&value| value != own.default);
-                [own.default]
-                    .into_iter()
-                    .chain(others)
-                    .map(|value| Recipe::baseline(kind.name(), Some(value)))
-                    .collect()
-            }
-            Way::Filters => filter_recipes(study, options),
+    /// What there is to tune, unless its own search covers that.
+    pub(super) fn grid(&self, study: &Study, options: &SearchOptions, seed: u64) -> Option<Grid> {
+        let temperatures = |space, seed| {
+            let paper = Paper::new(study, &SearchOptions { space, ..options.clone() }, seed);
+            let axis = options.gamma.map_or(Axis::new("gamma", GAMMAS[0], &GAMMAS), Axis::fixed);
+            Grid::new(study, axis, |gamma| paper.start(gamma))
+        };
+        Some(match self.way {
+            Way::Baseline(kind) => match kind.parameter() {
+                Some(own) => {
+                    Grid::new(study, Axis::new(own.name, own.default, own.grid), |value| {
+                        Recipe::baseline(kind.name(), Some(value))
+                    })
+                }
+                None => Grid::of_rates(study, Recipe::baseline(kind.name(), None)),
+            },
+            Way::Filters => temperatures(SpaceKind::Dog, 0),
             Way::Mixed => {
                 let space = Mixed::new(study, options);
-                vec![space.candidate(&space.starts()[0]).recipe]
+                Grid::of_rates(study, space.candidate(&space.starts()[0]).recipe)
             }
-            Way::Search(_) => Vec::new(),
-        }
+            Way::Search(_) => match self.search_options(options)?.space {
+                SpaceKind::Mixed => return None,
+                space => temperatures(space, seed),
+            },
+        })
     }
 
-    /// The result of its grid search, unless its own search covers that.
-    pub(super) fn tune(
-        &self,
-        study: &Study,
-        options: &SearchOptions,
-        seed: u64,
-        observer: &dyn Observer,
-    ) -> Result<Option<Candidate>> {
-        let recipes = match self.search_options(options) {
-            None => self.recipes(study, options),
-            Some(options) if options.space == SpaceKind::Mixed => return Ok(None),
-            Some(options) => Paper::new(study, &options, seed).grid(&options),
-        };
-        tune(study, &recipes, seed, observer).map(Some)
+    /// Whether each seed searches on from what tuning chose.
+    pub(super) fn searches(&self) -> bool {
+        matches!(self.way, Way::Search(_))
     }
 
     /// One seed's model, and the loss that it was trained with.

@@ -1,7 +1,10 @@
 //! Methods × seeds on the same splits, networks and tuning.
 
 mod estimate;
+mod grid;
 mod method;
+mod tuned;
+mod tuner;
 
 use std::sync::Once;
 use std::time::Instant;
@@ -13,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use estimate::Estimate;
 pub use method::Method;
+pub use tuned::{Choice, Tuned};
 
 use crate::error::require_count;
 use crate::{Candidate, Error, Observer, Result, SearchOptions, Study};
@@ -29,6 +33,9 @@ pub struct MethodResult {
     pub validation: Vec<Regret>,
     /// The loss and learning rate that tuning or searching chose.
     pub losses: Vec<Candidate>,
+    /// How it was tuned, unless it had nothing to tune or its own search covers that.
+    #[serde(default)]
+    pub tuned: Option<Tuned>,
     /// The wall-clock time of its tuning and all its seeds.
     pub seconds: f64,
 }
@@ -83,7 +90,7 @@ impl Comparison {
     }
 }
 
-/// Tunes each method on the first of `seeds`, then trains it with each and scores it on `test`.
+/// Tunes each method once, then trains it with each of `seeds` and scores it on `test`.
 pub fn compare(
     study: &Study,
     test: &[Scenario],
@@ -135,15 +142,14 @@ fn run(
 ) -> Result<MethodResult> {
     let started = Instant::now();
     let name = method.name().to_owned();
-    let tuned = method.tune(
-        study,
-        options,
-        seeds[0],
-        &Named { name: &name, seeds: 1, observer, begun: Once::new() },
-    )?;
-    let named = Named { name: &name, seeds: seeds.len(), observer, begun: Once::new() };
+    let stage = |seeds| Named { name: &name, seeds, observer, begun: Once::new() };
+    let mut grid = method.grid(study, options, seeds[0]);
+    let point = grid.as_mut().map(|grid| tuner::tune(study, grid, seeds[0], &stage(1)));
+    let chosen = grid.as_ref().zip(point.transpose()?);
+    let candidate = chosen.map(|(grid, point)| grid.candidate(point));
+    let named = stage(seeds.len());
     let one = |&seed: &u64| -> Result<_> {
-        let (trained, loss) = method.train(study, options, tuned.as_ref(), seed, &named)?;
+        let (trained, loss) = method.train(study, options, candidate.as_ref(), seed, &named)?;
         Ok((study.regret(&trained.model, test)?, (trained.validation, loss)))
     };
     // A search fills the cores by itself, and its time limit is for a search that has them.
@@ -151,10 +157,25 @@ fn run(
         Some(_) => seeds.iter().map(one).collect(),
         None => seeds.par_iter().with_max_len(1).map(one).collect(),
     };
-    let (test, (validation, losses)) = by_seed?.into_iter().unzip();
+    let (test, (validation, losses)): (_, (Vec<_>, _)) = by_seed?.into_iter().unzip();
     let seconds = started.elapsed().as_secs_f64();
     tracing::info!(method = name, seconds, "compared");
-    Ok(MethodResult { name, test, validation, losses, seconds })
+
+    let tuned = match chosen.map(|(grid, point)| (grid, Tuned::new(grid.choices(point)))) {
+        Some((_, tuned)) if tuned.choices.is_empty() => None,
+        Some((grid, tuned)) if !method.searches() => {
+            let default = grid.candidate(grid.default());
+            Some(tuned.against(&default, &validation, study, seeds, &stage(1))?)
+        }
+        other => other.map(|(_, tuned)| tuned),
+    };
+    if let Some(tuned) = tuned.as_ref().filter(|tuned| tuned.at_edge()) {
+        tracing::warn!(
+            "tuning {name} ended at the edge of its widest grid, with {tuned}, so it may be \
+             undertuned; if the rate is what is at the edge, move train.learning_rate towards it"
+        );
+    }
+    Ok(MethodResult { name, test, validation, losses, tuned, seconds })
 }
 
 fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResult> {
@@ -162,7 +183,14 @@ fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResul
         seeds.iter().map(|&seed| study.regret_by_chance(scenarios, seed)).collect::<Result<_>>()
     };
     let (test, validation) = (by_seed(test)?, by_seed(study.validation())?);
-    Ok(MethodResult { name: "random".into(), test, validation, losses: Vec::new(), seconds: 0.0 })
+    Ok(MethodResult {
+        name: "random".into(),
+        test,
+        validation,
+        losses: Vec::new(),
+        tuned: None,
+        seconds: 0.0,
+    })
 }
 
 /// Shows one method's seeds, which run side by side, as one stage after another under its name.

@@ -4,7 +4,7 @@ mod mixed;
 mod paper;
 
 pub(crate) use mixed::Mixed;
-pub(crate) use paper::{Paper, filter_recipes};
+pub(crate) use paper::{GAMMAS, Paper};
 
 use atgp_loss::Filter;
 

@@ -12,7 +12,8 @@ use crate::{Candidate, SearchOptions, SpaceKind, Study};
 
 /// The exploration ratio of the paper's Figure 4.
 const SIGMA: f64 = 0.2;
-const GAMMAS: [f64; 3] = [1.0, 3.0, 5.0];
+/// The temperatures to try, the default first.
+pub(crate) const GAMMAS: [f64; 3] = [1.0, 3.0, 5.0];
 /// The dense matrix has a row per item, up to this many.
 const DENSE_ROWS: usize = 64;
 
@@ -48,12 +49,16 @@ impl Paper {
 
     /// The starting point at each temperature to try.
     pub(crate) fn grid(&self, options: &SearchOptions) -> Vec<Recipe> {
-        let start: Vec<f64> = self.axes.iter().map(Axis::theta).collect();
         let gammas = options.gamma.as_ref().map_or(&GAMMAS[..], std::slice::from_ref);
-        gammas.iter().map(|&gamma| self.recipe(&start, gamma)).collect()
+        gammas.iter().map(|&gamma| self.start(gamma)).collect()
     }
 
-    /// The same space at the temperature and learning rate of `tuned`, a point of [`Self::grid`].
+    /// The starting point at temperature `gamma`.
+    pub(crate) fn start(&self, gamma: f64) -> Recipe {
+        self.recipe(&self.axes.iter().map(Axis::theta).collect::<Vec<_>>(), gamma)
+    }
+
+    /// The same space at the temperature and learning rate of `tuned`, a [`Self::start`].
     pub(crate) fn tuned_to(self, tuned: &Candidate) -> Self {
         Self { gamma: tuned.recipe.terms[0].gamma, learning_rate: tuned.learning_rate, ..self }
     }
@@ -77,10 +82,4 @@ impl Space for Paper {
     fn candidate(&self, point: &[f64]) -> Candidate {
         Candidate::new(self.recipe(point, self.gamma), self.learning_rate)
     }
-}
-
-/// ATGP over the starting filters, unsearched, at each temperature to try.
-pub(crate) fn filter_recipes(study: &Study, options: &SearchOptions) -> Vec<Recipe> {
-    let options = SearchOptions { space: SpaceKind::Dog, ..options.clone() };
-    Paper::new(study, &options, 0).grid(&options)
 }

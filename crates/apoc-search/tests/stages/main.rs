@@ -6,3 +6,4 @@ mod pool;
 mod races;
 mod refit;
 mod support;
+mod tuning;

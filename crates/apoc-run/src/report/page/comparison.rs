@@ -1,6 +1,6 @@
 //! The report of a comparison.
 
-use apoc_search::Estimate;
+use apoc_search::{Choice, Estimate};
 use maud::{Markup, html};
 
 use super::chart::{Axis, percent};
@@ -66,10 +66,10 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
         @if let Some(own) = &file.regrets { (regrets::section(&header.subject, own, &own.method)) }
         @if !ranked.is_empty() { section #loss {
             h2 { "What each method trained with" }
-            p { "The loss that its tuning or search chose, with the first seed." }
+            p { "The loss that its tuning chose, or that its search chose with the first seed." }
             @for method in &ranked {
                 @if let Some(chosen) = detail(&method.name).and_then(|own| own.loss.as_ref()) {
-                    div.chosen { h3 { (method.name) } (loss::terms(chosen)) }
+                    div.chosen { h3 { (method.name) } (loss::terms(chosen)) (tuning(method)) }
                 }
             }
         } }
@@ -117,6 +117,29 @@ fn methods(ranked: &[&MethodSummary], summary: &CompareSummary) -> Markup {
                     td { (method.validation.qualify(number(method.validation.mean))) }
                     td { (format!("{:.1}", method.seconds)) }
                 } } }
+            }
+        }
+    }
+}
+
+/// The grids that a method was tuned on, and what its defaults would have scored.
+fn tuning(method: &MethodSummary) -> Markup {
+    let Some(tuned) = &method.tuned else { return html! {} };
+    let is_default = tuned.choices.iter().all(|choice| choice.chosen == choice.default);
+    html! {
+        p.quiet {
+            @for Choice { name, tried, at_edge, .. } in &tuned.choices {
+                @if let [least, .., most] = tried[..] {
+                    "Tuning tried " code { (name) } " from " (least) " to " (most)
+                    @if *at_edge { ", and " strong { "an end of that range won" } }
+                    ". "
+                }
+            }
+            @if is_default {
+                "Nothing was clearly better than the defaults."
+            } @else if let Some(untuned) = tuned.untuned_validation {
+                "Validation regret is " (number(method.validation.mean)) " as tuned, and "
+                (number(untuned)) " with the defaults."
             }
         }
     }
