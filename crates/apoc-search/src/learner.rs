@@ -57,7 +57,9 @@ impl Learner {
         let mut predictor = spec.build(&data.encoding)?;
         let (train, validation) = data.samples.split_at(data.train);
         predictor.prepare(train, validation)?;
-        let budget = Budget::new(train, &*predictor, options);
+        let mut budget = Budget::new(train, &*predictor, options);
+        // Autograd is slow beside the built-in kernels, however short the training.
+        budget.heavy |= spec.is_own();
         let weights = budget.models * predictor.weight_count();
         if weights > MAX_MODEL_WEIGHTS {
             return Err(Error::Invalid(format!(

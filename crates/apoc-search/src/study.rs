@@ -6,7 +6,7 @@ use std::time::Duration;
 use atgp_loss::Recipe;
 use datasets::{Encoding, Scenario, TieBreak};
 use pto_solvers::Truth;
-use pto_train::{Fit, Member, Model};
+use pto_train::{Fit, Member, Model, PredictorSpec};
 
 use crate::budget::Budget;
 use crate::halt::Halt;
@@ -57,20 +57,34 @@ impl Study {
         model: &ModelOptions,
         options: &TrainOptions,
     ) -> Result<Self> {
+        let study = Self::around(train, validation, ordered, model.predictor(), options)?;
+        // Where only their own outputs tell items apart, the network is the one that can.
+        let is_open = model.leave_open(options) && !study.by_trip && study.encoding().heads() == 1;
+        Ok(Self { is_open, ..study })
+    }
+
+    /// [`Self::new`] for one `predictor`, such as a network of your own. A search keeps to it, and
+    /// chooses only the loss and the learning rate.
+    pub fn around(
+        train: &[Scenario],
+        validation: &[Scenario],
+        ordered: bool,
+        predictor: PredictorSpec,
+        options: &TrainOptions,
+    ) -> Result<Self> {
         options.check()?;
         if validation.is_empty() {
             return Err(Error::Invalid("there is no validation data; change data.split".into()));
         }
-        let (spec, scenarios) = (model.predictor(), [train, validation].concat());
-        let data = Encoded::new(&scenarios, train.len(), spec.encoding_options(ordered)?)?;
+        let scenarios = [train, validation].concat();
+        let data = Encoded::new(&scenarios, train.len(), predictor.encoding_options(ordered)?)?;
         // After a split by trip, holding out a block of samples would not hold out its trips.
         let by_trip =
             train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &validation[0].instance));
-        let own = Learner::new(spec, Arc::new(data), options)?;
+        let own = Learner::new(predictor, Arc::new(data), options)?;
         Ok(Self {
             pool_use: pool::plan(&own.budget, tasks(&scenarios), options.pool),
-            // Where only their own outputs tell items apart, the network is the one that can.
-            is_open: model.leave_open(options) && !by_trip && own.data.encoding.heads() == 1,
+            is_open: false,
             own: Arc::new(own),
             others: Arc::default(),
             options: options.clone(),
@@ -186,8 +200,9 @@ impl Study {
     pub fn model(&self, members: Vec<Member>) -> Result<Model> {
         let Learner { spec, data, .. } = &*self.own;
         let equal = |member: Member| match member.predictor() {
-            Some(_) => (1.0, member),
-            None => (1.0, member.trained_as(spec.clone(), data.encoding.clone())),
+            // A fit that an executor has stored or sent has lost the code that builds its network.
+            Some(named) if !(named.is_own() && spec.is_own()) => (1.0, member),
+            _ => (1.0, member.trained_as(spec.clone(), data.encoding.clone())),
         };
         Ok(Model::blend(members.into_iter().map(equal))?)
     }

@@ -1,6 +1,6 @@
 use datasets::{Encoding, EncodingOptions};
 
-use crate::{Error, Predictor, PredictorSpec, Result, network, trees};
+use crate::{Error, Predictor, PredictorSpec, Result, network, own, trees};
 
 /// Every predictor. A line here enrols one in searches, model files and shared tests.
 const KINDS: &[PredictorKind] = &[
@@ -8,6 +8,9 @@ const KINDS: &[PredictorKind] = &[
     PredictorKind { name: network::MLP, build: network::mlp, context: true },
     PredictorKind { name: trees::TREES, build: trees::trees, context: true },
 ];
+
+/// It has no place in the list, since its name alone does not build it.
+const OWN: PredictorKind = PredictorKind { name: own::OWN, build: own::build, context: false };
 
 /// A predictor by name: how to build it, and which inputs it reads by default.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +32,7 @@ impl PredictorKind {
     }
 
     fn named(name: &str) -> Result<&'static Self> {
-        KINDS.iter().find(|kind| kind.name == name).ok_or_else(|| {
+        KINDS.iter().chain([&OWN]).find(|kind| kind.name == name).ok_or_else(|| {
             let names: Vec<_> = KINDS.iter().map(|kind| kind.name).collect();
             let names = names.join(", ");
             Error::Invalid(format!("there is no predictor `{name}`; use one of {names}"))

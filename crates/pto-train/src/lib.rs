@@ -9,6 +9,7 @@ mod kind;
 mod member;
 mod model;
 mod network;
+mod own;
 mod predictor;
 mod sample;
 mod spec;
@@ -17,7 +18,7 @@ mod trees;
 mod validation;
 mod weights;
 
-pub use backend::Backend;
+pub use backend::{Backend, batch_loss};
 pub use error::{Error, Result};
 pub use kind::PredictorKind;
 pub use member::Member;

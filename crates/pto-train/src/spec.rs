@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::own::{self, Builder};
 use crate::{Error, Result};
 
 /// A predictor's kind, shape and choice of inputs.
@@ -21,6 +22,9 @@ pub struct PredictorSpec {
     /// What it reads.
     #[serde(default)]
     pub inputs: Inputs,
+    /// How to build it, if it is the caller's own network. Code cannot be stored.
+    #[serde(skip)]
+    pub(crate) builder: Option<Builder>,
 }
 
 /// A choice of inputs. What is left out takes the kind's default.
@@ -48,7 +52,7 @@ pub struct Inputs {
 impl PredictorSpec {
     /// The predictor of this `kind`, with its default shape and inputs.
     pub fn new(kind: &str) -> Self {
-        Self { kind: kind.into(), shape: Map::new(), inputs: Inputs::default() }
+        Self { kind: kind.into(), shape: Map::new(), inputs: Inputs::default(), builder: None }
     }
 
     /// The same predictor with one setting of its shape changed.
@@ -67,6 +71,7 @@ impl PredictorSpec {
             "mlp" => "a network",
             "linear" => "a linear model",
             "trees" => "boosted trees",
+            own::OWN => "your own network",
             other => other,
         };
         let mut inputs =

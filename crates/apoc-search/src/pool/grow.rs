@@ -9,6 +9,7 @@ use atgp_loss::Recipe;
 use rayon::prelude::*;
 
 use super::{PROBES, PoolUse, Source, View};
+use crate::clock::cores;
 use crate::{Candidate, Error, Observer, Result, Study, Trial};
 
 /// With a deadline, the pool may take this share of the time that is left.
@@ -101,7 +102,10 @@ impl Study {
         work(&Source {
             samples: &self.own.data.samples,
             halt: &self.halt,
-            pilot: &|recipe, share, seed, view| self.pilot(recipe, share, seed, view),
+            pilot: &|recipe, share, seed, view| match self.own.spec.is_own() {
+                true => apart(|| self.pilot(recipe, share, seed, view)),
+                false => self.pilot(recipe, share, seed, view),
+            },
             store: self.pool_store.as_deref(),
             advance,
         })
@@ -125,4 +129,13 @@ impl Study {
         // Uncalibrated, as its loss saw them.
         Ok(outputs.iter().map(|output| output + samples[0].mean_cost).collect())
     }
+}
+
+/// Does `work` on threads of its own. A user's network may use rayon, whose threads are all
+/// waiting for this pilot, and this thread must not take on their jobs meanwhile.
+fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(cores()).build();
+    let threads = threads.map_err(|cause| Error::Executor(format!("no thread starts: {cause}")))?;
+    let outcome = std::thread::scope(|scope| scope.spawn(|| threads.install(work)).join());
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

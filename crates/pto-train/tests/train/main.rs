@@ -5,6 +5,8 @@ mod allocation;
 mod autograd;
 mod data;
 mod differences;
+#[cfg(feature = "candle")]
+mod own;
 mod training;
 
 use atgp_loss::{Component, Recipe, Term};

@@ -7,11 +7,11 @@ mod network;
 mod product;
 
 use datasets::Input;
-use pto_losses::{Example, Loss};
+use pto_losses::Loss;
 
 use super::architecture::{Architecture, check_weight_count};
-use crate::backend::sample;
-use crate::{Backend, Error, Result, Sample};
+use crate::backend::{evaluate, sample};
+use crate::{Backend, Result, Sample};
 use adam::Adam;
 use network::Network;
 
@@ -97,20 +97,9 @@ impl Fused {
         self.slopes.clear();
         let mut sum = 0.0;
         for &position in chunk {
-            let Sample { input, truth, mean_cost, .. } = &samples[position];
-            let costs = &mut self.outputs[self.slopes.len()..][..input.items()];
-            costs.iter_mut().for_each(|output| *output += mean_cost);
-            self.loss_gradient.resize(costs.len(), 0.0);
-            let example = Example::new(truth).with_id(position);
-            sum +=
-                loss.evaluate(example, costs, &mut self.loss_gradient).map_err(
-                    |error| match error {
-                        pto_losses::Error::Solver(pto_solvers::Error::NotFinite { .. }) => {
-                            Error::Diverged
-                        }
-                        other => other.into(),
-                    },
-                )?;
+            let outputs = &mut self.outputs[self.slopes.len()..][..samples[position].input.items()];
+            self.loss_gradient.resize(outputs.len(), 0.0);
+            sum += evaluate(samples, position, loss, outputs, &mut self.loss_gradient)?;
             self.slopes.extend(self.loss_gradient.iter().map(|slope| (share * slope) as f32));
         }
         Ok(sum)
