@@ -17,6 +17,7 @@ pub struct Callable {
     custom: Arc<Py<PyAny>>,
     sense: Sense,
     effort: f64,
+    fixed_part: bool,
     size: usize,
     /// The instance's `problem.columns`, as JSON.
     data: String,
@@ -28,6 +29,7 @@ impl Callable {
             custom: Arc::new(custom.clone().unbind()),
             sense: sense(&custom.getattr("sense")?.extract::<String>()?)?,
             effort: 1e9 * custom.getattr("solve_time")?.extract::<f64>()?,
+            fixed_part: custom.getattr("fixed_part")?.extract()?,
             size,
             data: "{}".into(),
         })
@@ -52,6 +54,10 @@ impl Problem for Callable {
         self.sense
     }
 
+    fn ignores_scale(&self) -> bool {
+        !self.fixed_part
+    }
+
     fn effort(&self) -> f64 {
         self.effort
     }
@@ -60,8 +66,9 @@ impl Problem for Callable {
         let ask = |py: Python| -> PyResult<()> {
             let values = PyArray1::from_vec(py, self.sense.costs(costs));
             let answer = self.custom.bind(py).call_method1("_answer", (values, &self.data))?;
-            let answer: PyReadonlyArray1<f64> = answer.extract()?;
+            let (answer, fixed): (PyReadonlyArray1<f64>, f64) = answer.extract()?;
             decision.clear();
+            decision.set_fixed_cost(self.sense.sign() * fixed);
             for (item, &amount) in answer.as_array().iter().enumerate().filter(|own| *own.1 != 0.0)
             {
                 decision.push(item, amount);

@@ -8,9 +8,11 @@ mod cluster;
 mod config;
 mod error;
 mod job;
+mod labels;
 mod logs;
 mod loss;
 mod model;
+mod network;
 mod problem;
 mod sense;
 mod table;
@@ -26,5 +28,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<loss::Loss>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<problem::Problem>()?;
+    module.add_function(wrap_pyfunction!(labels::labels, module)?)?;
+    module.add_function(wrap_pyfunction!(labels::with_labels, module)?)?;
+    module.add_function(wrap_pyfunction!(network::search_around, module)?)?;
     module.add_function(wrap_pyfunction!(job::run, module)?)
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use apoc_run::LossConfig;
+use atgp_loss::Recipe;
 use numpy::PyArray1;
 use pto_losses::{Example, Setup};
 use pto_solvers::Truth;
@@ -36,11 +37,19 @@ impl Loss {
     fn new(problem: &Problem, config: &str, unit: f64, mean: f64, seed: u64) -> PyResult<Self> {
         let config: LossConfig = serde_json::from_str(config).map_err(invalid)?;
         let recipe = config.candidates(None, 1.0).map_err(from_job)?.swap_remove(0).recipe;
-        let problem = problem.0.clone();
-        recipe.check(&*problem).map_err(from_loss)?;
-        let setup = Setup::new(seed).with_mean_cost(problem.sense().sign() * mean / unit);
-        let state = State { loss: recipe.build(&setup).map_err(from_loss)?, known: HashMap::new() };
-        Ok(Self { problem, unit, state: Mutex::new(state) })
+        Self::build(problem, &recipe, unit, mean, seed)
+    }
+
+    /// The same for a `recipe` as JSON.
+    #[staticmethod]
+    fn of_recipe(
+        problem: &Problem,
+        recipe: &str,
+        unit: f64,
+        mean: f64,
+        seed: u64,
+    ) -> PyResult<Self> {
+        Self::build(problem, &serde_json::from_str(recipe).map_err(invalid)?, unit, mean, seed)
     }
 
     fn evaluate<'py>(
@@ -60,6 +69,20 @@ impl Loss {
 }
 
 impl Loss {
+    fn build(
+        problem: &Problem,
+        recipe: &Recipe,
+        unit: f64,
+        mean: f64,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let problem = problem.0.clone();
+        recipe.check(&*problem).map_err(from_loss)?;
+        let setup = Setup::new(seed).with_mean_cost(problem.sense().sign() * mean / unit);
+        let state = State { loss: recipe.build(&setup).map_err(from_loss)?, known: HashMap::new() };
+        Ok(Self { problem, unit, state: Mutex::new(state) })
+    }
+
     fn one(&self, predicted: &[f64], values: &[f64]) -> PyResult<(f64, Vec<f64>)> {
         let State { loss, known } = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let scaled: Vec<f64> = predicted.iter().map(|value| value / self.unit).collect();

@@ -1,7 +1,10 @@
 """Predict-then-optimize with an automatically searched training loss.
 
-`apoc.torch` has the losses as PyTorch modules.
+`apoc.torch` has the search around a PyTorch network, and the losses as modules.
 """
+
+import importlib
+from types import ModuleType
 
 from ._native import __version__
 from .estimator import Estimator
@@ -36,3 +39,10 @@ __all__ = [
     "search",
     "train",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # PyTorch is optional, and slow to import.
+    if name == "torch":
+        return importlib.import_module("apoc.torch")
+    raise AttributeError(f"module 'apoc' has no attribute {name!r}")

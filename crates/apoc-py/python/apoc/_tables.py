@@ -1,6 +1,6 @@
 """Arrays and data frames as columns, from which the native half makes a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
@@ -36,7 +36,11 @@ def is_frame(value: Any) -> bool:
 
 
 def names(frame: Any) -> list[str]:
-    return [_name(label) for label in frame.columns]
+    return spelled(frame.columns)
+
+
+def spelled(labels: Iterable[Any]) -> list[str]:
+    return [_name(label) for label in labels]
 
 
 def _name(label: Any) -> str:
@@ -53,17 +57,70 @@ def _check_rows(X: Any, y: Any) -> None:
 
 def arrays(X: Any, y: Any) -> tuple[Array, Array | None]:
     _check_rows(X, y)
-    if is_frame(X) and np.asarray(X).dtype == object:
-        raise TypeError(
-            '`X` has columns that are not numbers; for a row per item, give data={"instance": ...}'
-        )
-    x = numbers("X", X, {2: "(instances, features)", 3: "(instances, items, features)"})
+    shapes = {2: "(instances, features)", 3: "(instances, items, features)"}
+    values, is_gap = _matrix("X", X)
+    _check_features(values)
+    x = numbers("X", values if is_gap is None else np.where(is_gap, 0, values), shapes)
+    if is_gap is not None:
+        x = np.where(is_gap, np.nan, x)
     if y is None:
         return x, None
-    c = numbers("y", y, {2: "(instances, items)"})
+    c = numbers("y", _matrix("y", y)[0], {2: "(instances, items)"})
     if x.shape[:-1] != c.shape[: x.ndim - 1]:
         raise ValueError(f"`y` has shape {c.shape}, which does not fit `X` of shape {x.shape}")
     return x, c
+
+
+def _matrix(name: str, value: Any) -> tuple[Any, Any]:
+    """`value` as an array, whatever mix of types it has, and where a frame's nulls are."""
+    if hasattr(value, "toarray"):
+        raise TypeError(f"`{name}` is sparse; give `{name}.toarray()`")
+    if not is_frame(value) or 0 in value.shape:
+        return _plain(name, value), None
+    columns = value.get_columns() if is_polars(value) else [own for _, own in value.items()]
+    values, gaps = zip(*(_floats(name, series) for series in columns), strict=True)
+    return np.column_stack(values), np.column_stack(gaps)
+
+
+def _plain(name: str, value: Any) -> Any:
+    """An array of Python's own numbers as floats, and anything else as it is."""
+    is_boxed = isinstance(value, np.ndarray) and value.dtype == object
+    if not is_boxed or any(isinstance(cell, str | bytes) for cell in value.flat):
+        return value
+    try:
+        return value.astype(np.float64)
+    except TypeError as cause:
+        raise TypeError(f"`{name}` has cells that are not numbers: {cause}") from None
+
+
+def _check_features(x: Any) -> None:
+    """The mistakes that scikit-learn has standard words for."""
+    if not isinstance(x, np.ndarray):
+        return
+    if x.dtype.kind == "c":
+        raise ValueError("Complex data not supported; give `X` as real numbers")
+    if x.ndim == 1:
+        raise ValueError(f"`X` has shape {x.shape}. Reshape your data to (instances, features)")
+    if x.ndim == 2 and x.shape[1] == 0:
+        raise ValueError(
+            f"`X` has 0 feature(s) (shape={x.shape}) while a minimum of 1 is required."
+        )
+
+
+def _floats(name: str, series: Any) -> tuple[Any, Any]:
+    """A column as floats, and its nulls. NaN is no null, in a column that has none of its own."""
+    if hasattr(series, "is_null"):
+        if series.dtype.is_numeric() or type(series.dtype).__name__ == "Boolean":
+            return series.cast(float).to_numpy(), series.is_null().to_numpy()
+    elif series.dtype.kind in "biuf":
+        is_nullable = hasattr(series.dtype, "numpy_dtype")
+        return series.to_numpy(np.float64, na_value=np.nan), series.isna().to_numpy() & is_nullable
+    if (values := _plain(name, np.asarray(series))).dtype.kind not in "biuf":
+        raise TypeError(
+            f"`{name}` has columns that are not numbers, such as `{series.name}`; encode them, or "
+            'for a row per item give data={"instance": ...}'
+        )
+    return values, np.zeros(len(values), bool)
 
 
 def from_arrays(x: Array, c: Array | None, items: Sequence[str]) -> Table:

@@ -1,6 +1,5 @@
 """The search, in scikit-learn's manner."""
 
-import inspect
 import json
 import logging
 import re
@@ -8,18 +7,20 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _native, _tables, jobs
+from . import _labels, _native, _tables, jobs
 from ._arguments import Array, FilePath, to_json
+from ._parameters import Parameters, not_fitted
 from .problems import Custom, LinearProgram, Problem
 
 Section = Mapping[str, Any] | None
+Self = TypeVar("Self", bound="Estimator")
 
 
-class Estimator:
+class Estimator(Parameters):
     """Learns to predict values that lead to good decisions for `problem`.
 
     With arrays, `X` is (instances, features) or (instances, items, features), and `y` is
@@ -48,7 +49,7 @@ class Estimator:
         self.data, self.model, self.train, self.search = data, model, train, search
         self.seed, self.threads, self.client, self.progress = seed, threads, client, progress
 
-    def fit(self, X: Any, y: Any = None) -> "Estimator":
+    def fit(self: Self, X: Any, y: Any = None) -> Self:
         """Trains on all the rows, oldest first. The newest 15% also serve as validation data."""
         if not isinstance(self.problem, Problem | Mapping):
             raise TypeError(f"`problem` is {self.problem!r}; give one like apoc.TopK(3, 'min')")
@@ -63,7 +64,8 @@ class Estimator:
         }
         with _run_folder() as run:
             config = _native.Config.from_json(to_json(sections), "Estimator", [])
-            options = {**self.get_params(), "out": run, "solver": self._solver()}
+            options = {key: getattr(self, key) for key in ("seed", "threads", "client", "progress")}
+            options |= {"out": run, "solver": self._solver()}
             try:
                 command = "search" if self.loss is None else "train"
                 summary = jobs.run(command, config, options, tables)
@@ -81,8 +83,19 @@ class Estimator:
     def _keep(self, run: Path, X: Any, y: Any) -> None:
         self.model_ = _native.Model.open(run)
         self.loss_file_ = (run / "loss.json").read_text(encoding="utf-8")
-        self.columns_ = _columns(X, y)
         self.summary_ = {}
+        self._describe(_labels.of(X, y))
+
+    def _describe(self, labels: _labels.Labels) -> None:
+        """Sets what scikit-learn expects an estimator to say of its training data."""
+        self.columns_, schema = labels, json.loads(self.model_.schema())
+        vars(self).pop("feature_names_in_", None)
+        if _labels.are_names(labels.get("X")):
+            self.feature_names_in_ = np.array(labels["X"], dtype=object)
+        if "X" in labels:
+            self.n_features_in_ = len(labels["X"])
+        else:
+            self.n_features_in_ = _instance_shape(schema)[-1]
 
     def _training_tables(self, X: Any, y: Any) -> tuple[dict[str, Any], _tables.Tables]:
         """The config's `[data]`, and the tables that stand for its files."""
@@ -101,6 +114,8 @@ class Estimator:
         x, c = _tables.arrays(X, y)
         if c is None:
             raise ValueError("`y` is missing; give the true values as (instances, items)")
+        if len(x) == 1:
+            raise ValueError("`X` has one sample, which leaves none to validate on; give more")
         if isinstance(problem, Problem):
             problem._check_size("y", c.shape[1])
         numbered = [str(item) for item in range(c.shape[1])]
@@ -154,21 +169,17 @@ class Estimator:
     def _table(self, X: Any, y: Any) -> tuple[_tables.Table, bool]:
         """A table like the training table, and whether that came from arrays."""
         schema = json.loads(self._model().schema())
-        columns = schema["columns"]
-        needed = {own["column"] for own in schema["features"]}
-        named = _tables.is_frame(X) and needed <= set(_tables.names(X))
-        if columns["wide"] is None or columns["target"] != _tables.TARGET or (named and y is None):
+        columns, labels = schema["columns"], getattr(self, "columns_", {})
+        if not _is_from_arrays(schema) or (y is None and _is_named_as_arrays(schema, labels, X)):
             return _tables.from_frame(X, y, columns["target"]), False
-        for name, now in _columns(X, y).items():
-            if now != (then := getattr(self, "columns_", {}).get(name, now)):
-                raise ValueError(f"`{name}` has the columns {now}, but training had {then}")
+        _labels.check(labels, X, y)
         (x, c), items = _tables.arrays(X, y), schema["stacking"]["items"]
-        by_item = len(columns["wide"]["item_columns"])
-        trained = (len(items), by_item) if by_item else (len(schema["features"]),)
-        if x.shape[1:] != trained:
-            raise ValueError(
-                f"`X` has instances of shape {x.shape[1:]}, but training had {trained}"
-            )
+        if x.shape[1:] != (trained := _instance_shape(schema)):
+            fault = f"`X` has instances of shape {x.shape[1:]}, but training had {trained}"
+            if x.shape[-1] != trained[-1]:
+                expected = f"{type(self).__name__} is expecting {trained[-1]} features as input"
+                fault += f": X has {x.shape[-1]} features, but {expected}"
+            raise ValueError(fault)
         if c is not None and c.shape[1] != len(items):
             raise ValueError(f"`y` has {c.shape[1]} items per row, but training had {len(items)}")
         return _tables.from_arrays(x, c, items), True
@@ -176,39 +187,58 @@ class Estimator:
     def save(self, path: FilePath) -> None:
         """Writes the model file, which `apoc decide` reads too."""
         self._model().save(path)
+        if labels := getattr(self, "columns_", None):
+            _labels.add_to_file(path, labels)
 
     @classmethod
-    def load(cls, path: FilePath, *, solver: Custom | None = None) -> "Estimator":
+    def load(cls: type[Self], path: FilePath, *, solver: Custom | None = None) -> Self:
         """Opens a model file or a run folder. A model with a custom `solver` needs it again."""
         model = _native.Model.open(path)
-        estimator = cls(solver or json.loads(model.schema())["problem"])
-        estimator.model_ = model
+        problem = solver or json.loads(model.schema())["problem"]
+        # A subclass may pose its own problem.
+        arguments: dict[str, Any] = {"problem": problem} if "problem" in cls._defaults() else {}
+        estimator = cls(**arguments)
+        estimator.problem, estimator.model_ = problem, model
+        estimator._describe(_labels.from_file(path))
         return estimator
 
     def _model(self) -> _native.Model:
-        if not hasattr(self, "model_"):
-            raise ValueError("this Estimator is not fitted; call `fit` or `Estimator.load` first")
+        if not self.__sklearn_is_fitted__():
+            name = type(self).__name__
+            raise not_fitted(f"this {name} is not fitted; call `fit` or `{name}.load` first")
         return self.model_
 
     def _solver(self) -> Custom | None:
         return self.problem if isinstance(self.problem, Custom) else None
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in inspect.signature(Estimator).parameters}
-
-    def set_params(self, **params: Any) -> "Estimator":
-        """As in scikit-learn. `train__epochs` is the key `epochs` of the section `train`."""
-        for name, value in params.items():
-            section, _, key = name.partition("__")
-            if section not in self.get_params():
-                raise ValueError(f"there is no parameter `{section}`")
-            setattr(self, section, {**(getattr(self, section) or {}), key: value} if key else value)
-        return self
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags
+        from sklearn.utils import InputTags, Tags, TargetTags
 
-        return Tags(estimator_type=None, target_tags=TargetTags(required=False))
+        target = TargetTags(required=False, multi_output=True, single_output=False)
+        return Tags(None, target_tags=target, input_tags=InputTags(three_d_array=True))
+
+
+def _is_from_arrays(schema: Mapping[str, Any]) -> bool:
+    return schema["columns"]["wide"] is not None and schema["columns"]["target"] == _tables.TARGET
+
+
+def _instance_shape(schema: Mapping[str, Any]) -> tuple[int, ...]:
+    if _is_from_arrays(schema) and (by_item := schema["columns"]["wide"]["item_columns"]):
+        return len(schema["stacking"]["items"]), len(by_item)
+    return (len(schema["features"]),)
+
+
+def _is_named_as_arrays(schema: Mapping[str, Any], labels: _labels.Labels, X: Any) -> bool:
+    """Whether `X` has the model's own names for the columns of an array: `x_0`, `x_1` and so on."""
+    if not _tables.is_frame(X):
+        return False
+    own, given = [feature["column"] for feature in schema["features"]], _tables.names(X)
+    trained = _tables.spelled(labels["X"]) if "X" in labels else None
+    # A training frame may have had those names in another order.
+    return set(own) <= set(given) and given != trained and trained in (None, own)
 
 
 @contextmanager
@@ -222,10 +252,6 @@ def _run_folder() -> Iterator[Path]:
             if error.args and isinstance(error.args[0], str) and re.search(hidden, error.args[0]):
                 error.args = (re.sub(hidden, "", error.args[0]),)
             raise
-
-
-def _columns(X: Any, y: Any) -> dict[str, list[Any]]:
-    return {name: list(own.columns) for name, own in [("X", X), ("y", y)] if _tables.is_frame(own)}
 
 
 def _section(problem: Problem | Mapping[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native, _tables
+from . import _native, _pyepo, _tables
 from ._arguments import Array, FilePath, numbers, to_json, whole
 
 _SHAPES = {1: "(items,)", 2: "(instances, items)"}
@@ -289,47 +289,52 @@ class Custom(Problem):
     It gets any finite values, and must give equal answers for equal ones. Only one thread calls it
     at a time. With a data frame, each of `columns` is passed as a keyword argument.
     `solve_time` is its typical seconds per call, from which default budgets follow.
+
+    With `fixed_part`, it returns a pair: the amounts, and the rest of the objective, which no
+    item's value accounts for.
     """
 
     _lock = threading.RLock()
+    # One that an earlier version pickled has no such attribute.
+    fixed_part = False
 
     def __init__(
         self,
-        solver: Callable[..., ArrayLike],
+        solver: Callable[..., Any],
         sense: str,
         *,
         columns: Sequence[str] = (),
         solve_time: float = 1e-3,
+        fixed_part: bool = False,
     ) -> None:
         if not callable(solver):
             raise TypeError(f"`solver` is {solver!r}; give a callable")
         if not 0 < solve_time < 1e6:
             raise ValueError(f"`solve_time` is {solve_time}; give seconds, above 0")
         self.solver, self.sense = solver, _sense(sense)
-        self.columns, self.solve_time = list(columns), solve_time
+        self.columns, self.solve_time, self.fixed_part = list(columns), solve_time, bool(fixed_part)
 
     @classmethod
     def from_pyepo(cls, model: Any, *, solve_time: float = 1e-3) -> "Custom":
-        """A PyEPO `optModel`, with whichever solver it uses."""
+        """A PyEPO `optModel`, with whichever solver it uses. Its predicted costs are the items."""
+        solver = _pyepo.Solver(model)
+        return cls(solver, solver.sense, solve_time=solve_time, fixed_part=solver.fixed_part)
 
-        def solver(values: Array) -> Any:
-            model.setObj(values)
-            return model.solve()[0]
-
-        sense = getattr(model.modelSense, "value", model.modelSense)
-        return cls(solver, "min" if sense == 1 else "max", solve_time=solve_time)
-
-    def _answer(self, values: Array, data: str) -> Array:
+    def _answer(self, values: Array, data: str) -> tuple[Array, float]:
         with self._lock:
-            answer = self.solver(values, **json.loads(data))
+            answer, fixed = self.solver(values, **json.loads(data)), 0.0
+        if self.fixed_part:
+            if not (isinstance(answer, tuple) and len(answer) == 2 and np.ndim(answer[0]) == 1):
+                raise TypeError("with `fixed_part`, `solver` must return (amounts, fixed part)")
+            answer, fixed = answer[0], numbers("the fixed part", answer[1], {0: "a number"}).item()
         decision = numbers("the solver's decision", answer, {1: "(items,)"})
         if decision.shape != values.shape:
             raise ValueError(f"`solver` gave {len(decision)} amounts for {len(values)} items")
-        return decision
+        return decision, fixed
 
     def _pose(self, size: int) -> _native.Problem:
         return _native.Problem.custom(self, size)
 
     def _section(self) -> dict[str, Any]:
         own = {"sense": self.sense, "columns": self.columns, "solve_time": self.solve_time}
-        return {"kind": "command", "command": ["apoc.Custom"], **own}
+        return {"kind": "command", "command": ["apoc.Custom"], "fixed_part": self.fixed_part, **own}

@@ -1,17 +1,16 @@
 """Every loss as a `torch.nn.Module`, for a network of your own."""
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
 
-from . import _native
-from ._arguments import FilePath, to_json, whole
-from .estimator import Estimator
-from .problems import Problem
-
-__all__ = ["Loss", "SPOPlus", "SearchedLoss"]
+from .. import _native
+from .._arguments import FilePath, to_json, whole
+from ..estimator import Estimator
+from ..problems import Problem
 
 
 class _Known(torch.autograd.Function):
@@ -27,7 +26,7 @@ class _Known(torch.autograd.Function):
         return slope.unsqueeze(-1) * ctx.gradient, None, None
 
 
-def _array(value: Any) -> Any:
+def as_array(value: Any) -> Any:
     if not isinstance(value, torch.Tensor):
         return value
     # NumPy has no such type.
@@ -71,7 +70,7 @@ class Loss(torch.nn.Module):
         """Both are (instances, items). PyEPO's true solutions and objectives may follow."""
         if not (isinstance(predicted, torch.Tensor) and predicted.is_floating_point()):
             raise TypeError("`predicted` must be a tensor of floats")
-        guess, truth = self.problem._batches(_array(predicted), _array(true))
+        guess, truth = self.problem._batches(as_array(predicted), as_array(true))
         size = guess.shape[1]
         if size not in self._by_size:
             self._by_size[size] = self._build(size)
@@ -123,3 +122,17 @@ class SearchedLoss(Loss):
             Path(folder, "loss.json").write_text(self._text, "utf-8")
             self._config = {"from": folder}
             return super()._build(size)
+
+
+class RecipeLoss(Loss):
+    """The loss that `search` found."""
+
+    def __init__(self, problem: Problem, found: Mapping[str, Any], seed: int) -> None:
+        super().__init__(problem, "", scale=found["scale"], mean=found["mean"], seed=seed)
+        self._recipe, self._words = to_json(found["recipe"]), str(found["words"])
+
+    def _build(self, size: int) -> _native.Loss:
+        return _native.Loss.of_recipe(self.problem._pose(size), self._recipe, *self._setup)
+
+    def extra_repr(self) -> str:
+        return self._words
