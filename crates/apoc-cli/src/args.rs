@@ -9,7 +9,7 @@ const COLUMNS: &str = "Columns (guessed if not given)";
 const DECISION: &str = "The decision";
 
 /// Learn to make a recurring decision from a table of history.
-/// Start with `apoc demo`. For your own table: init, search, decide.
+/// Start with `apoc demo`. For your own table: init, search, backtest, decide.
 #[derive(Debug, Parser)]
 #[command(name = "apoc", version, verbatim_doc_comment)]
 pub struct Args {
@@ -37,7 +37,7 @@ pub struct Common {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Search on a built-in generated example, beside an l2 baseline
+    /// Trade a battery on generated prices, beside a simple rule and a forecast
     Demo {
         #[command(flatten)]
         overrides: Overrides,
@@ -70,6 +70,16 @@ pub enum Command {
         #[command(flatten)]
         run: Run,
     },
+    /// Walk through the history as the job would have run, and show what it earned or cost
+    Backtest {
+        #[command(flatten)]
+        config: ConfigFile,
+        #[command(flatten)]
+        run: Run,
+        /// Add forecasts, intervals and reasons to decisions.csv, and check the intervals
+        #[arg(long)]
+        explain: bool,
+    },
     /// Print a saved model's decisions for new rows, as CSV
     Decide {
         #[command(flatten)]
@@ -82,8 +92,14 @@ pub enum Command {
         /// Take the past targets from this table, and decide every instance of DATA
         #[arg(long, value_name = "FILE")]
         history: Option<PathBuf>,
+        /// Add each item's forecast, its 80% interval, and the three columns that most moved it
+        #[arg(long, conflicts_with = "trips")]
+        explain: bool,
+        /// In place of any warning, print no decisions and exit with 2
+        #[arg(long)]
+        strict: bool,
     },
-    /// Measure a saved model's regret on rows whose target is known
+    /// Measure what a saved model earns or costs on rows whose target is known
     Evaluate {
         #[command(flatten)]
         rows: ModelAndRows,
@@ -93,6 +109,18 @@ pub enum Command {
         /// Score only the newest N instances, such as those that training did not see
         #[arg(long, value_name = "N")]
         last: Option<NonZeroUsize>,
+        /// Score only the instances that the model did not learn from
+        #[arg(long)]
+        unseen: bool,
+        /// Exit with 3 if the recent regret is above the range that the model was tested at
+        #[arg(long)]
+        check: bool,
+        /// Save a table of each decision's result, and a report, in this folder
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// Replace an evaluation that the folder already holds
+        #[arg(long, requires = "out")]
+        force: bool,
     },
     /// Print each instance's best decision, with the target column as its costs
     Solve {
@@ -103,7 +131,7 @@ pub enum Command {
     },
     /// Write the HTML report of a run again
     Report {
-        /// The folder that search, train or compare wrote
+        /// The folder that search, train, compare, backtest or evaluate wrote
         run: PathBuf,
     },
     /// Print a script that completes apoc's commands and flags in a shell

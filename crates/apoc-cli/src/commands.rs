@@ -13,6 +13,8 @@ use crate::{init, text};
 pub enum Failure {
     Job(apoc_run::Error),
     Output(io::Error),
+    /// The results are printed, and `evaluate --check` found the regret too high.
+    HighRegret,
 }
 
 impl From<apoc_run::Error> for Failure {
@@ -52,10 +54,16 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
         Command::Compare { config, run } => {
             printer.print(&saving(run).compare(&load(config)?)?, text::comparison)
         }
-        Command::Decide { rows, csv, all_variables, history } => {
+        Command::Backtest { config, run, explain } => {
+            let mut config = load(config)?;
+            config.backtest.explain |= explain;
+            printer.print(&saving(run).backtest(&config)?, text::backtest)
+        }
+        Command::Decide { rows, csv, all_variables, history, explain, strict } => {
             let model = open_model(&rows.model)?;
             let mut request = request(rows);
-            request.history = history.clone();
+            (request.history, request.explain, request.strict) =
+                (history.clone(), *explain, *strict);
             let mut decisions = apoc_run::decide_in_part(&model, &request)?;
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
@@ -74,14 +82,10 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
                 let count = decisions.history;
                 progress.note(&format!("{count} instances have targets, and served as history"));
             }
-            if !decisions.forecasts {
-                progress.note("the predictions are scores that lead to good decisions, not forecasts of the target");
-            }
-            if decisions.unproven > 0 {
-                tracing::warn!(
-                    "{} decisions are feasible but not proven best under the predictions",
-                    decisions.unproven
-                );
+            if *explain && model.forecaster.is_none() {
+                progress.note("this model has no forecaster, so there are only reasons; train it again with explain.forecast on");
+            } else if !decisions.forecasts && !explain {
+                progress.note("the predictions are scores that lead to good decisions, not forecasts of the target; --explain adds those");
             }
             printer.print(&decisions, |out, decisions| match rows.trips {
                 Some(_) => decisions.write_routes_csv(out, cells(csv)),
@@ -96,12 +100,20 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             let message = format!("{count} of the instances got no decision:{reasons}");
             Err(apoc_run::Error::Input(message).into())
         }
-        Command::Evaluate { rows, forecast, last } => {
+        Command::Evaluate { rows, forecast, last, unseen, check, out, force } => {
             let mut scoring = Scoring::default();
             (scoring.forecast, scoring.last) = (forecast.clone(), last.map(usize::from));
+            (scoring.unseen, scoring.run) = (*unseen, apoc_run::run_of(&rows.model));
+            scoring.output = out
+                .clone()
+                .map_or(Output::None, if *force { Output::Replacing } else { Output::In });
             let evaluation =
                 apoc_run::evaluate(&open_model(&rows.model)?, &request(rows), &scoring)?;
-            printer.print(&evaluation, text::evaluation)
+            printer.print(&evaluation, text::evaluation)?;
+            match *check && evaluation.recent.is_some_and(|recent| recent.above) {
+                true => Err(Failure::HighRegret),
+                false => Ok(()),
+            }
         }
         Command::Solve { config, csv } => printer
             .print(&apoc_run::solve(&load(config)?)?, |out, solutions| {

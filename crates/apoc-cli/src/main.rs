@@ -17,6 +17,8 @@ use commands::Failure;
 
 /// The exit status for bad usage or input, which clap uses too.
 const BAD_INPUT: u8 = 2;
+/// That of `evaluate --check` for a model that needs training again.
+const HIGH_REGRET: u8 = 3;
 
 fn main() -> ExitCode {
     let args = Args::parse();
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
     progress.clear();
     let (message, status) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::HighRegret) => return HIGH_REGRET.into(),
         // The reader has all that it wanted, as `head` does.
         Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;

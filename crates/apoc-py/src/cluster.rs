@@ -1,11 +1,11 @@
 //! Both ends of a trial that runs in another process. Python carries the JSON between them.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Instant, SystemTime};
 
-use apoc_run::Job;
+use apoc_run::{Job, Windows};
 use apoc_search::{Error, Executor, Study, Trial};
 use pto_train::Fit;
 use pyo3::prelude::*;
@@ -16,6 +16,9 @@ use crate::callable::Callable;
 use crate::config::Config;
 use crate::error::{from_job, invalid, to_json};
 use crate::table::Tables;
+
+/// A worker keeps the studies of this many windows of a back-test.
+const KEPT_WINDOWS: usize = 8;
 
 #[derive(Serialize, Deserialize)]
 struct Request {
@@ -78,10 +81,34 @@ impl Executor for Remote {
     }
 }
 
+enum Studies {
+    One(Box<Study>),
+    /// With those that were used last.
+    Windows(Box<Windows>, Mutex<Vec<(usize, Study)>>),
+}
+
+impl Studies {
+    fn of(&self, trial: &Trial) -> apoc_run::Result<Study> {
+        let (windows, kept) = match self {
+            Self::One(study) => return Ok(Study::clone(study)),
+            Self::Windows(windows, kept) => (windows, kept),
+        };
+        let (window, mut kept) =
+            (trial.window.unwrap_or(0), kept.lock().unwrap_or_else(PoisonError::into_inner));
+        let study = match kept.iter().position(|own| own.0 == window) {
+            Some(at) => kept.remove(at).1,
+            None => windows.study(window)?,
+        };
+        kept.insert(0, (window, study.clone()));
+        kept.truncate(KEPT_WINDOWS);
+        Ok(study)
+    }
+}
+
 /// One job's data on a worker.
 #[pyclass(frozen, module = "apoc._native")]
 pub struct Worker {
-    study: Study,
+    studies: Studies,
     stop: Arc<AtomicBool>,
 }
 
@@ -93,20 +120,28 @@ impl Worker {
         config: &Config,
         tables: Tables,
         custom: Option<&Bound<PyAny>>,
+        is_backtest: bool,
     ) -> PyResult<Self> {
         let mut job = Job::default();
         job.solver = Callable::own_solver(custom)?;
         tables.give_to(&mut job, &config.0)?;
         // The client has given the same warnings, with the files' real names.
-        let study = || subscriber::with_default(NoSubscriber::new(), || job.study(&config.0));
-        Ok(Self { study: py.detach(study).map_err(from_job)?, stop: job.stop })
+        let load = || match is_backtest {
+            true => {
+                job.windows(&config.0).map(|own| Studies::Windows(own.into(), Mutex::default()))
+            }
+            false => job.study(&config.0).map(|own| Studies::One(own.into())),
+        };
+        let studies = py.detach(|| subscriber::with_default(NoSubscriber::new(), load));
+        Ok(Self { studies: studies.map_err(from_job)?, stop: job.stop })
     }
 
     fn run(&self, py: Python, trial: &str) -> PyResult<String> {
         let Request { trial, deadline } = serde_json::from_str(trial).map_err(invalid)?;
         let left = deadline.map(|own| own.duration_since(SystemTime::now()).unwrap_or_default());
-        let timed = left.map(|left| self.study.with_deadline(Instant::now() + left));
-        let study = timed.as_ref().unwrap_or(&self.study);
+        let whole = py.detach(|| self.studies.of(&trial)).map_err(from_job)?;
+        let timed = left.map(|left| whole.with_deadline(Instant::now() + left));
+        let study = timed.as_ref().unwrap_or(&whole);
         let is_due = || study.is_stopped() || study.time_left().is_some_and(|left| left.is_zero());
         let progress =
             |_| if is_due() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
@@ -119,7 +154,7 @@ impl Worker {
             })
         });
         // A trial that was cut short must not pass for a whole one.
-        if self.study.is_stopped() { Err(invalid("the worker was stopped")) } else { text }
+        if study.is_stopped() { Err(invalid("the worker was stopped")) } else { text }
     }
 
     fn stop(&self) {

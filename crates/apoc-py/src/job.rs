@@ -1,4 +1,4 @@
-//! `search`, `train` and `compare`, on another thread while Python's own stays responsive.
+//! The jobs that train, on another thread while Python's own stays responsive.
 
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
@@ -74,6 +74,8 @@ pub fn run(
         let result = match command {
             "search" => job.search(&config.0).map(|result| to_json(&result)),
             "train" => job.train(&config.0).map(|result| to_json(&result)),
+            "train-all" => job.train_on_all(&config.0).map(|result| to_json(&result)),
+            "backtest" => job.backtest(&config.0).map(|result| to_json(&result)),
             _ => job.compare(&config.0).map(|result| to_json(&result)),
         };
         caller.unpark();

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use apoc_run::{Request, Scoring};
+use apoc_run::{Output, Request, Scoring};
+use datasets::table::Table;
 use pto_train::ModelFile;
 use pyo3::prelude::*;
+use serde::Deserialize;
 
 use crate::callable::Callable;
 use crate::error::{from_job, invalid, take_exception, to_json};
@@ -13,6 +15,30 @@ use crate::table::{Column, NAME, table};
 
 #[pyclass(frozen, module = "apoc._native")]
 pub struct Model(ModelFile);
+
+/// A table in a file or in memory.
+#[derive(FromPyObject)]
+enum Rows<'py> {
+    File(PathBuf),
+    Columns(Vec<Column<'py>>),
+}
+
+/// The flags of `decide` and `evaluate`.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Flags {
+    partial: bool,
+    explain: bool,
+    strict: bool,
+    forecast: Option<String>,
+    last: Option<usize>,
+    unseen: bool,
+    regret_only: bool,
+    /// Where the model came from.
+    model: Option<PathBuf>,
+    out: Option<PathBuf>,
+    force: bool,
+}
 
 #[pymethods]
 impl Model {
@@ -48,13 +74,23 @@ impl Model {
     fn decide(
         &self,
         py: Python,
-        table: Vec<Column>,
+        rows: Rows,
+        history: Option<Rows>,
         custom: Option<&Bound<PyAny>>,
-        partial: bool,
+        flags: &str,
     ) -> PyResult<String> {
-        self.answer(py, table, custom, |request| {
+        let Flags { partial, explain, strict, .. } =
+            serde_json::from_str(flags).map_err(invalid)?;
+        let mut request = self.request(rows, custom)?;
+        (request.explain, request.strict) = (explain, strict);
+        match history {
+            Some(Rows::File(path)) => request.history = Some(path),
+            Some(Rows::Columns(own)) => request.history_table = Some(self.table("history", own)?),
+            None => {}
+        }
+        answer(py, || {
             let decide = if partial { apoc_run::decide_in_part } else { apoc_run::decide };
-            decide(&self.0, request).inspect(|decisions| {
+            decide(&self.0, &request).inspect(|decisions| {
                 decisions.undecided.iter().for_each(|own| tracing::warn!("{}", own.reason));
             })
         })
@@ -63,27 +99,43 @@ impl Model {
     fn evaluate(
         &self,
         py: Python,
-        table: Vec<Column>,
+        rows: Rows,
         custom: Option<&Bound<PyAny>>,
+        flags: &str,
     ) -> PyResult<String> {
-        self.answer(py, table, custom, |request| {
-            apoc_run::evaluate(&self.0, request, &Scoring::default())
-        })
+        let flags: Flags = serde_json::from_str(flags).map_err(invalid)?;
+        let (request, mut scoring) = (self.request(rows, custom)?, Scoring::default());
+        (scoring.forecast, scoring.last, scoring.unseen) =
+            (flags.forecast, flags.last, flags.unseen);
+        (scoring.regret_only, scoring.run) =
+            (flags.regret_only, flags.model.as_deref().and_then(apoc_run::run_of));
+        scoring.output = flags
+            .out
+            .map_or(Output::None, if flags.force { Output::Replacing } else { Output::In });
+        answer(py, || apoc_run::evaluate(&self.0, &request, &scoring))
     }
 }
 
 impl Model {
-    fn answer<T: serde::Serialize + Send>(
-        &self,
-        py: Python,
-        columns: Vec<Column>,
-        custom: Option<&Bound<PyAny>>,
-        work: impl FnOnce(&Request) -> apoc_run::Result<T> + Send,
-    ) -> PyResult<String> {
-        let mut request = Request::of(table(NAME, columns, &self.0.format)?);
-        request.solver = Callable::own_solver(custom)?;
-        let result = py.detach(|| work(&request));
-        logs::pass_on(py)?;
-        to_json(&result.map_err(|error| take_exception().unwrap_or(from_job(error)))?)
+    fn table(&self, name: &str, columns: Vec<Column>) -> PyResult<Table> {
+        table(name, columns, &self.0.format)
     }
+
+    fn request(&self, rows: Rows, custom: Option<&Bound<PyAny>>) -> PyResult<Request> {
+        let mut request = match rows {
+            Rows::File(path) => Request::new(path),
+            Rows::Columns(columns) => Request::of(self.table(NAME, columns)?),
+        };
+        request.solver = Callable::own_solver(custom)?;
+        Ok(request)
+    }
+}
+
+fn answer<T: serde::Serialize + Send>(
+    py: Python,
+    work: impl FnOnce() -> apoc_run::Result<T> + Send,
+) -> PyResult<String> {
+    let result = py.detach(work);
+    logs::pass_on(py)?;
+    to_json(&result.map_err(|error| take_exception().unwrap_or(from_job(error)))?)
 }

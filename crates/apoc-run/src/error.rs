@@ -25,6 +25,11 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// That of work that the stop flag ended, before the job has said what was saved.
+    pub(crate) fn interrupted() -> Self {
+        Self::Interrupted { message: "interrupted".into(), model: None }
+    }
+
     pub(crate) fn unreadable(path: &Path, cause: &std::io::Error) -> Self {
         Self::Input(format!("{}: cannot be read ({cause}); check the path", path.display()))
     }

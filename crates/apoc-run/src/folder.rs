@@ -16,6 +16,11 @@ pub(crate) const COMPARISON: &str = "comparison.json";
 pub(crate) const COMPARISON_TABLE: &str = "comparison.csv";
 pub(crate) const SEEDS: &str = "seeds.json";
 pub(crate) const REGRETS: &str = "regret.csv";
+pub(crate) const BACKTEST: &str = "backtest.json";
+pub(crate) const EVALUATION: &str = "evaluation.json";
+pub(crate) const DECISIONS: &str = "decisions.csv";
+pub(crate) const BASELINES: &str = "baselines.csv";
+pub(crate) const OBJECTIVES: &str = "objectives.csv";
 pub(crate) const RESOLVED: &str = "resolved.toml";
 pub(crate) const REPORT: &str = "report.html";
 pub(crate) const JOURNAL: &str = "journal.jsonl";
@@ -24,8 +29,20 @@ pub(crate) const INTERRUPTED: &str = "interrupted.safetensors";
 const LOCK: &str = ".lock";
 /// What a job trained, and the files that describe a job.
 const TRAINED: [&str; 2] = [MODEL, LOSS];
-const DESCRIPTIONS: [&str; 7] =
-    [RUN, COMPARISON, COMPARISON_TABLE, SEEDS, REGRETS, RESOLVED, REPORT];
+const DESCRIPTIONS: [&str; 10] = [
+    RUN,
+    COMPARISON,
+    COMPARISON_TABLE,
+    SEEDS,
+    REGRETS,
+    RESOLVED,
+    REPORT,
+    BACKTEST,
+    EVALUATION,
+    OBJECTIVES,
+];
+/// Beside any other job's results, files of these names are the user's own.
+const OF_BACKTEST: [&str; 2] = [DECISIONS, BASELINES];
 
 /// Where a job saves its results.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -162,13 +179,18 @@ impl Folder {
         self.path.join(name).exists()
     }
 
+    /// Whether a back-test would write over a file that no back-test wrote.
+    pub(crate) fn holds_users_decisions(&self) -> bool {
+        !self.has(BACKTEST) && !self.has(JOURNAL) && OF_BACKTEST.iter().any(|name| self.has(name))
+    }
+
     pub(crate) fn holds_results(&self) -> bool {
         TRAINED.iter().chain(&DESCRIPTIONS).any(|name| self.has(name))
     }
 
     /// The name of the record of a finished run, if it holds one.
     pub(crate) fn record(&self) -> Option<&'static str> {
-        [RUN, COMPARISON].into_iter().find(|name| self.has(name))
+        [RUN, COMPARISON, BACKTEST, EVALUATION].into_iter().find(|name| self.has(name))
     }
 
     pub(crate) fn refuse(&self, message: &str) -> Error {
@@ -184,7 +206,8 @@ impl Folder {
             drafts.push((name, draft.map_err(|cause| unwritable(name, cause))?));
         }
         // What describes an earlier run must not pass for this one. A model is only ever replaced.
-        for name in DESCRIPTIONS.into_iter().chain([INTERRUPTED]) {
+        let of_backtest = if self.has(BACKTEST) { &OF_BACKTEST[..] } else { &[] };
+        for name in DESCRIPTIONS.iter().chain(of_backtest).chain([&INTERRUPTED]) {
             // Most are absent, and one that is stuck gives its error when it is written.
             let _ = fs::remove_file(self.path.join(name));
         }

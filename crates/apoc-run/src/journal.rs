@@ -41,8 +41,8 @@ struct Entry<T, F> {
 
 #[derive(Serialize, Deserialize)]
 struct PoolEntry {
-    /// The round and the task.
-    pool: [usize; 2],
+    /// The round, the task, and in a back-test the window.
+    pool: Vec<usize>,
     /// Each one's entries and fixed cost.
     decisions: Vec<(Vec<(usize, f64)>, f64)>,
 }
@@ -191,7 +191,24 @@ impl Executor for Journal {
     }
 }
 
-impl PoolStore for Journal {
+/// The pool of one study, as a journal keeps it.
+#[derive(Debug)]
+pub(crate) struct PoolJournal {
+    journal: Arc<Journal>,
+    window: Option<usize>,
+}
+
+impl PoolJournal {
+    pub(crate) fn new(journal: &Arc<Journal>, window: Option<usize>) -> Self {
+        Self { journal: journal.clone(), window }
+    }
+
+    fn subject(&self, round: usize, task: usize) -> Vec<usize> {
+        [round, task].into_iter().chain(self.window).collect()
+    }
+}
+
+impl PoolStore for PoolJournal {
     fn recall(&self, round: usize, task: usize) -> Option<Vec<Decision>> {
         let restore = |(entries, fixed_cost): (Vec<(usize, f64)>, f64)| {
             let mut decision = Decision::new();
@@ -199,14 +216,14 @@ impl PoolStore for Journal {
             decision.set_fixed_cost(fixed_cost);
             decision
         };
-        let entry: PoolEntry = self.look_up(&[round, task])?;
+        let entry: PoolEntry = self.journal.look_up(&self.subject(round, task))?;
         Some(entry.decisions.into_iter().map(restore).collect())
     }
 
     fn keep(&self, round: usize, task: usize, decisions: &[Decision]) {
         let decisions = decisions.iter().map(|own| (own.entries().to_vec(), own.fixed_cost()));
-        let entry = PoolEntry { pool: [round, task], decisions: decisions.collect() };
-        self.note(&entry.pool, &entry);
+        let entry = PoolEntry { pool: self.subject(round, task), decisions: decisions.collect() };
+        self.journal.note(&entry.pool, &entry);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 
-use apoc_search::Study;
+use apoc_search::{SpaceKind, Study};
 use datasets::table::Table;
 use datasets::{Loaded, Loader, OwnSolver, Scenario, Schema, Splits};
 use serde::{Deserialize, Serialize};
@@ -44,43 +44,56 @@ pub(crate) struct Prepared {
     pub(crate) warnings: Vec<String>,
 }
 
-impl Prepared {
-    pub(crate) fn read(config: &Config, loader: &Loader) -> Result<Self> {
-        let path = &config.data.path;
-        let stream: Option<(String, Box<dyn Read>)> = if path.as_os_str() == "-" {
-            let piped = !io::stdin().is_terminal();
-            piped.then(|| ("standard input".into(), Box::new(io::stdin()) as _))
-        } else {
-            let pipe = (!path.is_file() && !path.is_dir()).then(|| File::open(path).ok()).flatten();
-            pipe.map(|pipe| (path.display().to_string(), Box::new(pipe) as _))
-        };
-        match stream {
-            Some((name, stream)) => Self::from_stream(config, &name, stream, loader),
-            None => Self::new(config, &tables::read(path, &config.data.format)?, loader),
-        }
+/// The table that `config` names, with its checksum if it cannot be read again.
+pub(crate) fn read_table(config: &Config) -> Result<(Table, Checksums)> {
+    let path = &config.data.path;
+    let stream: Option<(String, Box<dyn Read>)> = if path.as_os_str() == "-" {
+        let piped = !io::stdin().is_terminal();
+        piped.then(|| ("standard input".into(), Box::new(io::stdin()) as _))
+    } else {
+        let pipe = (!path.is_file() && !path.is_dir()).then(|| File::open(path).ok()).flatten();
+        pipe.map(|pipe| (path.display().to_string(), Box::new(pipe) as _))
+    };
+    match stream {
+        Some((name, stream)) => read_stream(config, &name, stream),
+        None => Ok((tables::read(path, &config.data.format)?, Checksums::new())),
     }
+}
 
-    /// A stream cannot be read again for its checksum, so that is taken on the way.
-    pub(crate) fn from_stream(
+/// A stream's checksum is taken on the way.
+pub(crate) fn read_stream(
+    config: &Config,
+    name: &str,
+    stream: impl Read,
+) -> Result<(Table, Checksums)> {
+    let mut stream = Summing::new(stream);
+    let table = Table::from_reader(name, &mut stream, &config.data.format)?;
+    Ok((table, [("data.path".into(), stream.checksum())].into()))
+}
+
+impl Prepared {
+    pub(crate) fn new(
         config: &Config,
-        name: &str,
-        stream: impl Read,
+        (table, checksums): (Table, Checksums),
         loader: &Loader,
     ) -> Result<Self> {
-        let mut stream = Summing::new(stream);
-        let table = Table::from_reader(name, &mut stream, &config.data.format)?;
-        let checksums = [("data.path".into(), stream.checksum())].into();
-        Ok(Self { checksums, ..Self::new(config, &table, loader)? })
-    }
-
-    pub(crate) fn new(config: &Config, table: &Table, loader: &Loader) -> Result<Self> {
         let Loaded { schema, splits, history, warnings, .. } =
-            loader.load(table, &config.data.split)?;
+            loader.load(&table, &config.data.split)?;
         let [train, validation, test] =
             [&splits.train, &splits.validation, &splits.test].map(Vec::len);
         tracing::info!(rows = table.rows(), train, validation, test, "read {}", table.name());
-        log(table, &warnings, history);
-        Ok(Self { schema, splits, checksums: Checksums::new(), warnings })
+        log(&table, &warnings, history);
+        Ok(Self { schema, splits, checksums, warnings })
+    }
+
+    /// The training data, then the validation data.
+    pub(crate) fn known(&self) -> Vec<&Scenario> {
+        self.splits.train.iter().chain(&self.splits.validation).collect()
+    }
+
+    /// The paper trains one final model, so its spaces do too unless the config says otherwise.
+    pub(crate) fn search_study(&self, config: &Config) -> Result<Study> {
+        self.study(config, config.search.space == SpaceKind::Mixed)
     }
 
     /// None unless some target was filled.

@@ -93,7 +93,13 @@ pub struct Summary {
     /// There is one if the time limit or a slow solver left the model under a fifth of a training.
     #[serde(default)]
     pub hardly_trained: Option<Shortfall>,
-    /// Deciding at random. It is tried only to check a gain over the baseline.
+    /// What the test decisions earned or cost, beside each baseline.
+    #[serde(default)]
+    pub evidence: Option<crate::Evidence>,
+    /// The columns that they depend on, the weightiest first.
+    #[serde(default)]
+    pub importance: Vec<crate::Importance>,
+    /// Deciding at random. It is tried only to check a gain over a baseline.
     #[serde(default)]
     pub chance: Option<Chance>,
     /// The saved model.
@@ -132,7 +138,7 @@ impl Summary {
     }
 }
 
-/// Deciding by values that are drawn at random from the training and validation data.
+/// Deciding by values that are drawn at random from the test data's own targets.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Chance {

@@ -20,6 +20,8 @@ pub(crate) enum Command {
     Train,
     TrainAll,
     Compare,
+    Backtest,
+    Evaluate,
 }
 
 impl Command {
@@ -29,13 +31,16 @@ impl Command {
             Self::Train => "train",
             Self::TrainAll => "train --all",
             Self::Compare => "compare",
+            Self::Backtest => "backtest",
+            Self::Evaluate => "evaluate",
         }
     }
 
     fn reads(self, key: &str) -> bool {
         match key.split('.').next() {
             Some("loss") => matches!(self, Self::Train | Self::TrainAll),
-            Some("search") => matches!(self, Self::Search | Self::Compare),
+            Some("search") => matches!(self, Self::Search | Self::Compare | Self::Backtest),
+            Some("backtest") => self == Self::Backtest,
             Some("compare") => self == Self::Compare,
             _ => true,
         }

@@ -8,6 +8,7 @@ use pto_train::{Fit, Model};
 use serde::{Deserialize, Serialize};
 
 use crate::curves::Curves;
+use crate::refit::Course;
 use crate::runner::{Runner, Single};
 use crate::trial::Stream;
 use crate::{Candidate, Error, Observer, Outlook, Part, Result, Study, Trial, auto};
@@ -32,6 +33,8 @@ pub struct Trained {
     pub hardly_trained: Option<Shortfall>,
     /// What it blends, largest share first, if a search raced predictors for it.
     pub parts: Vec<Part>,
+    /// What [`crate::refit`] repeats.
+    pub(crate) courses: Vec<Course>,
 }
 
 /// How far a training fell short.
@@ -139,19 +142,24 @@ pub(crate) fn finish(
 ) -> Result<(Trained, Vec<Candidate>)> {
     let (study, budget) = (runner.study, runner.study.budget());
     let trial = |(member, loss)| final_trial(study, loss, seed, member);
-    let members: Vec<Trial> =
+    let mut members: Vec<Trial> =
         losses.iter().cycle().take(budget.models).enumerate().map(trial).collect();
     let mut steps = members.iter().map(|trial| trial.steps).max().unwrap_or(0);
     let [validated, refitted] = if refits(study) {
-        refit(runner, members, losses.len().min(budget.models))?
+        refit(runner, &mut members, losses.len().min(budget.models))?
     } else {
         runner.observer.begin("training", total_steps(&members));
-        [average(study, &runner.run_final("final", members)?)?, None]
+        let fits = runner.run_final("final", members.clone())?;
+        for (member, fit) in members.iter_mut().zip(&fits) {
+            member.steps = fit.as_ref().map_or(member.steps, |fit| fit.best_step.max(1));
+        }
+        [average(study, &fits)?, None]
     };
     let validated = match (validated, runner.best_single().filter(|_| runner.out_of_time())) {
         (Some(model), _) => model,
         (None, Some(Single { trial, member })) => {
-            (losses, steps) = (vec![trial.candidate], trial.steps);
+            (losses, steps) = (vec![trial.candidate.clone()], trial.steps);
+            members = vec![trial];
             study.model(vec![member])?
         }
         (None, None) => return Err(runner.all_failed()),
@@ -166,6 +174,10 @@ pub(crate) fn finish(
         validation,
         forecasts: losses.iter().take(budget.models).all(Candidate::forecasts),
         parts: Vec::new(),
+        courses: members
+            .iter()
+            .map(|own| Course::new(study, &own.candidate, 1.0, own.steps))
+            .collect(),
         hardly_trained: ((steps as f64) < HARDLY * shortfall.wanted as f64).then_some(shortfall),
     };
     Ok((trained, losses))
@@ -174,16 +186,13 @@ pub(crate) fn finish(
 /// Trains `members` on all the data. Nothing is then left to stop on, so each of the first `losses`
 /// members is cross-validated on several folds, to find how long its loss should train.
 ///
-/// Gives the model that did not see the validation data, and the one that did.
-fn refit(
-    runner: &mut Runner,
-    mut members: Vec<Trial>,
-    losses: usize,
-) -> Result<[Option<Model>; 2]> {
+/// Gives the model that did not see the validation data, and the one that did, and leaves `members`
+/// with those lengths.
+fn refit(runner: &mut Runner, members: &mut [Trial], losses: usize) -> Result<[Option<Model>; 2]> {
     let study = runner.study;
     let on_fold = |fold| members[..losses].iter().map(move |trial| trial.clone().on(Some(fold)));
     let held_out: Vec<Trial> = (0..folds(study)).flat_map(on_fold).collect();
-    runner.observer.begin("training", total_steps(&held_out) + total_steps(&members));
+    runner.observer.begin("training", total_steps(&held_out) + total_steps(members));
     let fits = runner.run_final("final", held_out)?;
     let validated = average(study, &fits[..losses])?;
     if validated.is_none() || runner.out_of_time() {
@@ -201,9 +210,12 @@ fn refit(
         if let Some(checks) = curves.best_check().filter(|_| budget.checks()) {
             member.steps = member.steps.min(checks * budget.settings.check_every);
         }
-        member.steps = (member.steps as f64 * study.refit_growth()).round() as usize;
-        member.fold = None;
     }
+    let on_all = |own: &Trial| {
+        let steps = (own.steps as f64 * study.refit_growth()).round() as usize;
+        Trial { steps, ..own.clone().on(None) }
+    };
+    let members = members.iter().map(on_all).collect();
     Ok([validated, average(study, &runner.run_final("refit", members)?)?])
 }
 

@@ -54,12 +54,15 @@ pub struct Trial {
     /// With none, it asks the real solver throughout.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) pool: Option<PoolUse>,
+    /// In a back-test, the window whose study it belongs to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<usize>,
 }
 
 impl Trial {
     /// `steps` steps on the training data, scored on the validation data.
     pub fn new(candidate: Candidate, seed: u64, steps: usize) -> Self {
-        Self { candidate, seed, steps, fold: Some(0), pool: None }
+        Self { candidate, seed, steps, fold: Some(0), pool: None, window: None }
     }
 
     /// Whether its regret is that of the best decision in a pool, in place of the solver's.

@@ -16,6 +16,8 @@ mod load;
 pub mod benchmarks;
 mod error;
 pub mod generate;
+mod guard;
+mod rules;
 mod time;
 
 pub use arrange::wide::Wide;
@@ -27,19 +29,24 @@ pub use error::{Error, Result};
 pub use features::encoding::{Encoding, EncodingOptions, HistoryUse, Input, Values};
 pub use features::history::History;
 pub use features::lags::Lags;
+pub use features::source::Source;
+pub use guard::{Warning, WarningCode};
 pub use load::due::{Due, Unavailable, Undecided};
 pub use load::labelled::Labelled;
 pub use load::loader::{Loaded, Loader};
 pub use load::scenario::{Instance, Scenario};
 pub use load::split::{Fold, Split, Splits};
 pub use load::ties::TieBreak;
+pub use load::walk::{Walk, Window};
 pub use problem::{
     Absent, Amount, CommandSpec, KnapsackSpec, LimitSpec, LinearProgramSpec, Most, NodeName,
     OwnSolver, ProblemSpec, ScheduleSpec, SelectionSpec, Setting, ShortestPathSpec, StorageSpec,
     TopKSpec, Trip, Variables,
 };
 pub use pto_table as table;
+pub use rules::{Rule, Rules};
 pub use time::clock::{Clock, DayStart, Stamps};
+pub use time::every::Every;
 pub use time::period::Period;
 pub use time::span::TimeSpan;
 pub use time::zone::Zone;

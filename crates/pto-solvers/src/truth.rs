@@ -43,6 +43,19 @@ impl Task {
     pub fn proven(&self) -> bool {
         self.proven
     }
+
+    /// Adds to `regret` that of `decision` under the true `costs`. `proven` is what its solve gave.
+    pub fn add_regret_of(
+        &self,
+        decision: &Decision,
+        proven: bool,
+        costs: &[f64],
+        regret: &mut Regret,
+    ) {
+        regret.unproven += usize::from(!(proven && self.proven));
+        // Rounding, or an unproven optimum, can put a decision just ahead of it.
+        regret.push((decision.dot(costs) - self.cost).max(0.0), self.cost);
+    }
 }
 
 /// What came true: one cost vector and the problems posed on it, each solved once.
@@ -162,9 +175,7 @@ impl Truth {
         let (predicted, mut decision) = (self.floored(predicted_costs), Decision::new());
         for task in &self.tasks {
             let proven = task.problem.minimize(&predicted, &mut decision)?;
-            regret.unproven += usize::from(!(proven && task.proven));
-            // Rounding, or an unproven optimum, can put a decision just ahead of it.
-            regret.push((decision.dot(&self.costs) - task.cost).max(0.0), task.cost);
+            task.add_regret_of(&decision, proven, &self.costs, regret);
         }
         Ok(())
     }

@@ -23,9 +23,10 @@ _LOADING = threading.Lock()
 class Data(WorkerPlugin):
     """A job's data. The scheduler gives a plugin once to each worker, even one that joins late."""
 
-    def __init__(self, config: _native.Config, tables: Tables, solver: Custom | None) -> None:
+    def __init__(self, config: _native.Config, tables: Tables, solver: Custom | None, is_backtest: bool) -> None:
         self.name, self.version = f"apoc-{uuid.uuid4().hex}", _native.__version__
         self.config, self.tables, self.solver = config.resolved(), tables, solver
+        self.is_backtest = is_backtest
         self.files: dict[str, list[bytes]] = {}
         self.worker: _native.Worker | None = None
         for key, path in config.files():
@@ -49,7 +50,7 @@ class Data(WorkerPlugin):
                         path = f"{key}-*" if len(contents) > 1 else f"{key}-{0:08}"
                         moved.append(f"{key}={to_json(path)}")
                     config = _native.Config(self.config, Path(folder, "config"), moved)
-                    self.worker = _native.Worker(config, self.tables, self.solver)
+                    self.worker = _native.Worker(config, self.tables, self.solver, self.is_backtest)
                 self.files, self.tables = {}, (None, None)
             return self.worker
 

@@ -1,4 +1,4 @@
-"""`apoc-dask`: runs a config's search or comparison on a Dask scheduler."""
+"""`apoc-dask`: runs a config's search, comparison or back-test on a Dask scheduler."""
 
 import argparse
 import json
@@ -11,7 +11,7 @@ from . import jobs
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="apoc-dask", description=__doc__)
-    parser.add_argument("command", choices=["search", "compare"])
+    parser.add_argument("command", choices=["search", "compare", "backtest"])
     parser.add_argument("config", help="the TOML file that describes the data and the problem")
     parser.add_argument("--scheduler", required=True, help="its address, like tcp://host:8786")
     parser.add_argument("--out", required=True, help="the run folder, on this machine")

@@ -1,4 +1,4 @@
-"""The command line's `search`, `train` and `compare`, for a config."""
+"""The command line's `search`, `train`, `compare` and `backtest`, for a config."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from . import _native
 from ._arguments import FilePath, to_json, whole
-from ._tables import Tables
+from ._tables import Tables, from_frame
 from .problems import Custom
 
 Progress: TypeAlias = bool | Callable[[str, int, int], object] | None
@@ -17,7 +17,7 @@ Config: TypeAlias = FilePath | Mapping[str, Any]
 
 
 class Options(TypedDict, total=False):
-    """The keyword arguments of a job. All but the last three are the command line's flags."""
+    """The keyword arguments of a job. All but the last four are the command line's flags."""
 
     out: FilePath | None
     seed: int
@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
     progress: Progress
     solver: Custom | None
     client: Any
+    table: Any
 
 
 def search(config: Config, **options: Any) -> dict[str, Any]:
@@ -38,9 +39,9 @@ def search(config: Config, **options: Any) -> dict[str, Any]:
     return run("search", _load(config, options), options)
 
 
-def train(config: Config, **options: Any) -> dict[str, Any]:
-    """Trains with the config's loss. The arguments are those of `search`."""
-    return run("train", _load(config, options), options)
+def train(config: Config, *, all: bool = False, **options: Any) -> dict[str, Any]:
+    """Trains with the config's loss, on `all` the rows if asked. The rest is as for `search`."""
+    return run("train-all" if all else "train", _load(config, options), options)
 
 
 def compare(config: Config, **options: Any) -> dict[str, Any]:
@@ -48,14 +49,23 @@ def compare(config: Config, **options: Any) -> dict[str, Any]:
     return run("compare", _load(config, options), options)
 
 
-def _load(config: Config, options: Mapping[str, Any]) -> _native.Config:
+def backtest(config: Config, *, explain: bool = False, **options: Any) -> dict[str, Any]:
+    """Walks through the history as the job would have run. The rest is as for `search`."""
+    more = ["backtest.explain=true"] if explain else []
+    return run("backtest", _load(config, options, more), options)
+
+
+def _load(config: Config, options: Mapping[str, Any], more: Sequence[str] = ()) -> _native.Config:
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"there is no option `{name}`; use {', '.join(Options.__annotations__)}")
     overrides = options.get("set", ())
     if isinstance(overrides, Mapping):
         overrides = [f"{key}={to_json(value)}" for key, value in overrides.items()]
     overrides = [overrides] if isinstance(overrides, str) else list(overrides)
+    overrides += more
     if isinstance(config, Mapping):
+        if options.get("table") is not None:
+            config = {**config, "data": {"path": "table", **config.get("data", {})}}
         return _native.Config.from_json(to_json(dict(config)), "config", overrides)
     return _native.Config.load(config, overrides)
 
@@ -64,6 +74,8 @@ def run(
     command: str, config: _native.Config, options: Mapping[str, Any], tables: Tables = (None, None)
 ) -> dict[str, Any]:
     threads, solver, submit = options.get("threads"), options.get("solver"), None
+    if options.get("table") is not None:
+        tables = (from_frame(options["table"], None, ""), None)
     flags = {
         "seed": whole("seed", options.get("seed", 0)),
         "threads": None if threads is None else whole("threads", threads, 1),
@@ -75,7 +87,7 @@ def run(
         if options.get("client") is not None:
             from . import _cluster
 
-            data = _cluster.Data(config, tables, solver)
+            data = _cluster.Data(config, tables, solver, command == "backtest")
             submit = stack.enter_context(_cluster.dispatch(options["client"], data))
             flags["threads"] = flags["threads"] or _cluster.IN_FLIGHT
         progress = options.get("progress")

@@ -61,6 +61,9 @@ pub struct DataConfig {
     /// Other columns that are known only afterwards. Only their past is used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<String>,
+    /// Columns of forecasts that the user already has, to be scored beside the model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub forecasts: Vec<String>,
     /// How many instances old the newest known target is when a decision is due. Lags and history
     /// need it.
     pub delay: Option<usize>,
@@ -122,6 +125,7 @@ impl DataConfig {
         columns.unavailable = self.unavailable.clone();
         (columns.filter, columns.series) = (self.filter.clone(), self.series.clone());
         (columns.duplicates, columns.categories) = (self.duplicates, self.categories.clone());
+        (columns.forecasts, columns.delay) = (self.forecasts.clone(), self.delay);
         let clock = &mut columns.clock;
         (clock.zone, clock.day_start) = (self.zone.clone(), self.day_start);
         clock.written_in = self.written_in.clone();
@@ -146,6 +150,11 @@ impl DataConfig {
         if self.wide {
             let wide = columns.wide.insert(Wide::default());
             (wide.item_columns, wide.items) = (self.item_columns.clone(), self.items.clone());
+            let more = self
+                .forecasts
+                .iter()
+                .filter(|own| !self.item_columns.contains(own) && **own != self.target);
+            wide.item_columns.extend(more.cloned());
         } else if self.items.is_some() || !self.item_columns.is_empty() {
             return refuse(
                 "data.items and data.item_columns describe a table with one row per instance; \

@@ -1,6 +1,7 @@
 //! The config file.
 
 mod data;
+mod evidence;
 mod loss;
 mod overrides;
 
@@ -11,6 +12,7 @@ use datasets::ProblemSpec;
 use serde::{Deserialize, Serialize};
 
 pub use data::{DataConfig, MissingTargets};
+pub use evidence::{BacktestConfig, ExplainConfig};
 pub use loss::LossConfig;
 pub(crate) use overrides::{apply, format_with};
 
@@ -43,6 +45,12 @@ pub struct Config {
     /// What `compare` compares.
     #[serde(default)]
     pub compare: CompareConfig,
+    /// How `backtest` walks through the table.
+    #[serde(default)]
+    pub backtest: BacktestConfig,
+    /// What is worked out to explain a model.
+    #[serde(default)]
+    pub explain: ExplainConfig,
     /// The file that it came from, for messages and for the run folder's name.
     #[serde(skip)]
     pub(crate) file: PathBuf,

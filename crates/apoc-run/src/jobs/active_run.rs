@@ -1,14 +1,16 @@
 //! What every job that trains does around its work: the folder, the journal and resuming.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use apoc_search::Study;
-use pto_train::ModelFile;
+use apoc_search::{Executor, Study, Trial};
+use pto_train::{Fit, ModelFile};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::folder::{self, Files, Folder};
-use crate::journal::Journal;
+use crate::journal::{Journal, PoolJournal};
 use crate::prepare::Prepared;
 use crate::record;
 use crate::report::report_or_warn;
@@ -19,9 +21,35 @@ use crate::{Config, Error, Job, Output, Result, save_model};
 pub(super) struct ActiveRun {
     pub(super) study: Study,
     pub(super) stamp: Stamp,
+    executor: Arc<dyn Executor>,
+    stop: Arc<AtomicBool>,
     // Declared before the folder, whose lock must outlast it.
     journal: Option<Arc<Journal>>,
     pub(super) folder: Option<Folder>,
+}
+
+/// Marks each trial with its window, so that the journal and a cluster can tell equal ones apart.
+#[derive(Debug)]
+struct InWindow {
+    window: usize,
+    inner: Arc<dyn Executor>,
+}
+
+impl Executor for InWindow {
+    fn run(
+        &self,
+        study: &Study,
+        trial: &Trial,
+        progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
+    ) -> apoc_search::Result<Fit> {
+        let mut trial = trial.clone();
+        trial.window = Some(self.window);
+        self.inner.run(study, &trial, progress)
+    }
+
+    fn is_remote(&self) -> bool {
+        self.inner.is_remote()
+    }
 }
 
 impl ActiveRun {
@@ -34,6 +62,11 @@ impl ActiveRun {
     ) -> Result<Self> {
         let stamp = Stamp::new(command, config, job.seed, data.checksums.clone())?;
         let folder = Folder::open(&job.output, &config.file, job.resume)?;
+        let is_at_risk =
+            |own: &&Folder| command == Command::Backtest && own.holds_users_decisions();
+        if let Some(folder) = folder.as_ref().filter(is_at_risk) {
+            return Err(folder.refuse("has a decisions.csv or baselines.csv that no back-test wrote; move it, or choose another folder"));
+        }
         let (inner, replaces) = (job.executor.clone(), matches!(job.output, Output::Replacing(_)));
         let journal = match &folder {
             Some(folder) if job.resume && folder.has(folder::JOURNAL) => {
@@ -46,11 +79,23 @@ impl ActiveRun {
         };
         let journal = journal.map(Arc::new);
         let executor = journal.clone().map_or(inner, |journal| journal as _);
-        let mut study = study.with_executor(executor).with_stop_flag(job.stop.clone());
+        let mut study = study.with_executor(executor.clone()).with_stop_flag(job.stop.clone());
         if let Some(journal) = &journal {
-            study = study.with_pool_store(journal.clone());
+            study = study.with_pool_store(Arc::new(PoolJournal::new(journal, None)));
         }
-        Ok(Self { study, stamp, journal, folder })
+        Ok(Self { study, stamp, executor, stop: job.stop.clone(), journal, folder })
+    }
+
+    /// `study` as that of one `window` of a back-test, whose trials and pool are its own.
+    pub(super) fn in_window(&self, study: Study, window: usize) -> Study {
+        let executor = Arc::new(InWindow { window, inner: self.executor.clone() });
+        let study = study.with_executor(executor).with_stop_flag(self.stop.clone());
+        match &self.journal {
+            Some(journal) => {
+                study.with_pool_store(Arc::new(PoolJournal::new(journal, Some(window))))
+            }
+            None => study,
+        }
     }
 
     /// The saved result, and its folder, if the run that was to be resumed has already ended.

@@ -1,60 +1,9 @@
-use std::io::{self, Write};
-
-use datasets::{Due, Instance, Unavailable, Undecided};
+use datasets::{Due, Instance, Schema, Unavailable, Undecided, Warning, WarningCode};
 use pto_solvers::Solution;
 use pto_train::ModelFile;
-use serde::{Deserialize, Serialize};
 
-use crate::spreadsheet::io_error;
-use crate::{Cells, Error, Request, Result};
-
-/// The result of `decide`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Decisions {
-    /// One per input row that is not history, in the table's order.
-    pub rows: Vec<Decided>,
-    /// Each trip's path, where there is a trips table.
-    pub routes: Vec<Route>,
-    /// The variables that have no row and are not 0: a linear program's others, or a store's levels
-    /// and trades. They have no prediction.
-    pub variables: Vec<Decided>,
-    /// Whether the predictions are forecasts of the target, not just scores that decide well.
-    pub forecasts: bool,
-    /// How many decisions the solver could not prove best under the predictions.
-    pub unproven: usize,
-    /// How many instances served only as the history of lags.
-    pub history: usize,
-    /// The instances that have no decision, and so no rows. Only [`decide_in_part`] gives any.
-    #[serde(default)]
-    pub undecided: Vec<Undecided>,
-}
-
-/// What to do with one item.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Decided {
-    /// The instance's id.
-    pub instance: String,
-    /// The item's id.
-    pub item: String,
-    /// The model's prediction for it; none if it is unavailable.
-    pub prediction: Option<f64>,
-    /// 1 for a chosen item. With a trips table, the number of trips that use the arc.
-    pub decision: f64,
-}
-
-/// One trip's path.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Route {
-    /// The instance's id.
-    pub instance: String,
-    /// The trip's id.
-    pub trip: String,
-    /// Its arcs from source to destination, as positions in [`Decisions::rows`].
-    pub rows: Vec<usize>,
-}
+use crate::explain::explain;
+use crate::{Decided, Decisions, Error, Request, Result, Route};
 
 /// Decides each instance of the request's table, which needs no target.
 ///
@@ -117,18 +66,10 @@ fn outcome(
 /// The decisions that can be made, and the error of the first instance that has none.
 fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Error>)> {
     let (schema, table) = request.open(model)?;
-    let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
+    let Due { instances, mut unavailable, mut undecided, history, coded: mut warnings, .. } =
         schema.due_in_part(&table, request.open_history(model)?.as_ref())?;
-    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-    let mut far: Vec<_> =
-        model.model.encodings().flat_map(|own| schema.far_out(own, &instances)).collect();
-    far.sort_by_key(|own| own.0);
-    far.dedup_by_key(|own| own.0);
-    for (column, instance) in far {
-        let (name, id) = (table.name(), instance.id());
-        tracing::warn!(
-            "{name}, instance `{id}`: `{column}` is far outside its range in training; check its units"
-        );
+    if !schema.has_profile() {
+        warnings.extend(far_out(model, &schema, table.name(), &instances));
     }
     let mut first_fault = undecided.first().map(|own| Error::Input(own.reason.clone()));
     let mut decided = Vec::new();
@@ -159,28 +100,30 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
         unproven: 0,
         history,
         undecided,
+        warnings,
+        explained: request.explain,
     };
     for Unavailable { row, instance, item, .. } in unavailable {
-        out.rows[line(row)] = Decided { instance, item, prediction: None, decision: 0.0 };
+        out.rows[line(row)] = Decided::new(&instance, &item, 0.0);
     }
+    let explained: Vec<&Instance> =
+        decided.iter().filter(|_| request.explain).map(|own| own.0).collect();
+    let forecaster = model.forecaster.as_ref().filter(|_| request.explain);
+    let mut explanations =
+        explain((&model.model, forecaster), &schema, &explained)?.into_iter().flatten();
     for (instance, (predicted, solutions)) in decided {
         let id = instance.id();
         let lines: Vec<usize> = instance.rows().iter().map(|&row| line(row)).collect();
         for ((&line, item), &prediction) in lines.iter().zip(instance.items()).zip(&predicted) {
-            let (item, prediction) = (item.to_string(), Some(prediction));
-            out.rows[line] = Decided { instance: id.into(), item, prediction, decision: 0.0 };
+            let (prediction, explanation) = (Some(prediction), explanations.next());
+            out.rows[line] = Decided { prediction, explanation, ..Decided::new(id, item, 0.0) };
         }
         for (position, (solution, problem)) in
             solutions.into_iter().zip(instance.problems()).enumerate()
         {
             out.unproven += usize::from(!solution.proven);
             for (item, decision) in solution.others.into_iter().filter(|other| other.1 != 0.0) {
-                out.variables.push(Decided {
-                    instance: id.into(),
-                    item,
-                    prediction: None,
-                    decision,
-                });
+                out.variables.push(Decided::new(id, &item, decision));
             }
             let chosen = solution.decision.entries();
             for &(item, amount) in chosen {
@@ -196,44 +139,49 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
             }
         }
     }
+    report_doubts(&mut out, request)?;
     Ok((out, first_fault))
 }
 
-impl Decisions {
-    /// `instance,item,prediction,decision`, a line per input row.
-    pub fn write_csv(&self, out: impl Write, cells: Cells) -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(["instance", "item", "prediction", "decision"]).map_err(io_error)?;
-        for row in &self.rows {
-            let line = (
-                cells.text(&row.instance),
-                cells.text(&row.item),
-                row.prediction,
-                row.decision.to_string(),
-            );
-            csv.serialize(line).map_err(io_error)?;
-        }
-        csv.flush()
-    }
+/// The one guard of a model that knows only the scale of its training data.
+fn far_out(
+    model: &ModelFile,
+    schema: &Schema,
+    table: &str,
+    instances: &[Instance],
+) -> Vec<Warning> {
+    let mut far: Vec<_> =
+        model.model.encodings().flat_map(|own| schema.far_out(own, instances)).collect();
+    far.sort_by_key(|own| own.0);
+    far.dedup_by_key(|own| own.0);
+    let warning = |(column, instance): (&str, &Instance)| {
+        let id = instance.id();
+        let message = format!(
+            "{table}, instance `{id}`: `{column}` is far outside its range in training; check its units"
+        );
+        Warning::new(WarningCode::OutOfRange, message).about(column)
+    };
+    far.into_iter().map(warning).collect()
+}
 
-    /// `instance,trip,step,item,prediction`, each path in order, with steps counted from 1.
-    pub fn write_routes_csv(&self, out: impl Write, cells: Cells) -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(["instance", "trip", "step", "item", "prediction"]).map_err(io_error)?;
-        for route in &self.routes {
-            for (step, arc) in
-                (1usize..).zip(route.rows.iter().filter_map(|&row| self.rows.get(row)))
-            {
-                let line = (
-                    cells.text(&route.instance),
-                    cells.text(&route.trip),
-                    step,
-                    cells.text(&arc.item),
-                    arc.prediction,
-                );
-                csv.serialize(line).map_err(io_error)?;
-            }
-        }
-        csv.flush()
+/// Logs the warnings or, for a strict request, refuses with them.
+fn report_doubts(decisions: &mut Decisions, request: &Request) -> Result<()> {
+    if decisions.unproven > 0 {
+        let message = format!(
+            "{} decisions are feasible but not proven best under the predictions",
+            decisions.unproven
+        );
+        decisions.warnings.push(Warning::new(WarningCode::Unproven, message));
     }
+    let doubts = decisions.warnings.iter().map(|own| format!("\n  {}: {}", own.code, own.message));
+    let doubts: String = doubts
+        .chain(decisions.undecided.iter().map(|own| format!("\n  undecided: {}", own.reason)))
+        .collect();
+    if request.strict && !doubts.is_empty() {
+        return Err(Error::Input(format!(
+            "--strict allows no doubt, so nothing was decided:{doubts}"
+        )));
+    }
+    decisions.warnings.iter().for_each(|own| tracing::warn!("{}", own.message));
+    Ok(())
 }

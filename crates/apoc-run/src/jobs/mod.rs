@@ -1,9 +1,12 @@
 //! One file per command.
 
 mod active_run;
+pub(crate) mod backtest;
 pub(crate) mod compare;
 pub(crate) mod decide;
 mod demo;
+mod describe;
+pub(crate) mod drift;
 pub(crate) mod evaluate;
 mod fit;
 pub(crate) mod request;
@@ -20,8 +23,8 @@ use datasets::table::Table;
 use datasets::{Loader, OwnSolver};
 use pto_train::ModelFile;
 
-use crate::prepare::{Prepared, loader};
-use crate::stamp::table_checksum;
+use crate::prepare::{Prepared, loader, read_table};
+use crate::stamp::{Checksums, table_checksum};
 use crate::{Config, Error, Output, Result, files, folder};
 
 /// What the jobs that train have in common: a seed, threads, a place for results and an observer.
@@ -79,15 +82,19 @@ impl Job<'_> {
     }
 
     fn prepare_by(&self, config: &Config, loader: Loader) -> Result<Prepared> {
-        let loader = loader.with_items(self.items.clone());
-        let mut data = match &self.table {
-            Some(table) => Prepared::new(config, table, &loader)?,
-            None => Prepared::read(config, &loader)?,
+        Prepared::new(config, self.table(config)?, &loader.with_items(self.items.clone()))
+    }
+
+    /// The table, with the checksums of the inputs that cannot be read again.
+    fn table(&self, config: &Config) -> Result<(Table, Checksums)> {
+        let (table, mut checksums) = match &self.table {
+            Some(table) => (table.clone(), Checksums::new()),
+            None => read_table(config)?,
         };
         for (key, table) in [("data.path", &self.table), ("data.items", &self.items)] {
-            data.checksums.extend(table.as_ref().map(|own| (key.into(), table_checksum(own))));
+            checksums.extend(table.as_ref().map(|own| (key.into(), table_checksum(own))));
         }
-        Ok(data)
+        Ok((table, checksums))
     }
 
     fn on_threads<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
@@ -101,13 +108,24 @@ impl Job<'_> {
 
 /// Opens a model file, or the one in a run folder.
 pub fn open_model(path: &Path) -> Result<ModelFile> {
-    if path.join(folder::COMPARISON).exists() && !path.join(folder::MODEL).exists() {
-        let message = "a comparison saves no model; make one with `apoc search` or `apoc train`";
-        return Err(Error::Input(message.into()).within(path));
+    for (record, job) in [(folder::COMPARISON, "comparison"), (folder::BACKTEST, "back-test")] {
+        if path.join(record).exists() && !path.join(folder::MODEL).exists() {
+            let message =
+                format!("a {job} saves no model; make one with `apoc search` or `apoc train`");
+            return Err(Error::Input(message).within(path));
+        }
     }
     let path = if path.is_dir() { path.join(folder::MODEL) } else { path.into() };
     let bytes = files::read(&path, files::MAX_SAVED_BYTES, "a model file")?;
     ModelFile::from_bytes(&bytes).map_err(|error| Error::from(error).within(&path))
+}
+
+/// The run folder that a path to a model is, or lies in under its own name.
+pub fn run_of(model: &Path) -> Option<std::path::PathBuf> {
+    match model.is_dir() {
+        true => Some(model.into()),
+        false => model.parent().filter(|_| model.ends_with(folder::MODEL)).map(Into::into),
+    }
 }
 
 /// Writes a model file, whole or not at all.

@@ -27,6 +27,12 @@ pub struct Request {
     pub solver: Option<OwnSolver>,
     /// A table in memory, in place of the file at `data`. No `overrides` apply to it.
     pub table: Option<Table>,
+    /// Likewise in place of the file at `history`.
+    pub history_table: Option<Table>,
+    /// For `decide`, adds each item's forecast, interval and reasons.
+    pub explain: bool,
+    /// For `decide`, makes any warning an error.
+    pub strict: bool,
 }
 
 impl Request {
@@ -41,6 +47,9 @@ impl Request {
     }
 
     pub(super) fn open_history(&self, model: &ModelFile) -> Result<Option<Table>> {
+        if self.history_table.is_some() {
+            return Ok(self.history_table.clone());
+        }
         let format = format_with(&model.format, &self.overrides)?;
         self.history.as_ref().map(|path| tables::read(path, &format)).transpose()
     }

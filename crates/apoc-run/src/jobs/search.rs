@@ -40,34 +40,53 @@ impl Job<'_> {
                 "the `dog` space compares neighbouring items, but data.ordered is false"
             );
         }
-        // The paper trains one final model, so its spaces do too unless the config says otherwise.
-        let study = data.study(config, space == SpaceKind::Mixed)?;
-        let active = ActiveRun::open(self, Command::Search, config, data, study)?;
-        self.fit(&FitJob { config, data, active }, |study| {
-            // A race of predictors has its baseline among them.
-            let has_baseline = study.races_predictors(&config.search);
-            let outlook = Outlook::of_search(study, &config.search)?
-                + if has_baseline {
-                    Outlook::default()
-                } else {
-                    Outlook::of_baseline(study, &l2())
-                }
-                + Outlook::of_solves(study, 2 * decisions(&data.splits.test));
-            self.observer.expect(&outlook.within(config.search.time_limit));
-            let Some(limit) = config.search.time_limit.map(Duration::from_secs_f64) else {
-                let fitted = self.find(config, study)?;
-                if fitted.baseline.is_some() {
-                    return Ok(fitted);
-                }
-                // The search's model is worth saving even if the job is stopped from here on.
-                let baseline = match self.baseline(study, study) {
-                    Err(apoc_search::Error::Interrupted(_)) => None,
-                    baseline => baseline?,
-                };
-                return Ok(Fitted { baseline: baseline.map(Rival::untested), ..fitted });
-            };
-            self.search_within(config, data, study, Clock { started, limit })
+        let active =
+            ActiveRun::open(self, Command::Search, config, data, data.search_study(config)?)?;
+        let limit = config.search.time_limit.and_then(|own| Duration::try_from_secs_f64(own).ok());
+        self.fit(&FitJob { config, data, active, limit }, |study| {
+            self.observer.expect(&self.search_outlook(config, data, study)?);
+            self.find_beside_l2(config, data, study, started)
         })
+    }
+
+    pub(super) fn search_outlook(
+        &self,
+        config: &Config,
+        data: &Prepared,
+        study: &Study,
+    ) -> Result<Outlook> {
+        let baseline = match study.races_predictors(&config.search) {
+            // A race of predictors has its baseline among them.
+            true => Outlook::default(),
+            false => Outlook::of_baseline(study, &l2()),
+        };
+        let testing =
+            Outlook::of_solves(study, scorings(config) as usize * decisions(&data.splits.test));
+        Ok((Outlook::of_search(study, &config.search)? + baseline + testing)
+            .within(config.search.time_limit))
+    }
+
+    /// The search's model and its l2 baseline.
+    pub(super) fn find_beside_l2(
+        &self,
+        config: &Config,
+        data: &Prepared,
+        study: &Study,
+        started: Instant,
+    ) -> Result<Fitted> {
+        if let Some(limit) = config.search.time_limit.map(Duration::from_secs_f64) {
+            return self.search_within(config, data, study, Clock { started, limit });
+        }
+        let fitted = self.find(config, study)?;
+        if fitted.baseline.is_some() {
+            return Ok(fitted);
+        }
+        // The search's model is worth saving even if the job is stopped from here on.
+        let baseline = match self.baseline(study, study) {
+            Err(apoc_search::Error::Interrupted(_)) => None,
+            baseline => baseline?,
+        };
+        Ok(Fitted { baseline: baseline.map(Rival::untested), ..fitted })
     }
 
     fn find(&self, config: &Config, study: &Study) -> Result<Fitted> {
@@ -91,7 +110,9 @@ impl Job<'_> {
         };
         let (test, needed) = (&data.splits.test, scoring(&data.splits.validation));
         let testing = scoring(test);
-        if clock.left(3 * testing) < needed.mul_f64(FEWEST_SCORES).max(clock.least()) {
+        if clock.left((scorings(config) + 1) * testing)
+            < needed.mul_f64(FEWEST_SCORES).max(clock.least())
+        {
             tracing::warn!(
                 "search.time_limit leaves no time to search, so the model is an l2 baseline: \
                  reading the data and solving its optima took {:.1?}, and testing takes {testing:.1?}",
@@ -103,9 +124,10 @@ impl Job<'_> {
             let trained = apoc_search::train(&study, &losses, self.seed, self.observer)?;
             return Ok(Fitted::of_baseline(Rival::untested(trained), losses));
         }
-        // The model is tested, and so is chance if the model shows a gain.
-        let until =
-            |study: &Study, testing| study.with_deadline(Instant::now() + clock.left(2 * testing));
+        // l2 is tested at once, and chance after the others if the model shows a gain.
+        let until = |study: &Study, testing| {
+            study.with_deadline(Instant::now() + clock.left(scorings(config) * testing))
+        };
         let study = until(study, testing).with_pool_grown(self.observer)?;
         let [tuning, training] = BASELINE_SHARES;
         let [tuning, training] = [tuning, tuning + training].map(|own| study.with_time_share(own));
@@ -137,6 +159,11 @@ impl Job<'_> {
             trained => trained.map(Some),
         }
     }
+}
+
+/// How often the test data is decided: by the model, l2, the rule and each forecast.
+fn scorings(config: &Config) -> u32 {
+    3 + config.data.forecasts.len() as u32
 }
 
 fn l2() -> Recipe {

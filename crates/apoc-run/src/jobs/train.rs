@@ -40,7 +40,7 @@ impl Job<'_> {
             *own = Candidate::new(own.recipe.clone(), study.learning_rate());
         }
         let active = ActiveRun::open(self, command, config, data, study)?;
-        self.fit(&FitJob { config, data, active }, |study| {
+        self.fit(&FitJob { config, data, active, limit: None }, |study| {
             let testing = Outlook::of_solves(study, decisions(&data.splits.test));
             self.observer.expect(&(Outlook::of_training(study, &losses) + testing));
             Ok(Fitted::new(apoc_search::train(study, &losses, self.seed, self.observer)?, losses))

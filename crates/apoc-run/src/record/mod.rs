@@ -1,4 +1,4 @@
-//! `run.json` and `comparison.json`. Their size does not grow with the table.
+//! `run.json`, `comparison.json`, `backtest.json` and `evaluation.json`. Their size does not grow with the table.
 //!
 //! Adding a field that has a default keeps the version; any other change raises it.
 
@@ -11,22 +11,23 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use apoc_search::{Comparison, Estimate, MethodResult};
-use datasets::Fold;
+use datasets::{Fold, Schema};
 use pto_solvers::{Regret, Sense};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
 pub(crate) use loss::{LossDescription, TrialLine};
-pub(crate) use regrets::{DecisionId, HeldOut, Regrets};
+pub(crate) use regrets::{DecisionId, HeldOut, HeldOutDecision, ROUNDING, Regrets};
 pub(crate) use timeline::{Plan, Slot, Timeline};
 
+use crate::evidence::course::Course;
 use crate::prepare::Prepared;
-use crate::stamp::Stamp;
-use crate::{CompareSummary, Config, Result, Summary, files};
+use crate::stamp::{Command, Stamp};
+use crate::{Backtest, CompareSummary, Config, Evaluation, Result, Summary, files};
 
 const VERSION: u64 = 1;
-/// The name of the method that every saving is measured against.
+/// The name of the baseline that is trained for squared error.
 pub(crate) const L2: &str = "l2";
 
 /// `run.json`
@@ -39,6 +40,26 @@ pub(crate) struct RunFile {
     pub(crate) regrets: Regrets,
     pub(crate) example: Option<ExampleDecision>,
     pub(crate) trials: Vec<TrialLine>,
+    #[serde(default)]
+    pub(crate) course: Option<Course>,
+}
+
+/// `backtest.json`
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct BacktestFile {
+    #[serde(flatten)]
+    pub(crate) header: Header,
+    pub(crate) summary: Backtest,
+    pub(crate) course: Option<Course>,
+}
+
+/// `evaluation.json`
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct EvaluationFile {
+    #[serde(flatten)]
+    pub(crate) header: Header,
+    pub(crate) summary: Evaluation,
+    pub(crate) course: Option<Course>,
 }
 
 /// `comparison.json`
@@ -52,7 +73,7 @@ pub(crate) struct ComparisonFile {
     pub(crate) regrets: Option<Regrets>,
 }
 
-/// What both files begin with.
+/// What all these files begin with.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
     version: u64,
@@ -102,6 +123,37 @@ impl Header {
         };
         Self { version: VERSION, stamp: stamp.clone(), subject, warnings: data.warnings.clone() }
     }
+
+    /// That of the `evaluation` of a `table` that `schema` read. It has no config.
+    pub(crate) fn of_evaluation(
+        schema: &Schema,
+        table: &str,
+        sense: Sense,
+        evaluation: &Evaluation,
+    ) -> Self {
+        let datasets::Columns { instance, item, target, .. } = schema.columns.clone();
+        let name = Path::new(table).file_name().unwrap_or_default().to_string_lossy().into();
+        let (apoc, checksums) = (env!("CARGO_PKG_VERSION").into(), BTreeMap::new());
+        Self {
+            version: VERSION,
+            stamp: Stamp {
+                apoc,
+                command: Command::Evaluate,
+                seed: 0,
+                config: serde_json::Value::Null,
+                checksums,
+            },
+            subject: Subject {
+                name,
+                instance,
+                item,
+                target,
+                sense,
+                decisions: [0, 0, evaluation.decisions],
+            },
+            warnings: evaluation.warnings.iter().map(|own| own.message.clone()).collect(),
+        }
+    }
 }
 
 impl MethodDetail {
@@ -121,7 +173,7 @@ impl MethodDetail {
     }
 }
 
-/// Reads either file, and tells a newer one from a damaged one.
+/// Reads one of the files, and tells a newer one from a damaged one.
 pub(crate) fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let bytes = files::read(path, files::MAX_SAVED_BYTES, "a run's record")?;
     let damaged = |cause| format!("this is not a whole record ({cause}); run the job again");

@@ -14,7 +14,7 @@ use crate::spreadsheet::io_error;
 const MOST_POINTS: usize = 500;
 const WORST: usize = 5;
 /// A difference below this share of the optimum is rounding.
-const ROUNDING: f64 = 1e-9;
+pub(crate) const ROUNDING: f64 = 1e-9;
 
 /// A method's name and its regret on each decision.
 pub(crate) type Scores<'a> = (&'a str, &'a [f64]);
@@ -24,16 +24,18 @@ pub(crate) struct HeldOut<'a> {
     pub(super) schema: &'a Schema,
     scenarios: &'a [Scenario],
     part: Fold,
+    /// Whether it has the trips of every part.
+    is_whole: bool,
 }
 
 /// One decision: an instance, or one trip in it.
-pub(super) struct HeldOutDecision<'a> {
-    pub(super) scenario: &'a Scenario,
-    pub(super) task: &'a Task,
+pub(crate) struct HeldOutDecision<'a> {
+    pub(crate) scenario: &'a Scenario,
+    pub(crate) task: &'a Task,
     pub(super) trip: Option<&'a Trip>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct DecisionId {
     pub(crate) instance: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,7 +76,7 @@ pub(crate) struct Worst {
 }
 
 impl HeldOutDecision<'_> {
-    pub(super) fn name(&self) -> DecisionId {
+    pub(crate) fn name(&self) -> DecisionId {
         let trip = self.trip.map(|trip| trip.id.clone());
         DecisionId { instance: self.scenario.instance.id().into(), trip }
     }
@@ -87,19 +89,25 @@ impl<'a> HeldOut<'a> {
             Fold::Validation => &data.splits.validation,
             Fold::Test => &data.splits.test,
         };
-        Self { schema: &data.schema, scenarios, part }
+        Self { schema: &data.schema, scenarios, part, is_whole: false }
+    }
+
+    /// `scenarios` that were never split.
+    pub(crate) fn whole(schema: &'a Schema, scenarios: &'a [Scenario]) -> Self {
+        Self { schema, scenarios, part: Fold::Test, is_whole: true }
     }
 
     pub(super) fn count(&self) -> usize {
         self.scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
     }
 
-    pub(super) fn decisions(&self) -> impl Iterator<Item = HeldOutDecision<'a>> {
-        let Self { schema, scenarios, part } = *self;
+    pub(crate) fn decisions(&self) -> impl Iterator<Item = HeldOutDecision<'a>> {
+        let Self { schema, scenarios, part, is_whole } = *self;
         scenarios.iter().flat_map(move |scenario| {
             // After a split by trip, an instance lists all its trips, but has only this part's tasks.
             let trips = scenario.instance.trips().iter().map(|&trip| &schema.trips[trip]);
-            let mut trips = trips.filter(move |trip| trip.fold.is_none_or(|fold| fold == part));
+            let mut trips =
+                trips.filter(move |trip| trip.fold.is_none_or(|fold| is_whole || fold == part));
             let tasks = scenario.truth.tasks().iter();
             tasks.map(move |task| HeldOutDecision { scenario, task, trip: trips.next() })
         })

@@ -20,7 +20,7 @@ pub struct Reported {
     pub report: PathBuf,
 }
 
-/// Writes `report.html` in the folder of a search, training or comparison, from that folder alone.
+/// Writes `report.html` in the folder of a job that saved its results, from that folder alone.
 /// `run` is the folder or any file in it.
 pub fn report(run: &Path) -> Result<Reported> {
     let found = run.metadata().map_err(|cause| Error::unreadable(run, &cause))?;
@@ -30,12 +30,16 @@ pub fn report(run: &Path) -> Result<Reported> {
         page::run(&record::read(&fitted)?)
     } else if compared.exists() {
         page::comparison(&record::read(&compared)?)
+    } else if path.join(folder::BACKTEST).exists() {
+        page::backtest(&record::read(&path.join(folder::BACKTEST))?)
+    } else if path.join(folder::EVALUATION).exists() {
+        page::evaluation(&record::read(&path.join(folder::EVALUATION))?)
     } else if path.join(folder::JOURNAL).exists() {
         let message = "this run is unfinished; repeat its command with --resume";
         return Err(Error::Input(message.into()).within(run));
     } else {
         let message = format!(
-            "there is no {} or {} here; give a folder that `apoc search`, `train` or `compare` wrote",
+            "there is no {} or {} here; give a folder that `apoc search`, `train`, `compare`, `backtest` or `evaluate` wrote",
             folder::RUN,
             folder::COMPARISON
         );

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contender::Contender;
 use super::weights::{HeldOut, normalized};
+use crate::refit::Course;
 use crate::runner::Runner;
 use crate::{Candidate, Error, Result, Trained};
 
@@ -56,12 +57,16 @@ pub(super) fn assemble(
         regret => regret?,
     };
     let forecasts = field.iter().all(|own| own.candidate.forecasts());
+    let course = |(own, &weight): (&Contender, &f64)| {
+        Course::new(study, &own.candidate, weight, own.advised_steps(study))
+    };
     let trained = Trained {
         model: Model::blend(members)?,
         validation,
         forecasts,
         hardly_trained: None,
         parts,
+        courses: field.iter().zip(&weights).map(course).collect(),
     };
     let shared = |(own, share): (Contender, f64)| Candidate { share: Some(share), ..own.candidate };
     Ok((trained, field.into_iter().zip(shares).map(shared).collect()))

@@ -5,7 +5,7 @@ use pto_train::Fit;
 use crate::curves::Curves;
 use crate::runner::Runner;
 use crate::trial::Stream;
-use crate::{Candidate, Result, Trial};
+use crate::{Candidate, Result, Study, Trial};
 
 /// A candidate with a fit on each fold so far, from fold 0 on.
 #[derive(Clone)]
@@ -27,6 +27,15 @@ impl Contender {
     pub(super) fn regret(&self) -> f64 {
         let count: usize = self.fits.iter().map(|fit| fit.validation.each.len()).sum();
         self.fits.iter().map(|fit| fit.validation.total).sum::<f64>() / count as f64
+    }
+
+    /// The steps that its folds advise for the training part of `study`.
+    pub(super) fn advised_steps(&self, study: &Study) -> usize {
+        let (budget, mut curves) = (study.budget_of(&self.candidate), Curves::default());
+        self.fits.iter().for_each(|fit| curves.add(fit));
+        let checks = curves.best_check().filter(|_| budget.checks());
+        let steps = budget.steps(&self.candidate.recipe);
+        checks.map_or(steps, |checks| steps.min(checks * budget.settings.check_every))
     }
 
     fn trial(&self, runner: &Runner, seed: u64, number: usize) -> Trial {
@@ -75,14 +84,8 @@ pub(super) fn refit(
         return Ok(());
     }
     let on_all = |own: &Contender| {
-        let (mut trial, mut curves) = (own.trial(runner, seed, usize::MAX), Curves::default());
-        own.fits.iter().for_each(|fit| curves.add(fit));
-        let budget = study.budget_of(&own.candidate);
-        if let Some(checks) = curves.best_check().filter(|_| budget.checks()) {
-            trial.steps = trial.steps.min(checks * budget.settings.check_every);
-        }
-        trial.steps = (trial.steps as f64 * study.refit_growth()).round() as usize;
-        trial.on(None)
+        let steps = (own.advised_steps(study) as f64 * study.refit_growth()).round() as usize;
+        Trial { steps, ..own.trial(runner, seed, usize::MAX).on(None) }
     };
     let chosen: Vec<usize> = (0..field.len()).filter(|&at| wanted(at)).collect();
     let trials = chosen.iter().map(|&at| on_all(&field[at])).collect();

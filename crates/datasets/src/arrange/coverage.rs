@@ -4,7 +4,7 @@ use super::Arranged;
 use super::group::{Group, each_series};
 use crate::time::timing::Timing;
 use crate::time::{DAY, HOUR};
-use crate::{Columns, Period, TimeSpan};
+use crate::{Columns, Period, TimeSpan, Warning, WarningCode};
 
 const DURATIONS: &str = ", or give the problem durations such as \"4h\"";
 
@@ -122,14 +122,14 @@ impl Arranged {
     }
 
     /// Warnings for those of `groups` that have another step than `model` was trained on, or that
-    /// cover less than its instances did.
+    /// cover less or more than its instances did.
     pub(crate) fn differences(
         &self,
         groups: &[&Group],
         model: &Timing,
         period: Option<Period>,
         counts_slots: bool,
-    ) -> Vec<String> {
+    ) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let changed =
             |group: &&Group| Some((step(group)?, model.step?)).filter(|own| own.0 != own.1);
@@ -139,26 +139,57 @@ impl Arranged {
                 true => (", so a count of slots no longer means the same time", DURATIONS),
                 false => ("", ""),
             };
-            warnings.push(format!(
+            let message = format!(
                 "{}: the step changes from {} minutes in training to {} here{effect}; train with \
                  data.slot to bring rows to one step{more}",
                 group.place(&self.table),
                 minutes(then),
                 minutes(now)
-            ));
+            );
+            warnings.push(Warning::new(WarningCode::ChangedStep, message));
         }
-        let short: Vec<_> = groups
-            .iter()
-            .filter_map(|own| Some((own, self.shortfall(own, model, period)?)))
-            .collect();
-        if let Some((group, shortfall)) = short.first() {
-            let others = match short.len() - 1 {
+        let short =
+            groups.iter().filter_map(|own| Some((own, self.shortfall(own, model, period)?)));
+        let long = groups.iter().filter_map(|own| Some((own, self.excess(own, model, period)?)));
+        for (code, found) in [
+            (WarningCode::MissingSlots, short.collect::<Vec<_>>()),
+            (WarningCode::ExtraSlots, long.collect()),
+        ] {
+            let Some((group, words)) = found.first() else { continue };
+            let others = match found.len() - 1 {
                 0 => String::new(),
                 more => format!(" and {more} more"),
             };
-            warnings.push(format!("{}{others}: {shortfall}", group.place(&self.table)));
+            warnings
+                .push(Warning::new(code, format!("{}{others}: {words}", group.place(&self.table))));
         }
         warnings
+    }
+
+    /// How far the extent of `group` may be from the `usual` one, if it is longer or shorter by `sign`.
+    fn allowance(&self, group: &Group, usual: i64, period: Option<Period>, sign: i64) -> i64 {
+        let hour = if step(group).is_some() { HOUR } else { usual / 24 };
+        let days = (0..(usual / DAY).max(1)).filter_map(|day| Some(group.when.date? + day * DAY));
+        let mut changes =
+            days.flat_map(|day| [day, day + DAY]).flat_map(|day| self.reading.changes_in_day(day));
+        match period {
+            // February is short.
+            Some(Period::Month) => usual / 7,
+            _ if changes.any(|change| change.signum() == -sign) => hour,
+            _ => 0,
+        }
+    }
+
+    /// What to say of a group that covers more than the instances of `usual` do.
+    fn excess(&self, group: &Group, usual: &Timing, period: Option<Period>) -> Option<String> {
+        let (own, usual) = (extent(group), usual.extent?.min(400 * DAY));
+        (own > usual && own > usual + self.allowance(group, usual, period, 1)).then(|| {
+            format!(
+                "it has {} slots, and those in training had {}; check that all belong to it",
+                group.size(),
+                usual / step(group).unwrap_or(1)
+            )
+        })
     }
 
     /// What to say of a group that covers less than the instances of `usual` do.
@@ -169,18 +200,7 @@ impl Arranged {
         period: Option<Period>,
     ) -> Option<String> {
         let (own, step, usual) = (extent(group), step(group), usual.extent?.min(400 * DAY));
-        let hour = if step.is_some() { HOUR } else { usual / 24 };
-        let days = (0..(usual / DAY).max(1)).filter_map(|day| Some(group.when.date? + day * DAY));
-        let mut changes =
-            days.flat_map(|day| [day, day + DAY]).flat_map(|day| self.reading.changes_in_day(day));
-        let allowed = match period {
-            _ if own >= usual => return None,
-            // February is short.
-            Some(Period::Month) => usual / 7,
-            _ if changes.any(|change| change > 0) => hour,
-            _ => 0,
-        };
-        if own >= usual - allowed {
+        if own >= usual || own >= usual - self.allowance(group, usual, period, -1) {
             return None;
         }
         let remedy = self.miscut.map_or("add the missing rows".into(), |cut| cut.to_string());

@@ -45,6 +45,13 @@ pub struct Columns {
     pub categories: Vec<String>,
     /// How the times are read.
     pub clock: Clock,
+    /// Forecasts of the target that the user already has, to be scored beside the model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forecasts: Vec<String>,
+    /// How many instances old the newest known target is, for simple rules and back-tests. Lags and
+    /// history have their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delay: Option<usize>,
 }
 
 /// What an item's target is where it has several rows in one instance. Other numbers are averaged.
@@ -66,6 +73,17 @@ impl Columns {
     /// Unordered items, named by position, with every other column as a feature.
     pub fn new(instance: impl Into<String>, target: impl Into<String>) -> Self {
         Self { instance: instance.into(), target: target.into(), ..Self::default() }
+    }
+
+    /// Its `delay`, which is 1 unless it is set.
+    pub fn delay(&self) -> usize {
+        let shortest = self.lags.as_ref().and_then(|lags| lags.list().first().copied());
+        self.delay.or(self.history.as_ref().map(History::delay)).or(shortest).unwrap_or(1).max(1)
+    }
+
+    /// Whether an item's target is the sum over its rows.
+    pub(crate) fn is_summed(&self) -> bool {
+        self.duplicates == Some(Duplicates::Sum)
     }
 
     /// The columns that have a part other than target or feature.

@@ -5,6 +5,7 @@ use crate::arrange::{Arranged, Memory, arrange};
 use crate::features::feature::Feature;
 use crate::features::past::Past;
 use crate::features::wild::Fences;
+use crate::guard::Profile;
 use crate::load::fill::Fill;
 use crate::problem::{Allowed, Priced};
 use crate::table::{Conventions, Table};
@@ -39,6 +40,9 @@ pub struct Schema {
     /// What tames the wild targets among the lags.
     #[serde(default, skip_serializing_if = "Fences::is_empty")]
     pub(crate) target_fences: Fences,
+    /// What the guards compare later tables with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) profile: Option<Profile>,
 }
 
 impl Schema {
@@ -93,6 +97,7 @@ impl Schema {
             fill: None,
             timing: Some(Timing::default()),
             target_fences: Fences::default(),
+            profile: None,
         })
     }
 

@@ -171,14 +171,18 @@ fn respelled(name: &str) -> String {
 }
 
 impl Cells<'_> {
+    /// The number, level or time in `row`, or NaN if it has none that training knew.
+    pub(crate) fn value(&self, row: usize) -> f64 {
+        match self {
+            Self::Numbers(numbers) => numbers[row],
+            Self::Levels { of_row, .. } => of_row[row].map_or(f64::NAN, f64::from),
+            Self::Times { of_row, .. } => of_row[row].map_or(f64::NAN, |time| time as f64),
+        }
+    }
+
     /// A warning if any of `rows` has no value that training knew. `name` is the feature's.
     pub(crate) fn doubt(&self, name: &str, table: &Table, rows: &[usize]) -> Option<String> {
-        let is_unknown = |&row: &usize| match self {
-            Self::Numbers(numbers) => numbers[row].is_nan(),
-            Self::Levels { of_row, .. } => of_row[row].is_none(),
-            Self::Times { of_row, .. } => of_row[row].is_none(),
-        };
-        let unknown = rows.iter().copied().filter(is_unknown);
+        let unknown = rows.iter().copied().filter(|&row| self.value(row).is_nan());
         let (place, count) = (table.place(unknown.clone().min()?), unknown.count());
         let share = format!("in {count} of {} rows", rows.len());
         Some(match self {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::past::{Entry, Known, Past, older};
 use super::wild::Fences;
-use crate::Result;
 use crate::error::invalid;
 use crate::time::{DAY, REPEAT};
+use crate::{Result, Warning, WarningCode};
 
 /// The features that do not depend on an instance's level: the item's last distance from the
 /// instance's mean and three decaying means of it, four of its z-score, of which one keeps to the
@@ -136,9 +136,19 @@ impl History {
         &self.outcomes
     }
 
+    pub(crate) fn delay(&self) -> usize {
+        self.delay
+    }
+
     /// How many of its features are relative, and how many that follow them are not.
     pub(crate) fn widths(&self) -> [usize; 2] {
         [RELATIVE, LEVELS + PER_OUTCOME * self.outcomes.len()]
+    }
+
+    /// The column behind each run of its features, and the run's length.
+    pub(crate) fn sources<'a>(&'a self, target: &'a str) -> impl Iterator<Item = (&'a str, usize)> {
+        let outcomes = self.outcomes.iter().map(|name| (name.as_str(), PER_OUTCOME));
+        [(target, RELATIVE + LEVELS)].into_iter().chain(outcomes)
     }
 
     /// Settles how to count, from the table that a model is trained on.
@@ -182,10 +192,12 @@ impl History {
         past: &Past,
         target: &str,
         is_due: impl Fn(&Entry) -> bool,
-    ) -> Option<String> {
+    ) -> Option<Warning> {
         let targets = past.known(target).ok()?;
         let has_target =
             |own: &&Entry| own.known().all().any(|(row, _)| !targets.at(own, row).is_nan());
+        let stale = |message| Warning::new(WarningCode::StaleHistory, message).about(target);
+        let short = |message| Warning::new(WarningCode::ShortHistory, message).about(target);
         past.series.iter().find_map(|entries| {
             let at = entries.iter().rposition(&is_due)?;
             let known = || entries[..older(entries, at, self.delay, self.step)].iter().filter(has_target);
@@ -193,29 +205,29 @@ impl History {
             let newest = known().next_back();
             let age = newest.zip(self.step).map(|(own, step)| (entries[at].key - own.key) / step);
             if let Some((newest, age)) = newest.zip(age.filter(|&age| age > self.delay as f64 + 0.5)) {
-                return Some(format!(
+                return Some(stale(format!(
                     "{place}: the history is stale, as it ends with `{}`, {age:.0} steps earlier, and \
                      data.delay is {}; add the newer targets",
                     newest.group.id, self.delay
-                ));
+                )));
             }
             let names: HashSet<_> = known().flat_map(|own| own.known().all()).map(|own| own.1).collect();
             if count > 0 && !entries[at].group.all().any(|(_, item)| names.contains(item)) {
-                return Some(format!("{place}: none of its items is in the history; name them as they are named there"));
+                return Some(short(format!("{place}: none of its items is in the history; name them as they are named there")));
             }
             let skips = || entries[..at].iter().rev().take(self.delay.saturating_sub(1)).any(|own| own.own.is_none() && has_target(&own));
             if self.step.is_none() && past.earlier.is_some() && skips() {
-                return Some(format!(
+                return Some(stale(format!(
                     "{place}: the instances are not regular, so data.delay = {} counts them, and the \
                      newest targets go unused; add those in between to the history, with empty targets",
                     self.delay
-                ));
+                )));
             }
             (count < ENOUGH.min(self.length / 2)).then(|| {
-                format!(
+                short(format!(
                     "{place}: the history is too short, with {count} earlier instances; give at \
                      least {ENOUGH}, and better all that there are"
-                )
+                ))
             })
         })
     }

@@ -9,7 +9,7 @@ use crate::arrange::{Arranged, wide};
 use crate::describe::columns::is_named;
 use crate::error::invalid;
 use crate::table::{Column, Kind, Table};
-use crate::{Duplicates, History, Instance, Result, Schema};
+use crate::{History, Instance, Result, Schema, Warning, WarningCode};
 
 /// Features are held as one dense block; this bounds it at 2 GB.
 const MAX_FEATURE_VALUES: usize = 250_000_000;
@@ -21,6 +21,8 @@ pub(crate) struct Inputs<'a> {
     history: Vec<f64>,
     history_widths: [usize; 2],
     width: usize,
+    /// Each row's value in each of the user's columns of forecasts.
+    forecasts: Vec<Vec<f64>>,
 }
 
 impl Inputs<'_> {
@@ -39,7 +41,9 @@ impl Inputs<'_> {
             }
             features.extend_from_slice(&self.history[row * past..][..past]);
         }
-        Instance { features, codes, history_widths: self.history_widths, ..instance }
+        let own = |column: &Vec<f64>| instance.rows.iter().map(|&row| column[row]).collect();
+        let forecasts = self.forecasts.iter().map(own).collect();
+        Instance { features, codes, forecasts, history_widths: self.history_widths, ..instance }
     }
 }
 
@@ -50,6 +54,14 @@ impl Schema {
         self.columns.categories.iter().try_for_each(|name| table.column(name).map(drop))?;
         let outcomes = self.columns.outcomes().iter().map(|name| Ok(table.column(name)?.name()));
         let outcomes: Vec<&str> = outcomes.collect::<Result<_>>()?;
+        for name in &self.columns.forecasts {
+            if table.column(name)?.name() == target {
+                invalid!(
+                    "{}: `{name}` is the target itself; remove it from data.forecasts",
+                    table.name()
+                );
+            }
+        }
         let mut taken = [&[target, wide::ROW, wide::ITEM], &outcomes[..]].concat();
         let Some(names) = &self.columns.features else {
             for name in self.columns.named(&self.problem) {
@@ -135,13 +147,16 @@ impl Schema {
         arranged: &'a Arranged,
         earlier: Option<&Arranged>,
         rows: &[usize],
-        warnings: &mut Vec<String>,
+        warnings: &mut Vec<Warning>,
     ) -> Result<Inputs<'a>> {
         let mut inputs = self.untamed(arranged, earlier)?;
         for (feature, cells) in self.features.iter().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
-                warnings.extend(fences.warning(&arranged.table, column, numbers, rows, true));
+                let wild = fences.warning(&arranged.table, column, numbers, rows, true);
+                warnings.extend(
+                    wild.map(|own| Warning::new(WarningCode::OutOfRange, own).about(column)),
+                );
                 fences.tame_all(numbers);
             }
         }
@@ -177,7 +192,8 @@ impl Schema {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
         let history_widths = self.columns.history.as_ref().map_or([0; 2], History::widths);
         // An item with two games in a week is worth about twice as much.
-        let is_summed = self.columns.duplicates == Some(Duplicates::Sum);
+        let is_summed = self.columns.is_summed();
+        let count = |row| arranged.merged.get(row).copied().unwrap_or(1.0);
         let width = history_widths.iter().sum::<usize>()
             + usize::from(is_summed)
             + self.features.iter().map(Feature::width).sum::<usize>()
@@ -204,9 +220,16 @@ impl Schema {
             }
         }
         if is_summed {
-            let count = |row| arranged.merged.get(row).copied().unwrap_or(1.0);
             cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
         }
-        Ok(Inputs { cells, history, history_widths, width })
+        // A forecast was averaged with the other numbers, and must add up as its target did.
+        let forecast = |name: &String| -> Result<Vec<f64>> {
+            let Ok(column) = table.column(name) else { return Ok(vec![f64::NAN; table.rows()]) };
+            let total =
+                |(row, value): (usize, &f64)| if is_summed { value * count(row) } else { *value };
+            Ok(column.numbers()?.iter().enumerate().map(total).collect())
+        };
+        let forecasts = self.columns.forecasts.iter().map(forecast).collect::<Result<_>>()?;
+        Ok(Inputs { cells, history, history_widths, width, forecasts })
     }
 }

@@ -8,4 +8,5 @@ pub(crate) mod lags;
 pub(crate) mod likeness;
 pub(crate) mod past;
 pub(crate) mod sorted;
+pub(crate) mod source;
 pub(crate) mod wild;

@@ -6,11 +6,8 @@ use std::collections::BTreeMap;
 use crate::arrange::Arranged;
 use crate::arrange::group::{Group, When};
 use crate::error::invalid;
+use crate::time::ages::{older_by, regular_step};
 use crate::{Columns, Result};
-
-/// Dates are regular when this share of them follow the one before by the same step. Weekdays
-/// alone reach four in five, and so count from Friday to Monday as one.
-const REGULAR: f64 = 0.9;
 
 /// An instance of the table itself, or of a second table that holds its past.
 #[derive(Clone, Copy)]
@@ -27,6 +24,10 @@ impl<'a> Entry<'a> {
     /// The rows that [`Known::at`] reads.
     pub(crate) fn known(&self) -> &'a Group {
         self.past.unwrap_or(self.group)
+    }
+
+    pub(crate) fn is_in_second_table(&self) -> bool {
+        self.past.is_some()
     }
 }
 
@@ -98,14 +99,8 @@ impl<'a> Past<'a> {
     /// The distance between instances, where it is regular.
     pub(crate) fn step(&self) -> Option<f64> {
         let pairs = self.series.iter().flat_map(|entries| entries.windows(2));
-        let mut gaps: Vec<f64> = pairs.map(|pair| pair[1].key - pair[0].key).collect();
-        gaps.sort_by(f64::total_cmp);
-        // Numbers such as 202412 and 202501 only look as if something lay between them.
         let dated = self.arranged.groups.iter().all(|group| group.when.date.is_some());
-        let needed = gaps.len() as f64 * if dated { REGULAR } else { 1.0 };
-        gaps.get(gaps.len() / 2).copied().filter(|&step| {
-            step >= 1.0 && gaps.iter().filter(|&&gap| gap == step).count() as f64 >= needed
-        })
+        regular_step(pairs.map(|pair| pair[1].key - pair[0].key).collect(), dated)
     }
 
     /// The numbers of `column`, which the table that holds the past must have.
@@ -127,10 +122,5 @@ impl<'a> Past<'a> {
 
 /// How many of the oldest `entries` are at least `age` steps older than the one `at`.
 pub(crate) fn older(entries: &[Entry], at: usize, age: usize, step: Option<f64>) -> usize {
-    match step {
-        Some(step) => {
-            entries[..at].partition_point(|own| own.key <= entries[at].key - age as f64 * step)
-        }
-        None => (at + 1).saturating_sub(age),
-    }
+    older_by(entries, |own| own.key, at, age, step)
 }

@@ -5,8 +5,11 @@ use std::io::{BufWriter, Write};
 
 use libm::{cos, exp, pow, tanh};
 
-use super::Error;
 use super::draws::Draws;
+use super::{Error, require};
+
+/// About the least-squares slope of the price in the net load.
+const LINEAR_SLOPE: f64 = 0.6;
 
 /// Made-up hourly electricity prices, with three traits of real markets.
 ///
@@ -22,12 +25,14 @@ use super::draws::Draws;
 pub struct Prices {
     seed: u64,
     days: usize,
+    swing: f64,
+    has_forecast: bool,
 }
 
 impl Prices {
     /// 365 days.
     pub fn new(seed: u64) -> Self {
-        Self { seed, days: 365 }
+        Self { seed, days: 365, swing: 1.0, has_forecast: false }
     }
 
     /// Number of days.
@@ -35,14 +40,27 @@ impl Prices {
         Self { days, ..self }
     }
 
+    /// Multiplies how far the price follows the load, wind and sun within a day.
+    pub fn swing(self, swing: f64) -> Self {
+        Self { swing, ..self }
+    }
+
+    /// Adds a last column, `price_forecast`, such as a vendor might sell. It knows the daily level
+    /// and the load, wind and sun, but takes the price as linear in them.
+    pub fn with_forecast(self) -> Self {
+        Self { has_forecast: true, ..self }
+    }
+
     /// Writes the table as CSV.
     pub fn write(&self, out: impl Write) -> Result<(), Error> {
+        require((0.0..=100.0).contains(&self.swing), "swing", self.swing, "from 0 to 100")?;
         let mut draws = Draws::new(self.seed);
         let [mut fuel, mut warmth, mut breeze] = std::array::from_fn(|_| draws.normal());
         let mut out = BufWriter::new(out);
+        let last = if self.has_forecast { ",price_forecast" } else { "" };
         writeln!(
             out,
-            "day,hour,gas_price,temperature,load_forecast,wind_forecast,solar_forecast,price"
+            "day,hour,gas_price,temperature,load_forecast,wind_forecast,solar_forecast,price{last}"
         )?;
         for day in 1..=self.days {
             fuel = drift(fuel, 0.6, &mut draws);
@@ -50,7 +68,8 @@ impl Prices {
             let gas = 35.0 * exp(0.3 * fuel);
             let temperature = 11.0 + 6.0 * warmth;
             let sunshine = draws.unit();
-            let level = 15.0 + 2.6 * gas - 1.2 * temperature + 3.0 * draws.normal();
+            let expected = 15.0 + 2.6 * gas - 1.2 * temperature;
+            let level = expected + 3.0 * draws.normal();
             for hour in 0..24 {
                 let time = f64::from(hour);
                 breeze = drift(breeze, 0.93, &mut draws);
@@ -58,11 +77,15 @@ impl Prices {
                 let wind = 11.0 * (1.0 + tanh(0.7 * breeze));
                 let solar = 20.0 * sunshine * (-cos(TAU * (time - 0.5) / 24.0)).max(0.0);
                 let net_load = load - wind - solar + 1.5 * draws.normal();
-                let price = level + merit_order(net_load) + spike(&mut draws);
-                writeln!(
+                let price = level + self.swing * merit_order(net_load) + spike(&mut draws);
+                write!(
                     out,
                     "{day},{hour},{gas:.2},{temperature:.1},{load:.2},{wind:.2},{solar:.2},{price:.2}"
                 )?;
+                if self.has_forecast {
+                    write!(out, ",{:.2}", expected + self.swing * LINEAR_SLOPE * (load - wind - solar - 24.0))?;
+                }
+                writeln!(out)?;
             }
         }
         Ok(out.flush()?)

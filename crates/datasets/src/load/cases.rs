@@ -20,8 +20,10 @@ const MAX_TARGET: f64 = 1e100;
 const TOLERATED: usize = 3;
 
 /// An instance with its targets.
-pub(super) struct Case<'a> {
-    group: &'a Group,
+#[derive(Clone)]
+pub(super) struct Case {
+    /// Its position in [`Arranged::groups`].
+    pub(super) group: usize,
     pub(super) instance: Instance,
     /// NaN where one is still to be filled.
     pub(super) targets: Vec<f64>,
@@ -36,7 +38,7 @@ pub(super) struct Cases<'a> {
     arranged: &'a Arranged,
     /// Every row's target.
     pub(super) targets: std::borrow::Cow<'a, [f64]>,
-    pub(super) list: Vec<Case<'a>>,
+    pub(super) list: Vec<Case>,
     faults: Vec<Fault<'a>>,
     pub(super) report: Labelled,
 }
@@ -77,12 +79,26 @@ impl<'a> Cases<'a> {
         report.warnings = arranged.cautions(schema.problem.counts_slots());
         report.warnings.extend(left_out(arranged, &columns.target, &incomplete, &report.partial));
         report.warnings.extend(warnings);
+        let mut positions = 0..groups.len();
         let case = |(group, instance): (&'a Group, Instance)| {
             let targets = group.rows.iter().map(|&row| targets[row]).collect();
+            let group = positions.find(|&at| std::ptr::eq(&groups[at], group)).unwrap_or(0);
             Case { group, instance, targets, truth: None, filled: 0, fold: Fold::Train }
         };
         let list = posed.into_iter().filter(|own| !own.1.problems.is_empty()).map(case).collect();
         Ok(Self { arranged, targets, list, faults, report })
+    }
+
+    /// A `list` that was posed on `arranged` earlier.
+    pub(super) fn of(schema: &Schema, arranged: &'a Arranged, list: Vec<Case>) -> Result<Self> {
+        let targets = arranged.table.column(&schema.columns.target)?.numbers()?;
+        Ok(Self { arranged, targets, list, faults: Vec::new(), report: Labelled::default() })
+    }
+
+    /// The cases, and a warning for each thing that was left out.
+    pub(super) fn into_parts(mut self) -> (Vec<Case>, Vec<String>) {
+        self.note_faults();
+        (self.list, self.report.warnings)
     }
 
     /// The rows of the cases whose fold is `wanted`.
@@ -101,12 +117,13 @@ impl<'a> Cases<'a> {
                     Ok(truth) => case.truth = Some(truth),
                     Err(source) => {
                         let is_own = matches!(source, pto_solvers::Error::Infeasible(_));
-                        let place = case.group.place(&self.arranged.table);
+                        let group = &self.arranged.groups[case.group];
+                        let place = group.place(&self.arranged.table);
                         let error = Error::Problem { place, source };
                         if !is_own {
                             return Err(error);
                         }
-                        self.faults.push(schema.fault(self.arranged, case.group, error));
+                        self.faults.push(schema.fault(self.arranged, group, error));
                         continue;
                     }
                 }
@@ -143,21 +160,26 @@ impl<'a> Cases<'a> {
         }
     }
 
+    fn note_faults(&mut self) {
+        let (report, name) = (&mut self.report, self.arranged.table.name());
+        report.unsolvable = self.faults.iter().map(|fault| fault.group.id.clone()).collect();
+        if let Some(Fault { error, .. }) = self.faults.first() {
+            let ids = listed(report.unsolvable.iter().map(String::as_str));
+            report
+                .warnings
+                .push(format!("{name}: left out {ids}, for which there is no decision. {error}"));
+        }
+    }
+
     /// The scenarios of the solved cases, and their folds.
-    pub(super) fn finish(self, inputs: &Inputs) -> (Labelled, Vec<Fold>) {
+    pub(super) fn finish(mut self, inputs: &Inputs) -> (Labelled, Vec<Fold>) {
+        self.note_faults();
         let (mut labelled, mut folds, name) = (self.report, Vec::new(), self.arranged.table.name());
         for Case { instance, truth, filled, fold, .. } in self.list {
             let Some(truth) = truth else { continue };
             let instance = inputs.complete(instance);
             labelled.scenarios.push(Scenario { instance: Arc::new(instance), truth, filled });
             folds.push(fold);
-        }
-        labelled.unsolvable = self.faults.iter().map(|fault| fault.group.id.clone()).collect();
-        if let Some(Fault { error, .. }) = self.faults.first() {
-            let ids = listed(labelled.unsolvable.iter().map(String::as_str));
-            labelled
-                .warnings
-                .push(format!("{name}: left out {ids}, for which there is no decision. {error}"));
         }
         let tasks = labelled.scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
         let unproven = tasks.filter(|task| !task.proven()).count();

@@ -10,7 +10,7 @@ use crate::arrange::{Arranged, arrange};
 use crate::error::invalid;
 use crate::features::past::{Entry, Past};
 use crate::table::Table;
-use crate::{Columns, Error, Instance, Result, Schema};
+use crate::{Columns, Error, Instance, Result, Schema, Warning, WarningCode};
 
 /// What a table asks to have decided.
 #[derive(Debug, Clone, Default)]
@@ -27,6 +27,8 @@ pub struct Due {
     /// A sentence for each way in which the table differs from the training table: empty cells,
     /// new categories, another clock or step, a part of a day.
     pub warnings: Vec<String>,
+    /// The same, each with its code.
+    pub coded: Vec<Warning>,
 }
 
 /// A row that is marked as unavailable.
@@ -39,6 +41,17 @@ pub struct Unavailable {
     pub instance: String,
     /// The item's id.
     pub item: String,
+}
+
+impl Unavailable {
+    pub(super) fn all_in(group: &Group) -> impl Iterator<Item = Self> {
+        let one = |(row, item): &(usize, std::sync::Arc<str>)| Self {
+            row: *row,
+            instance: group.id.clone(),
+            item: item.to_string(),
+        };
+        group.unavailable.iter().map(one)
+    }
 }
 
 /// An instance that has no decision.
@@ -104,26 +117,34 @@ impl Schema {
                 due.history = arranged.groups.len() - groups.len();
             }
         }
-        due.warnings = arranged.cautions(false);
+        let coded = |code, messages: Vec<String>| {
+            messages.into_iter().map(move |own| Warning::new(code, own))
+        };
+        due.coded.extend(coded(WarningCode::Table, arranged.cautions(false)));
         let rows: Vec<usize> = groups.iter().flat_map(|group| &group.rows).copied().collect();
-        let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut due.warnings)?;
+        let mut wild = Vec::new();
+        let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut wild)?;
         // A table in which every instance has its targets is no request for the next decision.
-        if let Some(history) = self
-            .columns
-            .history
-            .as_ref()
-            .filter(|_| due.history > 0 || earlier.is_some() || !self.has_targets(arranged))
-        {
+        let is_request = due.history > 0 || earlier.is_some() || !self.has_targets(arranged);
+        if self.columns.reads_past() && is_request {
             let past = Past::new(arranged, earlier.as_ref(), &self.columns)?;
             let ids: HashSet<&str> = groups.iter().map(|group| group.id.as_str()).collect();
             let is_due = |entry: &Entry| entry.own.is_some() && ids.contains(&*entry.group.id);
-            due.warnings.extend(history.doubt(&past, &self.columns.target, is_due));
+            let history = self.columns.history.as_ref();
+            due.coded
+                .extend(history.and_then(|own| own.doubt(&past, &self.columns.target, is_due)));
+            due.coded.extend(self.guard_past(&past));
         }
-        let lags = self.columns.lags.iter().flat_map(|lags| lags.list());
-        let names = (self.feature_columns().map(|name| format!("`{name}`")))
-            .chain(lags.map(|lag| format!("lag {lag} of `{}`", self.columns.target)));
-        let doubts = names.zip(&inputs.cells).filter_map(|own| own.1.doubt(&own.0, table, &rows));
-        due.warnings.extend(doubts);
+        // Of two warnings about one column's values, the one that names the cause is kept.
+        let mut columns = self.guard_columns(arranged, &inputs, &groups)?;
+        let is_cause = |own: &&Warning| {
+            matches!(own.code, WarningCode::ConstantColumn | WarningCode::OtherUnits)
+        };
+        wild.retain(|own| columns.iter().filter(is_cause).all(|other| other.column != own.column));
+        columns.retain(|own| {
+            wild.iter().all(|other| (other.code, &other.column) != (own.code, &own.column))
+        });
+        due.coded.extend(wild.into_iter().chain(columns));
 
         let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
         due.undecided =
@@ -132,16 +153,12 @@ impl Schema {
         groups.retain(|group| !failed.contains(&group.id));
         if let Some(timing) = &self.timing {
             let (period, counts_slots) = (self.columns.period, self.problem.counts_slots());
-            due.warnings.extend(arranged.differences(&groups, timing, period, counts_slots));
+            due.coded.extend(arranged.differences(&groups, timing, period, counts_slots));
         }
-        due.warnings.extend(warnings);
-        for group in groups {
-            due.unavailable.extend(group.unavailable.iter().map(|(row, item)| Unavailable {
-                row: *row,
-                instance: group.id.clone(),
-                item: item.to_string(),
-            }));
-        }
+        due.coded.extend(self.guard_instances(arranged, &groups));
+        due.coded.extend(coded(WarningCode::Problem, warnings));
+        due.warnings = due.coded.iter().map(|own| own.message.clone()).collect();
+        due.unavailable = groups.into_iter().flat_map(Unavailable::all_in).collect();
         due.instances = posed.into_iter().map(|own| inputs.complete(own.1)).collect();
         Ok((due, faults.into_iter().next().map(|Fault { error, .. }| error)))
     }

@@ -18,7 +18,7 @@ pub(crate) struct Fill {
 
 impl Fill {
     pub(super) fn new<'a>(
-        training: impl Iterator<Item = &'a Case<'a>>,
+        training: impl Iterator<Item = &'a Case>,
         table: &Table,
         target: &str,
     ) -> Result<Self> {

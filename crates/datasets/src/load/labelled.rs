@@ -34,7 +34,9 @@ impl Schema {
         let arranged = self.arrange(table)?;
         let mut cases = Cases::new(self, &arranged, self.fill.is_some())?;
         let all = cases.sample(|_| true);
-        let inputs = self.inputs(&arranged, None, &all.rows, &mut cases.report.warnings)?;
+        let mut wild = Vec::new();
+        let inputs = self.inputs(&arranged, None, &all.rows, &mut wild)?;
+        cases.report.warnings.extend(wild.into_iter().map(|own| own.message));
         self.fill.iter().for_each(|fill| fill.apply(&mut cases.list));
         cases.solve(self)?;
         let (target, none) = (&self.columns.target, Sample::default());

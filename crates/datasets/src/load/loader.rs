@@ -3,7 +3,9 @@
 use super::cases::Cases;
 use super::fill::Fill;
 use super::labelled::Labelled;
+use crate::arrange::Arranged;
 use crate::features::wild::{Fences, Sample};
+use crate::guard::Profile;
 use crate::table::Table;
 use crate::{Columns, Fold, OwnSolver, ProblemSpec, Result, Scenario, Schema, Split, Splits};
 
@@ -32,6 +34,23 @@ pub struct Loaded {
     pub history: usize,
     /// A sentence for each thing that was left out, or that could fool the user.
     pub warnings: Vec<String>,
+}
+
+impl Loaded {
+    /// With `checks`, the warnings name any feature that would fool the user.
+    pub(super) fn new(
+        schema: Schema,
+        labelled: Labelled,
+        folds: &[Fold],
+        table: &Table,
+        checks: bool,
+    ) -> Result<Self> {
+        let Labelled { scenarios, history, mut warnings, .. } = labelled;
+        let splits = Splits::by_folds(scenarios, folds, &schema, table)?;
+        let leaks = if checks { leaks(&schema, &splits.train) } else { Vec::new() };
+        warnings.extend(leaks.into_iter().map(|leak| format!("{}: {leak}", table.name())));
+        Ok(Self { schema, splits, history, warnings })
+    }
 }
 
 impl Loader {
@@ -66,11 +85,7 @@ impl Loader {
     /// The scenarios of `table`, divided by `split`.
     pub fn load(&self, table: &Table, split: &Split) -> Result<Loaded> {
         let (schema, labelled, folds) = self.run(table, Some(split))?;
-        let Labelled { scenarios, history, mut warnings, .. } = labelled;
-        let splits = Splits::by_folds(scenarios, &folds, &schema, table)?;
-        let leaks = leaks(&schema, &splits.train).into_iter();
-        warnings.extend(leaks.map(|leak| format!("{}: {leak}", table.name())));
-        Ok(Loaded { schema, splits, history, warnings })
+        Loaded::new(schema, labelled, &folds, table, true)
     }
 
     /// The scenarios of `table` undivided, each with its targets as they stand, and their schema.
@@ -78,10 +93,20 @@ impl Loader {
         self.run(table, None).map(|(schema, labelled, _)| (schema, labelled))
     }
 
-    fn run(&self, table: &Table, split: Option<&Split>) -> Result<(Schema, Labelled, Vec<Fold>)> {
+    pub(super) fn fills(&self) -> bool {
+        self.fills
+    }
+
+    /// `table` arranged, and a schema that has learned nothing from its targets or its features.
+    pub(super) fn settle(&self, table: &Table) -> Result<(Schema, Arranged)> {
         let mut schema = Schema::new(table, self.columns.clone(), self.problem.clone())?;
         self.solver.clone().map_or(Ok(()), |solver| schema.allow_solver(solver))?;
         let arranged = schema.settle(table)?;
+        Ok((schema, arranged))
+    }
+
+    fn run(&self, table: &Table, split: Option<&Split>) -> Result<(Schema, Labelled, Vec<Fold>)> {
+        let (mut schema, arranged) = self.settle(table)?;
         let mut cases = Cases::new(&schema, &arranged, self.fills)?;
         // Only the instances that have a decision count towards the split.
         cases.solve(&schema)?;
@@ -90,8 +115,21 @@ impl Loader {
             let folds = split.folds(&instances, &schema, &arranged.table)?;
             cases.list.iter_mut().zip(folds).for_each(|(case, fold)| case.fold = fold);
         }
+        let (labelled, folds) = self.fit(&mut schema, &arranged, cases, split.is_some())?;
+        Ok((schema, labelled, folds))
+    }
+
+    /// Fits `schema` to the training part of `cases`, and gives their scenarios and folds. Unless
+    /// they are `for_training`, each keeps its targets as they stand.
+    pub(super) fn fit(
+        &self,
+        schema: &mut Schema,
+        arranged: &Arranged,
+        mut cases: Cases,
+        for_training: bool,
+    ) -> Result<(Labelled, Vec<Fold>)> {
         let trains = |fold| self.learns_from_all || fold == Fold::Train;
-        let learns = |fold| split.is_some() && (self.learns_from_all || fold != Fold::Test);
+        let learns = |fold| for_training && (self.learns_from_all || fold != Fold::Test);
         let (learn, all): (Sample, _) = (cases.sample(learns), cases.sample(|_| true));
 
         let target = &schema.columns.target;
@@ -110,16 +148,24 @@ impl Loader {
         }
         if self.fills {
             let training = cases.list.iter().filter(|case| trains(case.fold));
-            let fill = Fill::new(training, table, &schema.columns.target)?;
+            let fill = Fill::new(training, &arranged.table, &schema.columns.target)?;
             schema.fill.insert(fill).apply(&mut cases.list);
         }
-        cases.solve(&schema)?;
+        cases.solve(schema)?;
 
-        schema.infer_features(&arranged, &cases.sample(trains).rows, true)?;
+        schema.infer_features(arranged, &cases.sample(trains).rows, true)?;
         let inputs =
-            schema.training_inputs(&arranged, (&learn, &all), &mut cases.report.warnings)?;
+            schema.training_inputs(arranged, (&learn, &all), &mut cases.report.warnings)?;
+        let learned = cases.list.iter().filter(|case| learns(case.fold));
+        let learned: Vec<_> = learned.map(|case| &arranged.groups[case.group]).collect();
         let (labelled, folds) = cases.finish(&inputs);
-        Ok((schema, labelled, folds))
+        if !learned.is_empty() {
+            let mut profile = Profile::new(schema, arranged, &inputs, &learned)?;
+            let scenarios = labelled.scenarios.iter().zip(&folds);
+            profile.learn(scenarios.filter(|own| learns(*own.1)).map(|own| own.0));
+            schema.profile = Some(profile);
+        }
+        Ok((labelled, folds))
     }
 }
 

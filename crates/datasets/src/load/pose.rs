@@ -51,6 +51,7 @@ impl Schema {
                 features: Vec::new(),
                 history_widths: [0; 2],
                 codes: Vec::new(),
+                forecasts: Vec::new(),
                 problems: posed.problems,
                 rows: group.rows.clone(),
                 trips: posed.trips,
@@ -105,7 +106,7 @@ impl Schema {
     }
 }
 
-fn and_more(count: usize) -> String {
+pub(crate) fn and_more(count: usize) -> String {
     if count == 0 { String::new() } else { format!(" (and {count} more)") }
 }
 

@@ -4,6 +4,7 @@ use pto_solvers::{Problem, Truth};
 
 use crate::arrange::group::When;
 use crate::error::invalid;
+use crate::time::datetime;
 use crate::{Result, TieBreak};
 
 /// What is known when a decision is due: the items, their features and the constraints.
@@ -19,6 +20,8 @@ pub struct Instance {
     pub(crate) history_widths: [usize; 2],
     /// The levels of its wide categories, item after item. `u32::MAX` is none.
     pub(crate) codes: Vec<u32>,
+    /// Each of the user's forecasts, for each item.
+    pub(crate) forecasts: Vec<Vec<f64>>,
     pub(crate) problems: Vec<Arc<dyn Problem>>,
     pub(crate) rows: Vec<usize>,
     pub(crate) trips: Vec<usize>,
@@ -51,6 +54,7 @@ impl Instance {
             features,
             history_widths: [0; 2],
             codes: Vec::new(),
+            forecasts: Vec::new(),
             problems: vec![problem],
             rows,
             trips: Vec::new(),
@@ -66,6 +70,21 @@ impl Instance {
     /// The value of the series column, if there is one.
     pub fn series(&self) -> Option<&str> {
         self.when.series.as_deref()
+    }
+
+    /// The value of the instance column or the name of its period, which all series share.
+    pub fn time(&self) -> &str {
+        if self.when.name.is_empty() { &self.id } else { &self.when.name }
+    }
+
+    /// The year and the month in which it starts, if it has a date.
+    pub fn month(&self) -> Option<(i16, i8)> {
+        self.when.date.map(datetime).map(|time| (time.year(), time.month()))
+    }
+
+    /// Each item's value in each of [`crate::Columns::forecasts`], with NaN for a missing one.
+    pub fn forecasts(&self) -> &[Vec<f64>] {
+        &self.forecasts
     }
 
     /// The lot that settles ties between its predictions.

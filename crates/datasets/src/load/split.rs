@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::arrange::group::When;
 use crate::error::invalid;
 use crate::table::{Column, Table};
 use crate::time::parse_local;
@@ -192,16 +193,31 @@ fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
     Ok([cut(shares[0]).max(train).min(second.saturating_sub(validation)), second])
 }
 
-/// The same for `instances`, of which those of one time stay together whatever their series.
-fn cuts_in_time(shares: [f64; 3], instances: &[&Instance]) -> Result<[usize; 2]> {
+/// The position of the first of `whens` at each time. The series of one date share a time.
+pub(super) fn starts_of_times(whens: &[&When]) -> Vec<usize> {
     let is_first = |&at: &usize| {
-        let own = &instances[at].when;
-        at == 0
-            || own.series.is_none()
-            || own.name.is_empty()
-            || own.name != instances[at - 1].when.name
+        let own = whens[at];
+        at == 0 || own.series.is_none() || own.name.is_empty() || own.name != whens[at - 1].name
     };
-    let starts: Vec<usize> = (0..instances.len()).filter(is_first).collect();
+    (0..whens.len()).filter(is_first).collect()
+}
+
+/// The position of the first of `whens` from `start` on, which is an id, a date or a number.
+pub(super) fn position_of(start: &str, whens: &[&When]) -> Option<usize> {
+    let whens = || whens.iter();
+    let date = ["", "-01", "-01-01"].iter().find_map(|end| parse_local(&format!("{start}{end}")));
+    let by_date = || whens().position(|own| own.date.zip(date).is_some_and(|(a, b)| a >= b));
+    let by_number = || {
+        let start = start.parse::<f64>().ok()?;
+        whens()
+            .position(|own| own.key.is_some_and(|key| own.name.parse() == Ok(key) && key >= start))
+    };
+    whens().position(|own| *own.name == *start).or_else(by_date).or_else(by_number)
+}
+
+/// [`cuts`] for `instances`, of which those of one time stay together whatever their series.
+fn cuts_in_time(shares: [f64; 3], instances: &[&Instance]) -> Result<[usize; 2]> {
+    let starts = starts_of_times(&instances.iter().map(|own| &own.when).collect::<Vec<_>>());
     let ends = match shares.iter().sum::<f64>() {
         sum if sum > 1.5 && sum == instances.len() as f64 => {
             cuts(shares, instances.len())?.map(|end| starts.partition_point(|&start| start < end))
@@ -213,21 +229,10 @@ fn cuts_in_time(shares: [f64; 3], instances: &[&Instance]) -> Result<[usize; 2]>
 
 /// The positions of the first instances from each of `starts` on.
 fn cuts_at(starts: &[String; 2], instances: &[&Instance], table: &Table) -> Result<[usize; 2]> {
-    let whens = || instances.iter().map(|instance| &instance.when);
+    let whens: Vec<_> = instances.iter().map(|instance| &instance.when).collect();
     let find = |start: &String| {
-        let date =
-            ["", "-01", "-01-01"].iter().find_map(|end| parse_local(&format!("{start}{end}")));
-        let by_date = || whens().position(|own| own.date.zip(date).is_some_and(|(a, b)| a >= b));
-        let by_number = || {
-            let start = start.parse::<f64>().ok()?;
-            whens().position(|own| {
-                own.key.is_some_and(|key| own.name.parse() == Ok(key) && key >= start)
-            })
-        };
-        let found =
-            whens().position(|own| *own.name == **start).or_else(by_date).or_else(by_number);
         let name = |own: Option<&&Instance>| own.map_or("".into(), |own| own.when.name.clone());
-        match found {
+        match position_of(start, &whens) {
             Some(position) => Ok(position),
             None => invalid!(
                 "{}: data.split has `{start}`, but the instances run from `{}` to `{}`; give the \

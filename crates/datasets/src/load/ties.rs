@@ -11,7 +11,7 @@ pub struct TieBreak(u64);
 
 impl TieBreak {
     pub(crate) fn new(id: &str) -> Self {
-        Self(id.bytes().fold(0, |state, byte| mix(state ^ u64::from(byte))))
+        Self(hash(id))
     }
 
     /// Nudges apart the `costs` that equal another, and leaves the rest as they are.
@@ -31,6 +31,10 @@ impl TieBreak {
             }
         }
     }
+}
+
+pub(crate) fn hash(text: &str) -> u64 {
+    text.bytes().fold(0, |state, byte| mix(state ^ u64::from(byte)))
 }
 
 /// SplitMix64's step. Saved models' decisions depend on it, so it is not a library's hash.

@@ -3,7 +3,9 @@
 //! Times are seconds since 1970. A *local* time is what a wall clock shows, and an *instant* is that
 //! less the clock's offset. Days and names follow local times; order and length follow instants.
 
+pub(crate) mod ages;
 pub(crate) mod clock;
+pub(crate) mod every;
 pub(crate) mod moment;
 pub(crate) mod months;
 pub(crate) mod period;

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use datasets::table::Format;
-use datasets::{Encoding, Schema};
+use datasets::{Encoding, Rule, Schema};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Model, Part, migration};
+use super::forecaster::Errors;
+use super::{Forecaster, Model, Part, migration};
 use crate::calibration::Calibration;
 use crate::{Error, Member, PredictorSpec, Result, weights};
 
@@ -32,6 +33,12 @@ pub struct ModelFile {
     pub format: Format,
     /// Whether the predictions are forecasts of the target, not just scores that decide well.
     pub forecasts: bool,
+    /// What forecasts the target for explanations. Decisions do not depend on it.
+    pub forecaster: Option<Forecaster>,
+    /// The model's regret on its newest validation decisions, oldest first.
+    pub validation_regrets: Vec<f64>,
+    /// The best simple rule on the data that it learned from, as a baseline for later rows.
+    pub rule: Option<Rule>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +49,20 @@ struct Header {
     forecasts: bool,
     encodings: Vec<Encoding>,
     members: Vec<MemberHeader>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    forecaster: Option<ForecasterHeader>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    validation_regrets: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule: Option<Rule>,
+}
+
+/// Its members' tensors follow those of the model.
+#[derive(Serialize, Deserialize)]
+struct ForecasterHeader {
+    encodings: Vec<Encoding>,
+    members: Vec<MemberHeader>,
+    errors: Errors,
 }
 
 /// All of a member but its weights, which are a tensor.
@@ -72,34 +93,75 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
+fn describe(Model { encodings, members, parts }: &Model) -> (Vec<Encoding>, Vec<MemberHeader>) {
+    let member = |(part, member): (&Part, &Member)| MemberHeader {
+        predictor: part.predictor.clone(),
+        encoding: part.encoding,
+        weight: part.weight,
+        calibration: member.calibration,
+    };
+    let encodings = encodings.iter().map(|encoding| Encoding::clone(encoding)).collect();
+    (encodings, parts.iter().zip(members).map(member).collect())
+}
+
+/// The model whose members have the `stored` weights.
+fn restore(
+    encodings: Vec<Encoding>,
+    headers: Vec<MemberHeader>,
+    stored: &[&[u8]],
+) -> Result<Model> {
+    let encodings: Vec<_> = encodings.into_iter().map(Arc::new).collect();
+    let mut members = Vec::new();
+    for (bytes, own) in stored.iter().zip(headers) {
+        let weights = weights::from_bytes(bytes)
+            .ok_or_else(|| damaged("its weights are not finite 32-bit numbers"))?;
+        let encoding =
+            encodings.get(own.encoding).ok_or_else(|| damaged("a member has no scaling"))?;
+        let member = Member { weights, calibration: own.calibration, design: None };
+        members.push((own.weight, member.trained_as(own.predictor, encoding.clone())));
+    }
+    Model::blend(members).map_err(damaged)
+}
+
 impl ModelFile {
     /// `model` for tables that `schema` describes, in the default format, giving scores.
     pub fn new(model: Model, schema: Schema) -> Self {
-        Self { model, schema, format: Format::default(), forecasts: false }
+        Self {
+            model,
+            schema,
+            format: Format::default(),
+            forecasts: false,
+            forecaster: None,
+            validation_regrets: Vec::new(),
+            rule: None,
+        }
     }
 
     /// The file's bytes. Equal models give equal bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Model { encodings, members, parts } = &self.model;
-        let describe = |(part, member): (&Part, &Member)| MemberHeader {
-            predictor: part.predictor.clone(),
-            encoding: part.encoding,
-            weight: part.weight,
-            calibration: member.calibration,
-        };
+        let (encodings, members) = describe(&self.model);
+        let forecaster = self.forecaster.as_ref().map(|own| {
+            let (encodings, members) = describe(&own.model);
+            ForecasterHeader { encodings, members, errors: own.errors.clone() }
+        });
         let header = Header {
             version: FORMAT_VERSION,
             schema: self.schema.clone(),
             format: self.format.clone(),
             forecasts: self.forecasts,
-            encodings: encodings.iter().map(|encoding| Encoding::clone(encoding)).collect(),
-            members: parts.iter().zip(members).map(describe).collect(),
+            encodings,
+            members,
+            forecaster,
+            validation_regrets: self.validation_regrets.clone(),
+            rule: self.rule,
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
             Error::Format(format!("the model cannot be saved: {cause}"))
         };
         let header = serde_json::to_string(&header).map_err(|cause| unwritable(&cause))?;
-        let bytes: Vec<_> = members.iter().map(|own| weights::to_bytes(&own.weights)).collect();
+        let forecasting = self.forecaster.iter().flat_map(|own| &own.model.members);
+        let members = self.model.members.iter().chain(forecasting);
+        let bytes: Vec<_> = members.map(|own| weights::to_bytes(&own.weights)).collect();
         let sum = checksum(&header, bytes.iter().map(Vec::as_slice));
         let sum = TensorView::new(Dtype::U32, vec![1], &sum).map_err(|cause| unwritable(&cause))?;
         let mut tensors = vec![(CHECKSUM.to_owned(), sum)];
@@ -130,24 +192,22 @@ impl ModelFile {
         let header: Header = serde_json::from_value(header).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
         let data = |name: &str| tensors.tensor(name).map(|view| view.data()).map_err(damaged);
-        let stored = (0..header.members.len()).map(|member| data(&tensor_name(member)));
+        let forecasting = header.forecaster.as_ref().map_or(0, |own| own.members.len());
+        let stored =
+            (0..header.members.len() + forecasting).map(|member| data(&tensor_name(member)));
         let stored: Vec<&[u8]> = stored.collect::<Result<_>>()?;
         if data(CHECKSUM)? != checksum(text, stored.iter().copied()) {
             return Err(damaged("it does not match its checksum"));
         }
-        let encodings: Vec<_> = header.encodings.into_iter().map(Arc::new).collect();
-        let mut members = Vec::new();
-        for (bytes, own) in stored.into_iter().zip(header.members) {
-            let weights = weights::from_bytes(bytes)
-                .ok_or_else(|| damaged("its weights are not finite 32-bit numbers"))?;
-            let encoding =
-                encodings.get(own.encoding).ok_or_else(|| damaged("a member has no scaling"))?;
-            let member = Member { weights, calibration: own.calibration, design: None };
-            members.push((own.weight, member.trained_as(own.predictor, encoding.clone())));
-        }
-        let model = Model::blend(members).map_err(damaged)?;
+        let (deciding, forecasting) = stored.split_at(header.members.len());
+        let forecaster = |ForecasterHeader { encodings, members, errors }| {
+            Ok::<_, Error>(Forecaster { model: restore(encodings, members, forecasting)?, errors })
+        };
         Ok(Self {
-            model,
+            model: restore(header.encodings, header.members, deciding)?,
+            forecaster: header.forecaster.map(forecaster).transpose()?,
+            validation_regrets: header.validation_regrets,
+            rule: header.rule,
             schema: header.schema,
             format: header.format,
             forecasts: header.forecasts,

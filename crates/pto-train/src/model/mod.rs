@@ -1,6 +1,7 @@
 //! A trained model: a weighted blend of calibrated predictors.
 
 mod file;
+mod forecaster;
 mod migration;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use datasets::{Encoding, Input, Instance, Scenario};
 use pto_solvers::Regret;
 
 pub use file::{FORMAT_VERSION, ModelFile};
+pub use forecaster::{Forecaster, Interval};
 
 use crate::{Error, Member, Predict, PredictorSpec, Result, network};
 

@@ -146,11 +146,11 @@ fn tuning(method: &MethodSummary) -> Markup {
 }
 
 /// One estimate in a [`forest`].
-struct Row {
-    name: String,
-    mean: f64,
-    interval: [f64; 2],
-    class: &'static str,
+pub(super) struct Row {
+    pub(super) name: String,
+    pub(super) mean: f64,
+    pub(super) interval: [f64; 2],
+    pub(super) class: &'static str,
 }
 
 impl Row {
@@ -161,14 +161,14 @@ impl Row {
 }
 
 /// A dot and its interval per row, on one scale.
-fn forest(title: &str, rows: &[Row]) -> Markup {
+pub(super) fn forest(title: &str, rows: &[Row]) -> Markup {
     let axis = Axis::over(rows.iter().flat_map(|row| row.interval));
     let x = |value: f64| percent(axis.along(value));
     html! {
         figure.forest {
             figcaption { strong { (title) } span.quiet { "with 95% intervals" } }
             @for row in rows { div.row {
-                span { (row.name) }
+                span { bdi { (row.name) } }
                 svg aria-hidden="true" {
                     @for value in axis.ticks() {
                         line.grid.zero[value == 0.0] x1=(x(value)) x2=(x(value)) y1="0" y2="100%" {}

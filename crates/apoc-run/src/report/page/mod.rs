@@ -1,7 +1,11 @@
 //! Records as HTML. maud escapes all that is spliced in; only the style sheet bypasses it.
 
+mod backtest;
 mod chart;
 mod comparison;
+mod course;
+mod evaluation;
+mod evidence;
 mod example;
 mod loss;
 mod progress;
@@ -14,10 +18,13 @@ mod words;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pto_solvers::Sense;
 
+pub(super) use backtest::backtest;
 pub(super) use comparison::comparison;
+pub(super) use evaluation::evaluation;
 pub(super) use run::run;
 
-use crate::record::Header;
+use crate::record::{Header, Subject};
+use crate::stamp::Command;
 use verdict::Verdict;
 use words::{message, name, whole};
 
@@ -42,16 +49,13 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
             body { main {
                 header class=(verdict.tone) {
                     h1 { (verdict.sentence) }
+                    @if !verdict.remarks.is_empty() { p { (message(&verdict.remarks.join(" "))) } }
                     p.quiet {
                         "Report on the " (job) " for " (name(&subject.name)) ". "
-                        strong { "Regret" } " is how much "
-                        @match subject.sense {
-                            Sense::Min => "more a decision cost",
-                            Sense::Max => "less a decision earned",
-                        }
-                        " than the best one in hindsight, in the units of " (name(&subject.target))
-                        "; lower is better. " strong { "l2" } " is the usual way: the same kind of "
-                        "model, trained only to forecast " (name(&subject.target)) " closely."
+                        @if verdict.is_in_money {
+                            "Amounts are " (name(&subject.target)) " times the quantities that were chosen, "
+                            "with any costs that the problem adds."
+                        } @else { (glossary(subject)) }
                     }
                 }
                 @if !header.warnings.is_empty() { section #warnings {
@@ -61,19 +65,36 @@ fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Mar
                 (sections)
                 footer {
                     p.quiet {
-                        "Decisions: " (train) " for training, " (validation) " for validation and "
-                        (test) " for testing. Made by apoc " (header.stamp.apoc)
-                        " with seed " (header.stamp.seed) "."
+                        @if !matches!(header.stamp.command, Command::Backtest | Command::Evaluate) {
+                            "Decisions: " (train) " for training, " (validation) " for validation and "
+                            (test) " for testing. "
+                        }
+                        "Made by apoc " (header.stamp.apoc)
+                        @if header.stamp.command != Command::Evaluate { " with seed " (header.stamp.seed) } "."
                     }
-                    details {
+                    @if !settings.is_empty() { details {
                         summary { "Settings" }
                         table.settings { @for (key, value) in &settings {
                             tr { th scope="row" { bdi { (key) } } td.text { bdi { (value) } } }
                         } }
-                    }
+                    } }
                 }
             } }
         }
+    }
+}
+
+/// What regret and l2 are.
+fn glossary(subject: &Subject) -> Markup {
+    html! {
+        strong { "Regret" } " is how much "
+        @match subject.sense {
+            Sense::Min => "more a decision cost",
+            Sense::Max => "less a decision earned",
+        }
+        " than the best one in hindsight, in the units of " (name(&subject.target))
+        "; lower is better. " strong { "l2" } " is the usual way: a "
+        "model that is trained only to forecast " (name(&subject.target)) " closely."
     }
 }
 

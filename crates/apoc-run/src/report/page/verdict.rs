@@ -3,7 +3,9 @@
 use apoc_search::Estimate;
 use maud::{Markup, html};
 
-use super::words::{count, interval, number};
+use super::words::{count, interval, message, number};
+use crate::Evidence;
+use crate::evidence::FEWEST_DECISIONS;
 
 const L2: &str = "an ordinary forecast (l2)";
 
@@ -11,20 +13,37 @@ pub(super) struct Verdict {
     /// The header's class.
     pub(super) tone: &'static str,
     pub(super) sentence: Markup,
+    /// What follows it, with names in backticks.
+    pub(super) remarks: Vec<String>,
+    /// Whether it speaks of objectives, and not of regret.
+    pub(super) is_in_money: bool,
 }
 
 /// The class of a saving: whether its interval lies above 0, below it, or across it.
 pub(super) fn tone(saving: &Estimate, decisions: usize) -> &'static str {
-    match saving.interval {
-        // One decision says nothing about the next, however narrow its interval.
-        _ if decisions < 2 => "unclear",
-        [low, _] if low > 0.0 => "gain",
-        [_, high] if high < 0.0 => "harm",
+    class(Some(crate::Verdict::of(saving, decisions)))
+}
+
+pub(super) fn class(verdict: Option<crate::Verdict>) -> &'static str {
+    match verdict {
+        Some(crate::Verdict::Gain) => "gain",
+        Some(crate::Verdict::Loss) => "harm",
         _ => "unclear",
     }
 }
 
 impl Verdict {
+    /// The conclusion of `evidence`, whose decisions are each a `noun`.
+    pub(super) fn of(evidence: &Evidence, noun: &str) -> Self {
+        let [lead, finding, rest] = evidence.conclusion(&count(evidence.decisions, noun), number);
+        Self {
+            tone: class(evidence.baseline().and_then(|own| own.verdict)),
+            sentence: html! { (lead) em { (finding) } (message(&rest)) },
+            remarks: evidence.remarks(number),
+            is_in_money: true,
+        }
+    }
+
     /// What `who` saved against l2 on this many test `decisions`.
     pub(super) fn against_l2(who: &str, saving: &Estimate, decisions: usize) -> Self {
         let (tests, tone) = (count(decisions, "test decision"), tone(saving, decisions));
@@ -37,16 +56,15 @@ impl Verdict {
                 em { "No gain was shown" } ": on " (tests) ", " (who) " did " (number(-saving.mean))
                 " worse per decision than " (L2) ", with a 95% interval of "
                 (interval([-high, -low])) "."
-            } @else if decisions < 2 {
-                em { "No gain was shown" } ": one test decision is too few to tell " (who) " from "
-                (L2) "."
+            } @else if decisions < FEWEST_DECISIONS {
+                em { "No gain was shown" } ": " (tests) " cannot tell " (who) " from " (L2) "."
             } @else {
                 em { "No gain was shown" } ": on " (tests) ", " (who) " was not clearly better than "
                 (L2) "; the saving per decision was " (number(saving.mean)) ", with a 95% interval of "
                 (interval([low, high])) "."
             }
         };
-        Self { tone, sentence }
+        Self { tone, ..Self::unclear(sentence) }
     }
 
     /// In place of a gain, where l2 has a `fault`. `over_chance` is the saving against deciding at
@@ -73,12 +91,12 @@ impl Verdict {
     pub(super) fn without_test() -> Self {
         Self::unclear(html! {
             "There was " em { "no test data" } ", so this run cannot show whether the model gains "
-            "anything over " (L2) "."
+            "anything."
         })
     }
 
     pub(super) fn unclear(sentence: Markup) -> Self {
-        Self { tone: "unclear", sentence }
+        Self { tone: "unclear", sentence, remarks: Vec::new(), is_in_money: false }
     }
 }
 
@@ -88,7 +106,7 @@ mod tests {
 
     fn says(savings: &[f64]) -> String {
         let saving = Estimate::new(&[savings], savings.len());
-        Verdict::against_l2("it", &saving, savings.len()).sentence.into_string()
+        Verdict::against_l2("it", &saving, 3 * savings.len()).sentence.into_string()
     }
 
     #[test]
@@ -98,7 +116,7 @@ mod tests {
         assert!(gain.contains("saved 5.000") && gain.contains("3.163 to 6.837"), "{gain}");
         let harm = says(&[-4.0, -6.0, -4.0, -6.0]);
         assert!(harm.contains("5.000 worse") && harm.contains("3.163 to 6.837"), "{harm}");
-        for unproven in [harm, says(&[9.0, -1.0, 9.0, -1.0]), says(&[0.0; 4]), says(&[7.0])] {
+        for unproven in [harm, says(&[9.0, -1.0, 9.0, -1.0]), says(&[0.0; 4]), says(&[7.0; 3])] {
             assert!(unproven.contains("No gain was shown") && !unproven.contains("saved"));
         }
     }

@@ -1,19 +1,25 @@
 //! Results as text for people.
 
+mod evidence;
+
 use std::io::{Result, Write};
 use std::path::Path;
 
 use apoc_run::{
-    Chance, CompareSummary, Evaluation, Finding, Forecast, MethodSummary, RegretSummary, Span,
-    Starter, Summary,
+    CompareSummary, Finding, MethodKind, MethodSummary, RegretSummary, Starter, Summary,
 };
+
+pub use evidence::{backtest, evaluation};
 
 pub fn demo(out: &mut dyn Write, result: &Summary) -> Result<()> {
     writeln!(
         out,
-        "Demo on generated data, not a real market: buy power in each day's cheapest hours."
+        "Demo on generated data, not a real market. By default a battery of 4 MWh and 1 MW trades on"
     )?;
-    writeln!(out, "Regret is what a day's choice cost beyond the best one in hindsight.\n")?;
+    writeln!(
+        out,
+        "each day's hourly prices, which are in euros per MWh and not known when it bids.\n"
+    )?;
     summary(out, result)?;
     writeln!(out, "\nFor your own table, start with `apoc init DATA`.")
 }
@@ -55,10 +61,9 @@ fn blend(out: &mut dyn Write, result: &Summary) -> Result<()> {
 
 pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
     let searched = result.trials > 0;
-    if result.parts.is_empty() {
-        loss(out, result)?
-    } else {
-        blend(out, result)?
+    if let Some(own) = &result.evidence {
+        evidence::money(out, own, "test decision", result.tested_on.as_ref())?;
+        evidence::importance(out, &result.importance)?;
     }
     if result.timed_out {
         writeln!(out, "The time limit ended the search early; this is the best so far.")?;
@@ -80,43 +85,20 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
         result.test,
     )];
     rows.extend(result.baseline.iter().map(|l2| row("l2 baseline", &l2.validation, l2.test)));
-    writeln!(out)?;
-    table(out, &["mean regret", "validation", "test", "of optimum"], rows)?;
-    if let Some(Span { instances, first, last, .. }) =
-        result.tested_on.as_ref().filter(|own| own.instances > 1)
-    {
-        writeln!(out, "The test data is {instances} instances, from {first} to {last}.")?;
+    let others = result.evidence.iter().flat_map(|own| &own.methods);
+    for own in others.filter(|own| matches!(own.kind, MethodKind::Rule | MethodKind::Forecast)) {
+        rows.push(vec![evidence::label(own), "-".into(), mean(&own.test), percent(&own.test)]);
     }
+    writeln!(out, "\nRegret is what a decision lost against the best one in hindsight.")?;
+    table(out, &["mean regret", "validation", "test", "of optimum"], rows)?;
     result.filled.iter().try_for_each(|filled| writeln!(out, "{filled}"))?;
     footnote(out, result.regrets())?;
 
-    if let Some(saving) = result.baseline.as_ref().and_then(|l2| l2.saving) {
-        let (size, range) = (number(saving.mean), interval(saving.interval));
-        match saving.interval {
-            [low, _] if let Some(fault) = result.baseline_fault().filter(|_| low > 0.0) => {
-                writeln!(out, "\nThe test data shows no gain over l2 that counts: l2 {fault}.")?;
-                if let Some(Chance { saving, .. }) = &result.chance {
-                    let (size, range) = (number(saving.mean), interval(saving.interval));
-                    writeln!(
-                        out,
-                        "Deciding at random has {size} more regret per decision than the model \
-                         (95% interval {range})."
-                    )?;
-                }
-            }
-            [low, _] if low > 0.0 => writeln!(
-                out,
-                "\nOn the test data it saves {size} per decision against l2 (95% interval {range})."
-            )?,
-            [_, high] if high < 0.0 => writeln!(
-                out,
-                "\nOn the test data l2 is better: the saving per decision is {size} (95% interval {range})."
-            )?,
-            _ => writeln!(
-                out,
-                "\nThe test data shows no clear gain over l2: {size} per decision (95% interval {range})."
-            )?,
-        }
+    writeln!(out)?;
+    if result.parts.is_empty() {
+        loss(out, result)?
+    } else {
+        blend(out, result)?
     }
     result.model.iter().try_for_each(|path| writeln!(out, "\nSaved {}", path.display()))?;
     result.report.iter().try_for_each(|path| report(out, path))
@@ -156,30 +138,6 @@ pub fn report(out: &mut dyn Write, path: &Path) -> Result<()> {
     writeln!(out, "Open {} in a browser for the report.", path.display())
 }
 
-pub fn evaluation(out: &mut dyn Write, result: &Evaluation) -> Result<()> {
-    let row = |name: &str, regret: &RegretSummary| {
-        let count = result.decisions.to_string();
-        vec![name.into(), count, mean(regret), number(regret.total), percent(regret)]
-    };
-    let mut rows = vec![row("the model", &result.test)];
-    rows.extend(result.forecast.iter().map(|forecast| row(&forecast.column, &forecast.test)));
-    table(out, &["decided by", "decisions", "mean regret", "total", "of optimum"], rows)?;
-    footnote(out, result.forecast.iter().map(|own| own.test).chain([result.test]))?;
-    if result.filled > 0.0 {
-        let share = 100.0 * result.filled;
-        writeln!(out, "The regret counts filled targets as true: {share:.2}% of them.")?;
-    }
-    let Some(Forecast { column, saving, .. }) = &result.forecast else { return Ok(()) };
-    let (size, range) = (number(saving.mean), interval(saving.interval));
-    let verdict = match saving.interval {
-        _ if result.decisions < 2 => return Ok(()),
-        [low, _] if low > 0.0 => format!("The model saves {size} per decision against {column}"),
-        [_, high] if high < 0.0 => format!("{column} is better: the saving per decision is {size}"),
-        _ => format!("These rows show no clear gain over {column}: {size} per decision"),
-    };
-    writeln!(out, "\n{verdict} (95% interval {range}).")
-}
-
 pub fn starter(out: &mut dyn Write, result: &Starter) -> Result<()> {
     let Some(path) = &result.config else { return out.write_all(result.text.as_bytes()) };
     let mut list = |title: &str, joint: &str, findings: &[Finding]| {
@@ -213,7 +171,7 @@ fn table(out: &mut dyn Write, header: &[&str], mut rows: Vec<Vec<String>>) -> Re
         |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     for row in &rows {
         write!(out, "{:<1$}", row[0], width(0))?;
-        (1..row.len())
+        (1..=row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0))
             .try_for_each(|column| write!(out, "  {:>1$}", row[column], width(column)))?;
         writeln!(out)?;
     }

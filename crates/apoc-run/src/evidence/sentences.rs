@@ -1,0 +1,142 @@
+//! The evidence in words, for the command and the report alike. Users' names stand in backticks.
+
+use pto_solvers::Sense;
+
+use super::{Evidence, FEWEST_DECISIONS, MethodKind, Outcome, Verdict};
+
+/// Spells a number.
+type Spell = fn(f64) -> String;
+
+impl Outcome {
+    /// `the best simple rule`
+    #[doc(hidden)]
+    pub fn title(&self) -> String {
+        match self.kind {
+            MethodKind::Model => "this model".into(),
+            MethodKind::L2 => "an ordinary forecast (l2)".into(),
+            MethodKind::Rule => "the best simple rule".into(),
+            MethodKind::Forecast => format!("your forecast `{}`", self.name),
+        }
+    }
+}
+
+impl Evidence {
+    /// `earned` or `cost`.
+    #[doc(hidden)]
+    pub fn verb(&self) -> &'static str {
+        match self.sense {
+            Sense::Min => "cost",
+            Sense::Max => "earned",
+        }
+    }
+
+    /// The conclusion in three parts, of which the second is the finding. `over` is such as
+    /// `450 test decisions`.
+    #[doc(hidden)]
+    pub fn conclusion(&self, over: &str, number: Spell) -> [String; 3] {
+        let Some(baseline) = self.baseline() else {
+            let own = self.methods.first().map_or(0.0, |own| own.objective);
+            return [
+                format!("On {over}, this model "),
+                format!("{} {} per decision", self.verb(), number(own)),
+                format!(
+                    ", where the best possible was {}. There is no baseline to measure a gain against.",
+                    number(self.hindsight)
+                ),
+            ];
+        };
+        let (title, mean, [low, high]) =
+            (baseline.title(), baseline.saving.mean, baseline.saving.interval);
+        let interval = |low, high| format!("a 95% interval of {} to {}", number(low), number(high));
+        let reason = match baseline.verdict {
+            Some(Verdict::Gain) => {
+                let (finding, joint) = match self.sense {
+                    Sense::Min => (format!("saved {} per decision", number(mean)), "against"),
+                    Sense::Max => (format!("earned {} more per decision", number(mean)), "than"),
+                };
+                let total = number(mean * self.decisions as f64);
+                let rest = format!(
+                    " {joint} {title}, with {}. That is {total} in all.",
+                    interval(low, high)
+                );
+                return [format!("On {over}, this model "), finding, rest];
+            }
+            Some(Verdict::Loss) => format!(
+                "on {over}, this model did {} worse per decision than {title}, with {}",
+                number(-mean),
+                interval(-high, -low)
+            ),
+            Some(Verdict::TooFew) => format!(
+                "{over} cannot tell this model from {title}. That takes {FEWEST_DECISIONS} at different times, in {} of which the two differ",
+                FEWEST_DECISIONS / 2
+            ),
+            Some(Verdict::Learned) => format!(
+                "this model is ahead of {title}, but it learned from some of these decisions"
+            ),
+            Some(Verdict::PoorBaseline) => {
+                format!("{title} {}, so beating it says little", self.fault(baseline))
+            }
+            _ => format!(
+                "on {over}, this model was not clearly better than {title}; the saving per decision was {}, with {}",
+                number(mean),
+                interval(low, high)
+            ),
+        };
+        [String::new(), "No gain was shown".into(), format!(": {reason}.")]
+    }
+
+    /// What follows the conclusion: a sentence for each other baseline, and which rule was used.
+    #[doc(hidden)]
+    pub fn remarks(&self, number: Spell) -> Vec<String> {
+        let others = self.methods.iter().filter(|own| Some(&own.name) != self.against.as_ref());
+        let remark = |own: &Outcome| {
+            let (title, size) = (own.title(), number(own.saving.mean.abs()));
+            Some(match own.verdict? {
+                Verdict::Gain => {
+                    format!("It was clearly ahead of {title}, by {size} per decision.")
+                }
+                Verdict::Loss => format!("It was clearly behind {title}, by {size} per decision."),
+                Verdict::Unclear => format!("It cannot be told from {title}."),
+                Verdict::PoorBaseline => {
+                    format!("Its lead over {title} does not count, as that {}.", self.fault(own))
+                }
+                Verdict::TooFew | Verdict::Learned => return None,
+            })
+        };
+        let rule = self.methods.iter().filter_map(|own| own.about.as_ref());
+        let rule =
+            rule.map(|rule| format!("The rule, chosen on earlier data, forecasts by {rule}."));
+        others.filter_map(remark).chain(rule).collect()
+    }
+
+    /// Where the model fell furthest behind its baseline.
+    #[doc(hidden)]
+    pub fn setback(&self, number: Spell) -> Option<String> {
+        let title = self.baseline()?.title();
+        Some(match &self.worst_stretch {
+            None => format!("The model never fell behind {title}."),
+            Some(worst) => {
+                let when = match worst.decisions {
+                    1 => format!("one decision, `{}`", worst.first),
+                    count => {
+                        format!("{count} decisions, from `{}` to `{}`", worst.first, worst.last)
+                    }
+                };
+                format!(
+                    "The worst stretch was {when}, where the model lost {} against {title}.",
+                    number(worst.loss)
+                )
+            }
+        })
+    }
+
+    fn fault(&self, baseline: &Outcome) -> &'static str {
+        match self
+            .chance
+            .is_some_and(|chance| self.sense.sign() * (baseline.objective - chance) > 0.0)
+        {
+            true => "did worse than deciding at random",
+            false => "hardly trained",
+        }
+    }
+}

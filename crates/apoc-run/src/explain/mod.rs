@@ -1,0 +1,57 @@
+//! Why a model decides as it does. Nothing here depends on the kind of predictor.
+
+pub(crate) mod importance;
+mod reasons;
+
+use datasets::{Instance, Schema};
+use pto_train::{Forecaster, Model};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// What to expect of one item, and why it stands where it does.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Its expected target; none if the model has no forecaster.
+    pub forecast: Option<f64>,
+    /// The lower end of the forecast's 80% interval.
+    pub low: Option<f64>,
+    /// The upper end.
+    pub high: Option<f64>,
+    /// At most three columns, the weightiest first.
+    pub reasons: Vec<Reason>,
+}
+
+/// A column that moved an item against the others of its instance.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reason {
+    /// Its name, or `past NAME` for its earlier values.
+    pub column: String,
+    /// How much higher the item's prediction is than with the other items' values in that column.
+    pub effect: f64,
+}
+
+/// An explanation for each item of each of `instances`, on the current rayon pool.
+pub(crate) fn explain(
+    (model, forecaster): (&Model, Option<&Forecaster>),
+    schema: &Schema,
+    instances: &[&Instance],
+) -> Result<Vec<Vec<Explanation>>> {
+    let sources = schema.sources();
+    let reasons = instances.par_iter().map(|own| reasons::of_items(model, &sources, own));
+    let bare = |all: Vec<_>| {
+        all.into_iter().map(|reasons| Explanation { reasons, ..Explanation::default() }).collect()
+    };
+    let mut all: Vec<Vec<Explanation>> = reasons.map(|own| own.map(bare)).collect::<Result<_>>()?;
+    if let Some(forecaster) = forecaster {
+        let intervals = forecaster.forecast(instances.iter().copied())?.concat();
+        for (own, interval) in all.iter_mut().flatten().zip(intervals) {
+            (own.forecast, own.low, own.high) =
+                (Some(interval.forecast), Some(interval.low), Some(interval.high));
+        }
+    }
+    Ok(all)
+}

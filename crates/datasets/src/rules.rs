@@ -1,0 +1,169 @@
+//! The simple rules that people decide by without a model: last known, same weekday, trailing means.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::arrange::group::{When, each_series};
+use crate::time::ages::Ages;
+use crate::time::{DAY, REPEAT};
+use crate::{Instance, Scenario};
+
+/// A rule looks at most this far back for the same weekday.
+const REACH: usize = 400;
+
+/// Forecasts each item by the mean of its own last few targets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rule {
+    /// With none, all that are known.
+    last: Option<usize>,
+    cycle: Option<Cycle>,
+}
+
+/// Keeps to the instances at the same point of this.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Cycle {
+    Week,
+    /// What stands for it where instances are numbered.
+    Seven,
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.last {
+            None => f.write_str("each item's mean so far")?,
+            Some(1) => f.write_str("each item's last known value")?,
+            Some(count) => write!(f, "the mean of each item's last {count} values")?,
+        }
+        f.write_str(match self.cycle {
+            None => "",
+            Some(Cycle::Week) => " on the same weekday",
+            Some(Cycle::Seven) => " at steps of 7 instances",
+        })
+    }
+}
+
+/// The past that rules forecast from. An instance sees only what is `delay` instances old.
+#[derive(Debug)]
+pub struct Rules<'a> {
+    series: Vec<Series<'a>>,
+    /// Each instance's series, and its position there.
+    places: HashMap<&'a str, (usize, usize)>,
+    cycle: Option<Cycle>,
+    delay: usize,
+}
+
+#[derive(Debug)]
+struct Series<'a> {
+    ages: Ages,
+    /// Each instance's mean target, which stands in for an item without a past.
+    means: Vec<f64>,
+    items: HashMap<&'a str, Vec<Observation>>,
+}
+
+#[derive(Debug)]
+struct Observation {
+    position: u32,
+    phase: u8,
+    value: f64,
+    /// That of the item's values up to this one.
+    sum: f64,
+}
+
+fn phase(when: &When) -> u8 {
+    let count = when.date.map(|date| date.div_euclid(DAY)).or(when.key.map(|key| key as i64));
+    count.unwrap_or(0).rem_euclid(7) as u8
+}
+
+impl<'a> Rules<'a> {
+    /// The past that `scenarios` make up, in any order.
+    pub fn new(scenarios: impl IntoIterator<Item = &'a Scenario>, delay: usize) -> Self {
+        let known =
+            |own: &'a Scenario| (&*own.instance, own.truth.costs(), own.truth.sense().sign());
+        Self::of(scenarios.into_iter().map(known).collect(), delay)
+    }
+
+    /// From each instance, its targets with NaN for the missing, and a factor on them.
+    pub(crate) fn of(mut known: Vec<(&'a Instance, &[f64], f64)>, delay: usize) -> Self {
+        let time = |own: &Instance| own.when.key.unwrap_or(own.rows[0] as f64);
+        known.sort_by(|a, b| time(a.0).total_cmp(&time(b.0)));
+        let whens = || known.iter().map(|own| &own.0.when);
+        let cycle = match () {
+            _ if whens().all(|when| when.date.is_some()) => Some(Cycle::Week),
+            _ if whens().all(|when| when.key.is_some()) => Some(Cycle::Seven),
+            _ => None,
+        };
+        let (mut series, mut places) = (Vec::new(), HashMap::new());
+        for members in each_series(whens()) {
+            let ages = Ages::new(members.iter().map(|&at| &known[at].0.when));
+            let mut own = Series { ages, means: Vec::new(), items: HashMap::new() };
+            for (position, (instance, targets, factor)) in
+                (0..).zip(members.iter().map(|&at| known[at]))
+            {
+                places.insert(instance.id(), (series.len(), position as usize));
+                let (mut total, mut count) = (0.0, 0.0);
+                for (item, value) in
+                    instance.items.iter().zip(targets).filter(|own| !own.1.is_nan())
+                {
+                    let (past, value) = (own.items.entry(item).or_default(), factor * value);
+                    let sum = past.last().map_or(0.0, |last| last.sum) + value;
+                    past.push(Observation { position, phase: phase(&instance.when), value, sum });
+                    (total, count) = (total + value, count + 1.0);
+                }
+                own.means.push(total / f64::max(count, 1.0));
+            }
+            series.push(own);
+        }
+        Self { series, places, cycle, delay: delay.max(1) }
+    }
+
+    /// The rules that these instances allow.
+    pub fn list(&self) -> Vec<Rule> {
+        let plain = [Some(1), Some(7), Some(28), None].map(|last| Rule { last, cycle: None });
+        let weekly = [1, 4, 12].map(|last| Rule { last: Some(last), cycle: self.cycle });
+        plain.into_iter().chain(weekly.into_iter().filter(|own| own.cycle.is_some())).collect()
+    }
+
+    /// Whether at least half the items of `scenarios` have a past, without which there is no rule.
+    pub fn apply_to(&self, scenarios: &[Scenario]) -> bool {
+        let pasts = scenarios.iter().flat_map(|own| self.pasts(&own.instance).0);
+        let (all, known) = pasts
+            .fold((0, 0), |(all, known), past| (all + 1, known + usize::from(!past.is_empty())));
+        known > 0 && 2 * known >= all
+    }
+
+    /// What `rule` forecasts for each item of `instance`, which must be one of those given.
+    pub fn forecast(&self, rule: Rule, instance: &Instance) -> Vec<f64> {
+        let ((pasts, stand_in), now) = (self.pasts(instance), phase(&instance.when));
+        let forecast = |past: &[Observation]| {
+            let Some(count) = rule.last else { return Some(past.last()?.sum / past.len() as f64) };
+            let mean = |cycle: Option<Cycle>| {
+                let recent = past.iter().rev().take(REACH);
+                let alike = recent.filter(|own| cycle.is_none() || own.phase == now).take(count);
+                let (sum, count) =
+                    alike.fold((0.0, 0.0), |all, own| (all.0 + own.value, all.1 + 1.0));
+                (count > 0.0).then(|| sum / count)
+            };
+            mean(rule.cycle).or_else(|| mean(None))
+        };
+        pasts.into_iter().map(|past| forecast(past).unwrap_or(stand_in)).collect()
+    }
+
+    /// What is known of each item when `instance` is due, and the mean of the last known instance.
+    fn pasts(&self, instance: &Instance) -> (Vec<&[Observation]>, f64) {
+        let Some(&(series, at)) = self.places.get(instance.id()) else {
+            return (vec![&[]; instance.items.len()], 0.0);
+        };
+        let series = &self.series[series];
+        let known = series.ages.known(at, self.delay);
+        let past = |item: &std::sync::Arc<str>| {
+            let all =
+                series.items.get(item.trim_end_matches(REPEAT)).map_or(&[][..], Vec::as_slice);
+            &all[..all.partition_point(|own| (own.position as usize) < known)]
+        };
+        let stand_in = known.checked_sub(1).map_or(0.0, |last| series.means[last]);
+        (instance.items.iter().map(past).collect(), stand_in)
+    }
+}
