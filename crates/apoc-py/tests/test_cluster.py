@@ -99,6 +99,16 @@ def test_a_comparison_and_an_estimator_match_local_ones(client, config):
         assert (local == remote).all()
 
 
+def test_a_back_test_gives_the_local_decisions(client, config, cli, tmp_path):
+    plan = ["backtest.every=8", "backtest.search_every=2"]
+    cli("backtest", config, "--out", "local", *(f"--set={own}" for own in plan))
+    before = len(client.get_task_stream())
+    result = apoc.backtest(config, client=client, out=tmp_path / "run", set=plan)
+    assert result["refits"] == 4 and len(client.get_task_stream()) > before
+    for name in ["decisions.csv", "baselines.csv"]:
+        assert (tmp_path / "run" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+
+
 def test_the_command_is_interrupted_and_resumed_on_or_off_the_cluster(
     client, config, cli, tmp_path
 ):

@@ -130,6 +130,8 @@ def test_other_threads_run_during_a_search_and_ctrl_c_stops_it(config, tmp_path)
         if stage == "searching" and done > 5000:
             searching.set()
 
+    # A shell that runs the tests in the background has them ignore the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # This thread can send the signal only if the search leaves the GIL to it.
     threading.Thread(
         target=lambda: searching.wait(60) and os.kill(os.getpid(), signal.SIGINT), daemon=True

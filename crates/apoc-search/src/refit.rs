@@ -27,7 +27,8 @@ impl Course {
     /// `steps` are those for the training part of `study`.
     pub(crate) fn new(study: &Study, candidate: &Candidate, weight: f64, steps: usize) -> Self {
         let (budget, recipe) = (study.budget_of(candidate), &candidate.recipe);
-        let (length, work) = (steps as f64 / budget.steps(recipe) as f64, steps as f64 * budget.step_work(recipe));
+        let (length, work) =
+            (steps as f64 / budget.steps(recipe) as f64, steps as f64 * budget.step_work(recipe));
         Self { candidate: Candidate { share: None, ..candidate.clone() }, weight, length, work }
     }
 }
@@ -62,7 +63,13 @@ pub fn refit(
         let twins = model.courses[..at].iter().filter(|own| own.candidate == *candidate).count();
         let seed = Stream::Final.seed(seed, twins);
         let learning_rate = candidate.learning_rate / share.sqrt();
-        study.trial(&Candidate { learning_rate, ..candidate.clone() }, seed, share * length * study.refit_growth()).on(None)
+        study
+            .trial(
+                &Candidate { learning_rate, ..candidate.clone() },
+                seed,
+                share * length * study.refit_growth(),
+            )
+            .on(None)
     };
     // A predictor that two models share is trained once.
     let (mut trials, mut places) = (Vec::<Trial>::new(), Vec::new());

@@ -5,6 +5,7 @@ mod awkward;
 mod bad_input;
 mod cases;
 mod compare;
+mod evidence;
 mod formats;
 mod honesty;
 mod init;

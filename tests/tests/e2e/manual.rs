@@ -34,6 +34,48 @@ fn the_tutorial_reaches_decisions_in_three_commands() {
     assert_eq!(follow(&text)[0].len(), 4);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_daily_job_decides_appends_evaluates_and_retrains() {
+    let here = Scratch::default();
+    copy(&root().join("examples"), &here.path("examples"));
+    let config = page("examples/charging/config.toml") + "[search]\neffort = 'quick'\n";
+    here.write("examples/charging/config.toml", config);
+    let text = page("docs/daily.md");
+    let blocks: Vec<&str> =
+        text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let [start, decide, append, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
+    let run = |script: &[&str]| {
+        let script = format!("apoc() {{ \"$0\" \"$@\"; }}\n{}", script.concat());
+        let mut shell = std::process::Command::new("sh");
+        let output = shell
+            .args(["-ec", &script])
+            .arg(end_to_end::apoc())
+            .current_dir(here.path(""))
+            .output();
+        let output = output.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    };
+    run(&[start, decide, append, evaluate, "test $status = 0"]);
+    let decided = String::from_utf8(here.read("site/decisions.csv")).unwrap();
+    assert_eq!(decided.lines().filter(|line| line.split(',').nth(3) == Some("1")).count(), 4);
+    let checked = String::from_utf8(here.read("site/check/objectives.csv")).unwrap();
+    assert!(checked.lines().skip(1).map(|line| &line[..10]).eq(["2025-05-01"]));
+
+    // Then come six days on which the usual hours are the dearest.
+    let settled = page("examples/charging/settled.csv");
+    let dear = |line: &str| {
+        let (rest, price) = line.rsplit_once(',').unwrap();
+        format!("{rest},{}\n", 500.0 - 4.0 * price.parse::<f64>().unwrap())
+    };
+    let day: String = settled.lines().skip(1).map(dear).collect();
+    let days: String = (2..8).map(|own| day.replace("05-01", &format!("05-0{own}"))).collect();
+    here.write("site/settled.csv", format!("header\n{days}"));
+    let before = here.read("site/model/model.safetensors");
+    run(&["cd site\n", append, evaluate, "test $status = 3\n", retrain]);
+    assert!(here.read("site/model/model.safetensors") != before);
+}
+
 #[test]
 fn the_examples_give_feasible_decisions() {
     let chosen = follow(&page("examples/README.md"));

@@ -86,3 +86,31 @@ fn a_battery_on_six_years_of_prices_earns_what_highs_finds() {
     let total: f64 = days.iter().map(|day| number(day, "/objective")).sum();
     assert!(days.len() == 2184 && (total - 173_724.423).abs() < 0.01, "{total}");
 }
+
+#[test]
+#[ignore = "needs the real data"]
+fn four_in_five_of_the_published_files_targets_lie_in_their_intervals() {
+    // The forecaster does not depend on the model that decides.
+    let small = "--set model.kind=linear --set train.epochs=1 --set train.models=1";
+    let walk = "--set search.rounds=1 --set search.samples=1 --set explain.importance=false";
+    for source in ["pjm", "nord-pool", "carbon", "bikes", "traffic"] {
+        let here = fetched(source);
+        let args = format!("backtest configs/{source}.toml --explain {small} {walk}");
+        let coverage = number(&here.json(&args), "/coverage");
+        assert!((0.7..=0.9).contains(&coverage), "{source}: {coverage}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_test_days_of_two_markets_get_no_warning() {
+    for (source, file) in [("pjm", "PJM.csv"), ("nord-pool", "NP.csv")] {
+        let here = fetched(source);
+        let small = "--set model.kind=linear --set train.epochs=1";
+        here.ok(&format!("train configs/{source}.toml --out run {small}"));
+        let text = String::from_utf8(here.read(&format!("datasets/{file}"))).unwrap();
+        let lines: Vec<&str> = text.lines().collect();
+        here.write("new.csv", [&lines[..1], &lines[lines.len() - 450 * 24..]].concat().join("\n"));
+        here.ok(&format!("decide run new.csv --history datasets/{file} --strict"));
+    }
+}

@@ -19,7 +19,7 @@ fn start(scratch: &Scratch, args: &str, trials: usize) -> (Child, Lines<BufReade
     (child, log)
 }
 
-fn kill_after(scratch: &Scratch, args: &str, trials: usize, pause: f64) {
+pub fn kill_after(scratch: &Scratch, args: &str, trials: usize, pause: f64) {
     let (mut child, _log) = start(scratch, args, trials);
     std::thread::sleep(Duration::from_secs_f64(pause));
     child.kill().unwrap();

@@ -8,7 +8,7 @@ from types import ModuleType
 
 from ._native import __version__
 from .estimator import Estimator
-from .jobs import compare, search, train
+from .jobs import backtest, compare, search, train
 from .problems import (
     Custom,
     Knapsack,
@@ -21,6 +21,7 @@ from .problems import (
     Storage,
     TopK,
 )
+from .saved import decide, evaluate
 
 __all__ = [
     "Custom",
@@ -35,7 +36,10 @@ __all__ = [
     "Storage",
     "TopK",
     "__version__",
+    "backtest",
     "compare",
+    "decide",
+    "evaluate",
     "search",
     "train",
 ]

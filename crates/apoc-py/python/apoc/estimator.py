@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _labels, _native, _tables, jobs
+from . import _labels, _native, _tables, jobs, saved
 from ._arguments import Array, FilePath, to_json
 from ._parameters import Parameters, not_fitted
 from .problems import Custom, LinearProgram, Problem
@@ -133,22 +133,34 @@ class Estimator(Parameters):
         """The decisions, in the shape of `y`: 1 for a chosen item, or a variable's value."""
         return self._rows(X, "decision")
 
-    def decisions(self, X: Any, *, partial: bool = False) -> Any:
+    def decisions(
+        self,
+        X: Any,
+        *,
+        partial: bool = False,
+        explain: bool = False,
+        strict: bool = False,
+        history: Any = None,
+    ) -> Any:
         """What `apoc decide` prints: `instance`, `item`, `prediction` and `decision`.
 
         They are a frame like `X`, or for arrays a dict of lists. With `partial`, an instance that
-        has no decision is left out with a warning, where otherwise it is an error.
+        has no decision is left out with a warning, where otherwise it is an error. The other
+        arguments are the command's flags, and `history` may be a frame.
         """
-        rows = self._decided(self._table(X, None)[0], partial)
-        keys = ("instance", "item", "prediction", "decision")
-        return _tables.to_frame({key: [row[key] for row in rows] for key in keys}, X)
+        flags = {"partial": bool(partial), "explain": bool(explain), "strict": bool(strict)}
+        rows = self._decided(self._table(X, None)[0], history, **flags)
+        return _tables.to_frame(saved.as_columns(rows, bool(explain)), X)
+
+    def evaluate(
+        self, X: Any, y: Any = None, *, forecast: str | None = None, unseen: bool = False
+    ) -> dict[str, Any]:
+        """What `apoc evaluate --json` prints: what its decisions earned or cost, and baselines."""
+        return self._evaluated(X, y, forecast=forecast, unseen=bool(unseen))
 
     def regret(self, X: Any, y: Any = None) -> float:
         """The mean regret of its decisions, in the target's units."""
-        table, from_arrays = self._table(X, y)
-        if from_arrays and y is None:
-            raise ValueError("`y` is missing; give the true values as (instances, items)")
-        regret = json.loads(self._model().evaluate(table, self._solver()))["test"]
+        regret = self._evaluated(X, y, regret_only=True)["test"]
         if regret["unproven"]:
             message = "this regret includes %d decisions that rest on a failed or unproven solve"
             logging.getLogger("apoc").warning(message, regret["unproven"])
@@ -160,11 +172,19 @@ class Estimator(Parameters):
 
     def _rows(self, X: Any, key: str) -> Array:
         table, from_arrays = self._table(X, None)
-        values = np.array([row[key] for row in self._decided(table, False)], dtype=np.float64)
+        values = np.array([row[key] for row in self._decided(table, None)], dtype=np.float64)
         return values.reshape(len(X), -1) if from_arrays else values
 
-    def _decided(self, table: _tables.Table, partial: bool) -> list[dict[str, Any]]:
-        return list(json.loads(self._model().decide(table, self._solver(), partial))["rows"])
+    def _decided(self, table: _tables.Table, history: Any, **flags: bool) -> list[dict[str, Any]]:
+        past = None if history is None else saved.as_rows(history)
+        decided = self._model().decide(table, past, self._solver(), to_json(flags))
+        return list(json.loads(decided)["rows"])
+
+    def _evaluated(self, X: Any, y: Any, **flags: Any) -> dict[str, Any]:
+        table, from_arrays = self._table(X, y)
+        if from_arrays and y is None:
+            raise ValueError("`y` is missing; give the true values as (instances, items)")
+        return dict(json.loads(self._model().evaluate(table, self._solver(), to_json(flags))))
 
     def _table(self, X: Any, y: Any) -> tuple[_tables.Table, bool]:
         """A table like the training table, and whether that came from arrays."""

@@ -1,6 +1,8 @@
 """The command line's `decide` and `evaluate`, for a saved model."""
 
 import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from . import _native, _tables
@@ -56,5 +58,15 @@ def as_rows(rows: Any) -> FilePath | _tables.Table:
     if _tables.is_frame(rows):
         return _tables.from_frame(rows, None, "")
     if isinstance(rows, str) or hasattr(rows, "__fspath__"):
-        return rows
+        return Path(rows)
     raise TypeError(f"the rows are a {type(rows).__name__}; give a path or a data frame")
+
+
+def as_columns(rows: Sequence[Mapping[str, Any]], explain: bool) -> dict[str, list[Any]]:
+    """The columns of `apoc decide`'s CSV, from the rows of its JSON."""
+    keys = ["instance", "item", "prediction", "decision"] + explain * ["forecast", "low", "high"]
+    columns = {key: [row.get(key) for row in rows] for key in keys}
+    for rank in range(3 if explain else 0):
+        reasons = (row.get("reasons", [])[rank:] for row in rows)
+        columns[f"reason_{rank + 1}"] = [own[0]["column"] if own else None for own in reasons]
+    return columns

@@ -54,6 +54,7 @@ impl Player<'_> {
         let Scenario { instance, truth, .. } = scenario;
         let (mut costs, mut decision) = (truth.sense().costs(values), Decision::new());
         instance.tie_break().apply(&mut costs);
+        let costs = truth.floored(&costs);
         let mut played = Played { regret: Regret::default(), amounts: vec![0.0; costs.len()] };
         for task in truth.tasks() {
             if self.stop.load(Ordering::Relaxed) {

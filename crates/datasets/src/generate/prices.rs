@@ -83,7 +83,11 @@ impl Prices {
                     "{day},{hour},{gas:.2},{temperature:.1},{load:.2},{wind:.2},{solar:.2},{price:.2}"
                 )?;
                 if self.has_forecast {
-                    write!(out, ",{:.2}", expected + self.swing * LINEAR_SLOPE * (load - wind - solar - 24.0))?;
+                    write!(
+                        out,
+                        ",{:.2}",
+                        expected + self.swing * LINEAR_SLOPE * (load - wind - solar - 24.0)
+                    )?;
                 }
                 writeln!(out)?;
             }

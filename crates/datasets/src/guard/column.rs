@@ -102,8 +102,8 @@ impl ColumnProfile {
     /// What is wrong with the values that the instance has.
     pub(super) fn fault(&self, glance: &Glance) -> Option<Fault> {
         let is_zero = |own: &Ranges| !own.may_be_zero && glance.size == 0.0;
-        let is_constant = self.varies && glance.count > 1 && glance.only_value().is_some();
-        if is_constant || self.ranges.as_ref().is_some_and(is_zero) {
+        let is_constant = self.varies && glance.only_value().is_some();
+        if glance.count > 1 && (is_constant || self.ranges.as_ref().is_some_and(is_zero)) {
             let what = match self.ranges {
                 Some(_) => format!("is {} in every row", glance.range[0]),
                 None => "is the same in every row".into(),

@@ -50,11 +50,17 @@ fn nothing_overflows_a_phone_and_names_stay_text() {
     for (scratch, command) in [
         (odd_names(), "search odd.toml".into()),
         (odd_names(), format!("compare odd.toml {methods}")),
+        (odd_names(), "backtest odd.toml --set data.forecasts=['<script>hint']".into()),
+        (shop(200, 24, BATTERY), "backtest shop.toml --set data.forecasts=[hint]".into()),
+        (odd_names(), "evaluate model odd&amp;.csv".into()),
         (small_shop(), format!("search shop.toml {paper}")),
         (roads(), "train roads.toml".into()),
         (shop(20, 96, BATTERY), "train shop.toml".into()),
         (shop(20, 24, MACHINE), "train shop.toml".into()),
     ] {
+        if command.starts_with("evaluate") {
+            scratch.ok("train odd.toml --out model");
+        }
         scratch.ok(&format!("{command} --out run"));
         let views = inspect(&scratch);
         assert_eq!(views.len(), 3);

@@ -158,7 +158,8 @@ impl Walker<'_> {
         let (count, every) = (self.windows.count(), self.windows.search_every);
         let mut outlook = self.job.search_outlook(self.config, &first, &self.active.study)?;
         let searches = count.div_ceil(every) as f64;
-        let most = if self.config.backtest.full_refits { f64::INFINITY } else { REFIT_WORK.1 * searches };
+        let most =
+            if self.config.backtest.full_refits { f64::INFINITY } else { REFIT_WORK.1 * searches };
         let times = searches + most.min(REFIT_WORK.0 * (count as f64 - searches));
         (outlook.solves, outlook.seconds) = (times * outlook.solves, times * outlook.seconds);
         self.job.observer.expect(&outlook);
@@ -187,11 +188,15 @@ impl Walker<'_> {
         let (started, study) = (Instant::now(), self.active.in_window(study, number));
         let rule =
             self.player(data).choose_rule(&data.splits, self.config.search.time_limit.is_some())?;
-        let mut choice =
-            Choice { fitted: self.job.find_beside_l2(self.config, data, &study, started)?, rule, share: 1.0 };
+        let mut choice = Choice {
+            fitted: self.job.find_beside_l2(self.config, data, &study, started)?,
+            rule,
+            share: 1.0,
+        };
         let refits = self.windows.search_every.min(self.windows.count() - number) - 1;
         if refits > 0 && !self.config.backtest.full_refits {
-            choice.share = apoc_search::refit_share(&choice.trained(), choice.fitted.records.len(), refits);
+            choice.share =
+                apoc_search::refit_share(&choice.trained(), choice.fitted.records.len(), refits);
         }
         let models: Vec<Model> =
             choice.trained().into_iter().map(|own| own.model.clone()).collect();

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::comparison::{Row, forest};
+use super::forest::{Row, forest};
 use super::verdict::class;
 use super::words::{count, interval, name, number};
 use super::{head, tile};

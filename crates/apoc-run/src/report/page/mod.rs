@@ -7,6 +7,7 @@ mod course;
 mod evaluation;
 mod evidence;
 mod example;
+mod forest;
 mod loss;
 mod progress;
 mod regrets;

@@ -1,0 +1,69 @@
+import io
+import json
+
+import apoc
+import pandas as pd
+import polars as pl
+import pytest
+from conftest import QUICK
+
+DATA = {"instance": "day", "item": "slot", "target": "price"}
+
+
+def test_a_back_test_of_a_frame_matches_the_command(config, frame, cli):
+    printed = json.loads(cli("backtest", config, "--explain", "--json"))
+    result = apoc.backtest(config, explain=True, table=frame)
+    assert [own["name"] for own in result["methods"]] == ["apoc", "l2", "rule"]
+    assert result["coverage"] == printed["coverage"]
+    for ours, theirs in zip(result["methods"], printed["methods"], strict=True):
+        assert ours["objective"] == pytest.approx(theirs["objective"])
+
+
+def test_a_saved_model_decides_and_is_evaluated_as_by_the_command(config, frame, cli, tmp_path):
+    apoc.train(config, out=tmp_path / "run")
+    run, table = tmp_path / "run", tmp_path / "history.csv"
+    printed = json.loads(cli("decide", run, table, "--explain", "--json"))
+    assert apoc.decide(run, table, explain=True) == printed
+    assert apoc.decide(run, frame)["rows"][7]["decision"] == printed["rows"][7]["decision"]
+    printed = json.loads(cli("evaluate", run, table, "--unseen", "--json"))
+    assert apoc.evaluate(run, str(table), unseen=True) == printed
+    assert apoc.evaluate(run, frame, out=tmp_path / "check")["learned"] == 48
+    assert (tmp_path / "check/report.html").exists()
+    with pytest.raises(TypeError, match="a path or a data frame"):
+        apoc.decide(run, [1, 2])
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_an_estimator_explains_as_the_command_does(library, frame, cli, tmp_path):
+    model = apoc.Estimator(apoc.TopK(2, "min"), data=DATA, loss="l2", **QUICK).fit(frame)
+    model.save(tmp_path / "model.safetensors")
+    frame.tail(6).to_csv(tmp_path / "new.csv", index=False)
+    ours = model.decisions(library.read_csv(tmp_path / "new.csv"), explain=True)
+    theirs = pd.read_csv(io.BytesIO(cli("decide", "model.safetensors", "new.csv", "--explain")))
+    assert list(ours.columns) == list(theirs.columns)
+    assert list(ours["high"]) == pytest.approx(list(theirs.high))
+    assert list(ours["reason_1"]) == list(theirs.reason_1) and "wind" in set(theirs.reason_1)
+
+
+def test_guards_are_logged_listed_or_raised(frame, caplog, tmp_path):
+    model = apoc.Estimator(apoc.TopK(2, "min"), data=DATA, loss="l2", **QUICK).fit(frame)
+    healthy = frame.tail(6).assign(day=60)
+    model.decisions(healthy, strict=True)
+    assert not caplog.records
+    model.decisions(healthy.assign(wind=0.0))
+    assert "`wind` is 0 in every row" in caplog.text
+    with pytest.raises(ValueError, match="constant-column"):
+        model.decisions(healthy.assign(wind=0.0), strict=True)
+    model.save(tmp_path / "model.safetensors")
+    [warning] = apoc.decide(tmp_path / "model.safetensors", healthy.assign(wind=0.0))["warnings"]
+    assert (warning["code"], warning["column"]) == ("constant-column", "wind")
+
+
+def test_history_may_be_a_frame_and_an_estimator_knows_what_it_learned_from(frame):
+    data = {**DATA, "history": True, "delay": 1}
+    past, later = frame[frame.day < 45], frame[frame.day == 45].drop(columns="price")
+    model = apoc.Estimator(apoc.TopK(2, "min"), data=data, loss="l2", **QUICK).fit(past)
+    apart = model.decisions(later, history=past, strict=True)
+    assert apart.equals(model.decisions(pd.concat([past, later])))
+    result = model.evaluate(frame, unseen=True)
+    assert result["decisions"] == 15 and result["evidence"]["against"] == "rule"

@@ -1,0 +1,66 @@
+//! `apoc evaluate`.
+
+use end_to_end::{Scratch, number};
+
+use super::{PRICE, codes, hours, hours_with, market, method, rows};
+
+/// A model that learned from days 0 to 119, and was tested on the 30 after them.
+fn searched() -> Scratch {
+    let scratch = market(150);
+    scratch.ok("search config.toml --out run");
+    scratch
+}
+
+#[test]
+fn rows_that_the_model_learned_from_are_counted_and_show_no_gain() {
+    let scratch = searched();
+    let all = scratch.json("evaluate run hours.csv");
+    assert!(all["learned"] == 120 && codes(&all) == ["learned-rows"], "{all}");
+    assert_eq!(method(&all["evidence"], "vendor")["verdict"], "learned");
+
+    let unseen = scratch.json("evaluate run hours.csv --unseen");
+    assert!(unseen["learned"] == 0 && codes(&unseen).is_empty(), "{unseen}");
+    let tested = scratch.json("search config.toml --out run --resume");
+    for name in ["apoc", "rule", "vendor"] {
+        let [now, then] = [&unseen, &tested].map(|own| method(&own["evidence"], name));
+        assert!((number(now, "/total") - number(then, "/total")).abs() < 1e-6, "{name}");
+    }
+    scratch.write("old.csv", hours(0..50));
+    scratch.refuses("evaluate run old.csv --unseen", &["old.csv", "learned from every instance"]);
+}
+
+#[test]
+fn regret_that_has_left_its_tested_range_exits_with_3() {
+    let scratch = searched();
+    scratch.write("new.csv", hours(150..180));
+    let text = scratch.ok("evaluate run new.csv --check");
+    assert!(text.replace('\n', " ").contains("within the range"), "{text}");
+
+    let invert = |row: &mut super::Hour| row.cells[PRICE] = 140.0 - row.cells[PRICE];
+    scratch.write("new.csv", hours_with(150..180, invert));
+    for (model, part) in [("run", "test"), ("moved.safetensors", "validation")] {
+        scratch.write("moved.safetensors", scratch.read("run/model.safetensors"));
+        let result = scratch.json(&format!("evaluate {model} new.csv"));
+        assert!(codes(&result) == ["high-regret"] && result["recent"]["part"] == part, "{result}");
+        let output = scratch.run(&format!("evaluate {model} new.csv --check"));
+        assert!(output.status.code() == Some(3) && !output.stdout.is_empty());
+    }
+}
+
+#[test]
+fn it_saves_a_line_per_decision_and_a_report_but_never_over_a_run() {
+    let scratch = searched();
+    let result = scratch.json("evaluate run hours.csv --unseen --out check");
+    let days = rows(scratch.read("check/objectives.csv"));
+    let regret =
+        |day: &Vec<String>| day[2].parse::<f64>().unwrap() - day[1].parse::<f64>().unwrap();
+    assert_eq!(days.len(), 30);
+    assert!((days.iter().map(regret).sum::<f64>() - number(&result, "/test/total")).abs() < 1e-6);
+    let page = scratch.read("check/report.html");
+    scratch.ok("report check");
+    assert!(scratch.read("check/report.html") == page);
+
+    scratch.refuses("evaluate run hours.csv --out check", &["--force"]);
+    scratch.ok("evaluate run hours.csv --out check --force");
+    scratch.refuses("evaluate run hours.csv --out run --force", &["another job"]);
+}

@@ -1,0 +1,118 @@
+//! The warnings of `decide`.
+
+use std::fmt::Write;
+
+use end_to_end::{Scratch, uniform};
+
+use super::{Hour, LOAD, PRICE, WIND, codes, hours, hours_with, market};
+
+fn trained(settings: &str) -> Scratch {
+    let scratch = market(100);
+    scratch.ok(&format!("train config.toml --all --out run --set loss.kind=l2 {settings}"));
+    scratch
+}
+
+/// `decide` gives this one warning for `table`, with these `words`, and `--strict` refuses with it.
+fn warns(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&str]) {
+    scratch.write("new.csv", table);
+    let args = format!("decide run new.csv {flags}");
+    assert_eq!(codes(&scratch.json(&args)), [code], "{words:?}");
+    let (decisions, told) = scratch.told(&args);
+    assert!(decisions.lines().count() > 1 && told.contains("warning: "), "{told}");
+    scratch.refuses(&format!("{args} --strict"), &[&[code], words].concat());
+}
+
+#[test]
+fn healthy_days_get_no_warning() {
+    let scratch = trained("");
+    scratch.write("new.csv", hours(100..145));
+    let (decisions, told) = scratch.told("decide run new.csv --strict");
+    assert!(decisions.lines().count() == 1 + 45 * 24 && !told.contains("warning"), "{told}");
+}
+
+#[test]
+fn a_column_that_did_not_arrive_or_is_in_other_units_is_named() {
+    let scratch = trained("");
+    let cases: [(fn(&mut Hour), _, _); 7] = [
+        (|row| row.cells[WIND] = 0.0, "constant-column", "`wind` is 0 in every row"),
+        (|row| row.cells[LOAD] = 4000.0, "constant-column", "`load` is 4000 in every row"),
+        (|row| row.cells[WIND] = f64::NAN, "empty-column", "`wind`"),
+        (|row| row.cells[LOAD] /= 1000.0, "other-units", "`load`"),
+        (|row| row.cells[LOAD] *= 1000.0, "other-units", "`load`"),
+        (|row| row.cells[WIND] *= -1.0, "out-of-range", "`wind`"),
+        (|row| row.cells[WIND] *= [1.0, f64::NAN][row.hour % 2], "missing-values", "`wind`"),
+    ];
+    for (spoil, code, words) in cases {
+        warns(&scratch, "", hours_with(100..101, spoil), code, &["new.csv", words]);
+    }
+}
+
+#[test]
+fn one_bad_day_among_good_ones_is_named() {
+    let table = hours_with(100..110, |row| row.cells[WIND] *= f64::from(u8::from(row.day != 104)));
+    warns(&trained(""), "", table, "constant-column", &["2021-04-15"]);
+}
+
+#[test]
+fn a_day_with_other_slots_is_named() {
+    let (scratch, day) = (trained(""), hours(100..101));
+    let lines = |keep: &dyn Fn(usize) -> bool| -> String {
+        day.split_inclusive('\n').enumerate().filter(|own| keep(own.0)).map(|own| own.1).collect()
+    };
+    warns(&scratch, "", lines(&|at| at < 20), "missing-slots", &["2021-04-11"]);
+    warns(&scratch, "", lines(&|at| at != 9), "missing-slots", &["2021-04-11"]);
+    let halves = lines(&|at| at > 0).replace(":00,", ":30,");
+    warns(&scratch, "", day.clone() + &halves, "changed-step", &[]);
+}
+
+#[test]
+fn a_model_that_is_much_older_than_its_rows_says_so() {
+    warns(&trained(""), "", hours(300..301), "old-model", &["2021-04-10", "train it again"]);
+}
+
+#[test]
+fn history_that_is_stale_short_or_in_other_units_is_named() {
+    let scratch = trained("--set data.history=true --set data.delay=1");
+    let due = || hours_with(100..101, |row| row.cells[PRICE] = f64::NAN);
+    scratch.write("new.csv", due());
+    scratch.ok("decide run new.csv --history hours.csv --strict");
+    for (past, code) in [
+        (hours(0..95), "stale-history"),
+        (hours(97..100), "short-history"),
+        (hours_with(0..100, |row| row.cells[PRICE] /= 1000.0), "other-units"),
+    ] {
+        scratch.write("past.csv", past);
+        warns(&scratch, "--history past.csv", due(), code, &[]);
+    }
+}
+
+/// A week's products, each of one `kind`.
+fn shelf(weeks: std::ops::Range<usize>, products: std::ops::Range<usize>, kind: &str) -> String {
+    let mut table = String::from("week,product,kind,hint,sales\n");
+    for (week, product) in weeks.flat_map(|week| products.clone().map(move |own| (week, own))) {
+        let (hint, size) = (uniform(100 * week + product + 1), product % 3);
+        writeln!(
+            table,
+            "{week},p{product},{kind}{size},{hint:.3},{:.3}",
+            hint * hint + size as f64
+        )
+        .unwrap();
+    }
+    table
+}
+
+#[test]
+fn new_items_new_categories_and_another_number_of_items_are_named() {
+    let scratch = Scratch::default();
+    scratch.write("shelf.csv", shelf(0..60, 0..12, "size"));
+    let config = "[data]\npath = 'shelf.csv'\ninstance = 'week'\nitem = 'product'\n\
+                  target = 'sales'\n[problem]\nkind = 'top-k'\nk = 3\nsense = 'max'";
+    scratch.write("config.toml", config);
+    scratch.ok("train config.toml --all --out run --set model.kind=linear --set train.epochs=2");
+    scratch.write("new.csv", shelf(60..61, 1..13, "size"));
+    scratch.ok("decide run new.csv --strict");
+    warns(&scratch, "", shelf(60..61, 6..18, "size"), "new-items", &["50%"]);
+    warns(&scratch, "", shelf(60..61, 0..12, "class"), "new-categories", &["`kind`"]);
+    warns(&scratch, "", shelf(60..61, 0..8, "size"), "missing-slots", &["8 rows", "12"]);
+    warns(&scratch, "", shelf(60..61, 0..14, "size"), "extra-slots", &["14 rows", "12"]);
+}
