@@ -44,8 +44,9 @@ fn unproven_decisions_are_counted_beside_each_regret() {
 #[cfg(unix)]
 #[test]
 fn a_solvers_error_stops_the_run_at_once() {
-    // While the pool grows, in a trial that is scored, and in one that learns from the solver.
-    for (at, pool) in [(100, 4), (320, 4), (100, 0)] {
+    // While the rule is chosen, while the pool grows, in a trial that is scored, and in one that
+    // learns from the solver.
+    for (at, pool) in [(100, 4), (300, 4), (490, 4), (300, 0)] {
         let scratch = with_solver(&format!(r#"[ $n = {at} ] && rest='"error":"no licence"'"#));
         let output =
             scratch.run(&format!("search config.toml --threads 1 --set train.pool={pool}"));
@@ -58,7 +59,7 @@ fn a_solvers_error_stops_the_run_at_once() {
 #[cfg(unix)]
 #[test]
 fn a_resumed_run_does_not_solve_for_its_pool_again() {
-    let scratch = with_solver(r#"[ "$(wc -l < asked)" = 320 ] && rest='"error":"no licence"'"#);
+    let scratch = with_solver(r#"[ "$(wc -l < asked)" = 490 ] && rest='"error":"no licence"'"#);
     let search = "search config.toml --threads 1 --out run --resume";
     assert!(!scratch.run(search).status.success());
     scratch.ok(search);
@@ -66,7 +67,7 @@ fn a_resumed_run_does_not_solve_for_its_pool_again() {
     scratch.ok("search config.toml --threads 1 --out whole");
     let whole = scratch.read("asked").len() - both;
     // The pool was four solves for each of 48 instances.
-    assert!(both - 320 <= whole - 4 * 48, "{both} against {whole}");
+    assert!(both - 490 <= whole - 4 * 48, "{both} against {whole}");
     assert!(scratch.read("run/model.safetensors") == scratch.read("whole/model.safetensors"));
 }
 

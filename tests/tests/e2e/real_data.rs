@@ -92,7 +92,7 @@ fn a_battery_on_six_years_of_prices_earns_what_highs_finds() {
 fn four_in_five_of_the_published_files_targets_lie_in_their_intervals() {
     // The forecaster does not depend on the model that decides.
     let small = "--set model.kind=linear --set train.epochs=1 --set train.models=1";
-    let walk = "--set search.rounds=1 --set search.samples=1 --set explain.importance=false";
+    let walk = "--set search.rounds=1 --set search.samples=2 --set explain.importance=false";
     for source in ["pjm", "nord-pool", "carbon", "bikes", "traffic"] {
         let here = fetched(source);
         let args = format!("backtest configs/{source}.toml --explain {small} {walk}");

@@ -54,7 +54,10 @@ fn every_saved_form_trains_the_clean_files_model() {
     ];
     for (index, form) in forms.iter().enumerate() {
         here.write("prices.csv", form);
-        assert_eq!(here.json(&format!("{TRAIN} --force")), expected, "form {index}");
+        let mut result = here.json(&format!("{TRAIN} --force"));
+        // The columns are named as each file spells them.
+        result["importance"] = result["importance"].to_string().to_lowercase().parse().unwrap();
+        assert_eq!(result, expected, "form {index}");
         assert_eq!(here.ok("decide run new.csv"), decisions, "form {index}");
     }
     let piped =
@@ -166,7 +169,8 @@ fn a_leak_is_warned_of_and_a_forecast_is_scored() {
     let poor = here.json("evaluate run prices.csv --forecast wind");
     let gap = number(&poor, "/forecast/test/mean") - number(&poor, "/test/mean");
     assert!(gap > 0.0 && (number(&poor, "/forecast/saving/mean") - gap).abs() < 1e-9);
-    assert!(here.ok("evaluate run prices.csv --forecast wind").contains("The model saves"));
+    let text = here.ok("evaluate run prices.csv --forecast wind");
+    assert_eq!(text.lines().filter(|line| line.starts_with("wind ")).count(), 2, "{text}");
     here.refuses("evaluate run prices.csv --forecast guess", &["no column \"guess\""]);
 }
 

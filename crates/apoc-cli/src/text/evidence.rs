@@ -53,7 +53,7 @@ pub(super) fn money(
     let hindsight = row("hindsight".into(), evidence.hindsight, Default::default());
     let each = format!("{} per decision", evidence.verb());
     writeln!(out)?;
-    let header = ["decided by", &each, "in total", "the model's saving", "95% interval"];
+    let header = ["decided by", &each, "in total", "the model's gain", "95% interval"];
     table(out, &header, evidence.methods.iter().map(method).chain([hindsight]).collect())?;
     match span.filter(|own| own.instances > 1) {
         Some(Span { instances, first, last, .. }) => {

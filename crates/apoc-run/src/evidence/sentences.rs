@@ -96,7 +96,7 @@ impl Evidence {
                     format!("It was clearly ahead of {title}, by {size} per decision.")
                 }
                 Verdict::Loss => format!("It was clearly behind {title}, by {size} per decision."),
-                Verdict::Unclear => format!("It cannot be told from {title}."),
+                Verdict::Unclear => format!("It was not significantly different from {title}."),
                 Verdict::PoorBaseline => {
                     format!("Its lead over {title} does not count, as that {}.", self.fault(own))
                 }

@@ -11,7 +11,7 @@ use crate::Result;
 
 const REASONS: usize = 3;
 /// Each item is given the values of at most this many others.
-const DONORS: usize = 8;
+const DONORS: usize = 24;
 /// An effect below this share of the predictions' range is no reason.
 const LEAST: f64 = 0.005;
 

@@ -180,7 +180,7 @@ fn its_report_has_the_course_and_can_be_written_again() {
     assert!(text.starts_with("On 91 past decisions, this model saved "), "{text}");
     let page = String::from_utf8(scratch.read("run/report.html")).unwrap();
     let parts =
-        ["What the decisions cost", "Running total", "2021-04", "Regret per", "How the back"];
+        ["What the decisions cost", "Running total", "Each month", "Regret per", "How the back"];
     assert!(parts.map(|part| page.find(part).expect(part)).is_sorted());
     std::fs::remove_file(scratch.path("hours.csv")).unwrap();
     scratch.ok("report run");

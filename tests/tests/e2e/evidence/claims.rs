@@ -10,7 +10,7 @@ use super::{PRICE, hours_with, market, method};
 fn a_gain_is_claimed_for_at_most_one_noise_table_in_twenty() {
     let (scratch, mut gains, mut judged) = (Scratch::with_prices(), 0, 0);
     let tiny = "--set model.hidden= --set model.kind=linear --set train.epochs=2 \
-                --set train.models=1 --set search.rounds=1 --set search.samples=1";
+                --set train.models=1 --set search.rounds=1 --set search.samples=2";
     for seed in 0..200 {
         let (days, mut table) = ([10, 25, 60, 100, 200][seed % 5], "day,slot,a,price\n".to_owned());
         for row in 0..6 * days {
@@ -44,7 +44,7 @@ fn a_handful_of_decisions_shows_no_gain_however_large_the_lead() {
 fn the_conclusion_is_drawn_against_the_users_best_alternative() {
     let scratch = market(0);
     let evidence = |vendor: fn(f64) -> f64| {
-        let table = hours_with(0..100, |row| row.cells[3] = vendor(row.cells[PRICE]));
+        let table = hours_with(0..300, |row| row.cells[3] = vendor(row.cells[PRICE]));
         scratch.write("hours.csv", table);
         scratch.json("search config.toml")["evidence"].take()
     };

@@ -82,9 +82,9 @@ fn the_past_is_named_by_its_column() {
 fn a_released_model_gets_reasons_and_no_forecast() {
     let scratch = market(0);
     copy(&root().join("tests/fixtures/v1"), &scratch.path("v1"));
-    let (text, notes) = scratch.told("decide v1/top-k v1/prices.csv --explain");
+    let (text, notes) = scratch.told("decide v1/top-k v1/top-k/rows.csv --explain");
     assert!(notes.contains("no forecaster"), "{notes}");
     assert!(rows(text).iter().all(|row| row[4].is_empty()));
-    let rows = scratch.json("decide v1/top-k v1/prices.csv --explain")["rows"].take();
+    let rows = scratch.json("decide v1/top-k v1/top-k/rows.csv --explain")["rows"].take();
     assert!(rows[0]["reasons"][0]["column"].is_string(), "{}", rows[0]);
 }

@@ -18,7 +18,7 @@ fn warns(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&st
     let args = format!("decide run new.csv {flags}");
     assert_eq!(codes(&scratch.json(&args)), [code], "{words:?}");
     let (decisions, told) = scratch.told(&args);
-    assert!(decisions.lines().count() > 1 && told.contains("warning: "), "{told}");
+    assert!(decisions.lines().count() > 1 && told.contains("WARN"), "{told}");
     scratch.refuses(&format!("{args} --strict"), &[&[code], words].concat());
 }
 
@@ -27,7 +27,7 @@ fn healthy_days_get_no_warning() {
     let scratch = trained("");
     scratch.write("new.csv", hours(100..145));
     let (decisions, told) = scratch.told("decide run new.csv --strict");
-    assert!(decisions.lines().count() == 1 + 45 * 24 && !told.contains("warning"), "{told}");
+    assert!(decisions.lines().count() == 1 + 45 * 24 && !told.contains("WARN"), "{told}");
 }
 
 #[test]

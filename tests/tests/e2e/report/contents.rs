@@ -42,10 +42,25 @@ fn assert_states(sentence: &str, saving: &Value) {
 #[test]
 fn a_search_reports_its_saving_and_the_decisions_that_decide_makes() {
     let scratch = small_shop();
+    let longer = scratch.json("search shop.toml --out longer --set data.split=[16,4,20]");
+    let (evidence, sentence) =
+        (&longer["evidence"], opening(&text(&scratch, "longer/report.html")));
+    let mut methods = evidence["methods"].as_array().unwrap().iter();
+    assert_states(
+        &sentence,
+        &methods.find(|own| own["name"] == evidence["against"]).unwrap()["saving"],
+    );
+
     let result = scratch.json("search shop.toml --out run");
     let page = text(&scratch, result["report"].as_str().unwrap());
-    assert_states(&opening(&page), &result["baseline"]["saving"]);
-    let sections = ["Search progress", "The loss found", "Regret per instance", "One decision"];
+    assert!(opening(&page).starts_with("No gain was shown: 8 test decisions cannot tell"));
+    let sections = [
+        "decisions cost",
+        "One decision",
+        "Regret per instance",
+        "The loss found",
+        "Search progress",
+    ];
     assert!(sections.map(|title| page.find(title).unwrap()).is_sorted());
 
     let decided = scratch.ok("decide run shop.csv");
@@ -80,9 +95,15 @@ fn a_search_reports_its_saving_and_the_decisions_that_decide_makes() {
 #[test]
 fn a_run_says_when_it_has_no_baseline_or_no_test_data() {
     let scratch = small_shop();
+    // No item comes twice, so there is no rule.
+    let table = text(&scratch, "shop.csv");
+    let own_names =
+        |line: &str| line.replacen(",i", &format!(",{}i", &line[..line.find(',').unwrap()]), 1);
+    let rows: Vec<String> = table.lines().skip(1).map(own_names).collect();
+    scratch.write("shop.csv", format!("day,item,hint,size,price\n{}", rows.join("\n")));
     scratch.ok("train shop.toml --out plain");
     let sentence = opening(&text(&scratch, "plain/report.html"));
-    assert!(sentence.contains("8 test decisions") && sentence.contains("no l2 baseline"));
+    assert!(sentence.contains("8 test decisions") && sentence.contains("no baseline"));
     for command in ["train shop.toml --all", "search shop.toml --set data.split=[0.8,0.2,0]"] {
         scratch.ok(&format!("{command} --out untested --force"));
         let page = text(&scratch, "untested/report.html");
@@ -135,7 +156,7 @@ fn a_trip_keeps_its_name_and_its_order_after_a_split_by_trip() {
 
 #[test]
 fn a_comparison_reports_paired_savings_and_what_was_skipped() {
-    let scratch = shop(40, 6, "kind = 'knapsack'\nweight = 'size'\ncapacity = 4");
+    let scratch = shop(80, 6, "kind = 'knapsack'\nweight = 'size'\ncapacity = 4");
     let compare = |methods: &str| {
         let settings = format!("--set compare.methods={methods} --set compare.seeds=2");
         let result = scratch.json(&format!("compare shop.toml --out run --force {settings}"));
@@ -148,7 +169,7 @@ fn a_comparison_reports_paired_savings_and_what_was_skipped() {
     assert_states(&opening(&page), saving);
     assert!(page.contains("Paired differences") && page.contains("No result for neural-sort"));
     let table = text(&scratch, "run/regret.csv");
-    assert_close(rows(&table).iter().map(|row| row[2].parse::<f64>().unwrap() / 8.0).sum(), spo);
+    assert_close(rows(&table).iter().map(|row| row[2].parse::<f64>().unwrap() / 16.0).sum(), spo);
 
     assert!(opening(&compare(r#"["spo-plus"]"#).1).contains("no l2 baseline"));
     assert!(opening(&compare(r#"["l2"]"#).1).starts_with("No gain was shown"));
