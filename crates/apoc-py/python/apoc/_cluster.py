@@ -23,7 +23,9 @@ _LOADING = threading.Lock()
 class Data(WorkerPlugin):
     """A job's data. The scheduler gives a plugin once to each worker, even one that joins late."""
 
-    def __init__(self, config: _native.Config, tables: Tables, solver: Custom | None, is_backtest: bool) -> None:
+    def __init__(
+        self, config: _native.Config, tables: Tables, solver: Custom | None, is_backtest: bool
+    ) -> None:
         self.name, self.version = f"apoc-{uuid.uuid4().hex}", _native.__version__
         self.config, self.tables, self.solver = config.resolved(), tables, solver
         self.is_backtest = is_backtest
