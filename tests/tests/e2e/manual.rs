@@ -16,7 +16,7 @@ fn follow(text: &str) -> Vec<Vec<String>> {
     copy(&root().join("examples"), &here.path("examples"));
     let mut decisions = Vec::new();
     for args in text.lines().filter_map(|line| line.strip_prefix("apoc ")) {
-        let trains = args.starts_with("search") || args.starts_with("train");
+        let trains = ["search", "train", "backtest"].iter().any(|own| args.starts_with(own));
         let out = here.ok(&format!("{args} {}", if trains { SMALL } else { "" }));
         if args.starts_with("decide") {
             let chosen = out.lines().filter(|line| line.ends_with(",1"));
@@ -32,6 +32,12 @@ fn the_tutorial_reaches_decisions_in_three_commands() {
     let commands = text.lines().filter_map(|line| line.strip_prefix("apoc ")?.split(' ').next());
     assert!(commands.take(3).eq(["init", "search", "decide"]));
     assert_eq!(follow(&text)[0].len(), 4);
+}
+
+#[test]
+fn the_readme_and_the_back_test_page_run() {
+    assert_eq!(follow(&page("README.md")).len(), 1);
+    assert!(follow(&page("docs/backtest.md")).is_empty());
 }
 
 #[cfg(unix)]
