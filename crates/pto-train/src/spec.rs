@@ -70,6 +70,9 @@ impl PredictorSpec {
             }
             "mlp" => "a network",
             "linear" => "a linear model",
+            "trees" if self.shape.get("leaves").and_then(Value::as_u64) > Some(31) => {
+                "deep boosted trees"
+            }
             "trees" => "boosted trees",
             own::OWN => "your own network",
             other => other,

@@ -2,6 +2,7 @@
 
 use pto_train::Fit;
 
+use super::field;
 use crate::curves::Curves;
 use crate::runner::Runner;
 use crate::trial::Stream;
@@ -35,6 +36,10 @@ impl Contender {
         self.fits.iter().for_each(|fit| curves.add(fit));
         let checks = curves.best_check().filter(|_| budget.checks());
         let steps = budget.steps(&self.candidate.recipe);
+        // Trees have already stopped as late as their regret allows.
+        if field::is_trees(&self.candidate) && checks.is_some() {
+            return self.fits.iter().map(|fit| fit.best_step).sum::<usize>() / self.fits.len();
+        }
         checks.map_or(steps, |checks| steps.min(checks * budget.settings.check_every))
     }
 

@@ -7,6 +7,8 @@ use pto_train::PredictorSpec;
 use crate::{Candidate, Effort, Study};
 
 const TREES: &str = "trees";
+/// Trees with more and smaller leaves, for tables with little noise.
+const DEEP: &str = "deep trees";
 const NETWORK: &str = "mlp";
 const LINEAR: &str = "linear";
 const DRAWS: usize = 4;
@@ -49,7 +51,12 @@ fn predictor(
     history: HistoryUse,
     study: &Study,
 ) -> PredictorSpec {
-    let mut spec = PredictorSpec::new(kind);
+    let mut spec = match kind {
+        DEEP => {
+            PredictorSpec::new(TREES).with("leaves", 63).with("leaf_items", 10).with("bins", 255)
+        }
+        _ => PredictorSpec::new(kind),
+    };
     let inputs = &mut spec.inputs;
     (inputs.context, inputs.ramps, inputs.items) = (Some(context), Some(ramps), Some(true));
     (inputs.per_item, inputs.history) = (Some(false), study.has_history().then_some(history));
@@ -68,6 +75,8 @@ pub(super) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Normal, NETWORK, true, false, All, Loss::Mixed, 0.002),
         (Normal, NETWORK, false, true, None, Loss::Pairs, 0.002),
         (Normal, TREES, true, false, All, Loss::L2, 0.07),
+        (Normal, DEEP, false, false, All, Loss::L2, 0.07),
+        (Normal, DEEP, true, false, Relative, Loss::SpoPlus, 0.07),
         (Quick, LINEAR, false, true, Relative, Loss::Pairs, 0.005),
         (Quick, LINEAR, false, false, MeansAlone, Loss::Pairs, 0.02),
     ];
@@ -83,6 +92,10 @@ pub(super) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
 
 pub(super) fn is_network(candidate: &Candidate) -> bool {
     candidate.predictor.as_ref().is_some_and(|spec| spec.kind == NETWORK)
+}
+
+pub(super) fn is_trees(candidate: &Candidate) -> bool {
+    candidate.predictor.as_ref().is_some_and(|spec| spec.kind == TREES)
 }
 
 /// Other losses for the predictor that leads, and for the best `network`.

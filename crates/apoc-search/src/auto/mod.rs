@@ -37,8 +37,8 @@ impl Plan {
         let more = [200, 50].iter().filter(|&&few| study.tasks()[1] < few).count();
         let (survivors, folds) = match effort {
             Effort::Quick => (4, 1),
-            Effort::Normal => (6, 2 + more),
-            Effort::Thorough => (7, 4 + more),
+            Effort::Normal => (6, 3 + more),
+            Effort::Thorough => (7, 5 + more),
         };
         Self { survivors, folds: folds.min(study.folds) }
     }

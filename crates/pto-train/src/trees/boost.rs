@@ -47,9 +47,10 @@ pub(super) fn boost(
     let (mut weights, mut outputs) = (Vec::new(), vec![0.0; binned.rows]);
     let mut best: Option<(Mark, Vec<f32>)> = None;
     let (mut steps, mut stale, mut lowest, mut curve) = (0, 0, f64::INFINITY, Vec::new());
-    // A decision's regret varies by about its mean, so this is half a standard error.
+    // A decision's regret varies by about its mean, so this is two standard errors. Less than that
+    // stops too early where there is little noise, and gains nothing where there is much.
     let decisions: usize = validator.held_out().iter().map(|own| own.truth.tasks().len()).sum();
-    let noise = if settings.smoothing { 0.5 / (decisions as f64).sqrt() } else { 0.0 };
+    let noise = if settings.smoothing { 2.0 / (decisions as f64).sqrt() } else { 0.0 };
     loop {
         let batch = choose(settings.batch_size, train.len());
         let batch = batch.into_iter().map(|id| (id, &train[id], spans[id].clone()));

@@ -16,7 +16,8 @@ const PRIOR_ROWS: f64 = 5.0;
 /// A level needs this many rows for an embedding, and only the commonest get one.
 const EMBEDDED_ROWS: f64 = 8.0;
 const MOST_EMBEDDED: usize = 1024;
-/// More items than this get effects alone, since a network would learn them by heart.
+/// Where history tells items apart, more than this get effects alone, since a network would learn
+/// them by heart.
 const MOST_EMBEDDED_ITEMS: usize = 200;
 
 /// Where an item's level comes from.
@@ -73,9 +74,8 @@ impl Effects {
                 train[0].truth.costs().iter().fold(0.0, |size: f64, own| size.max(own.abs()));
             own.scale = if spread > 1e-9 * size { 1.0 / spread } else { 0.0 };
             own.effects = levels().map(|(effect, _)| (effect * own.scale) as f32).collect();
-            if embeds
-                && (tally.0.len() <= MOST_EMBEDDED_ITEMS || matches!(own.source, Source::Code(_)))
-            {
+            let has_past = matches!(own.source, Source::Item(_)) && train[0].instance.has_history();
+            if embeds && (tally.0.len() <= MOST_EMBEDDED_ITEMS || !has_past) {
                 let rows = |level: &u32| tally.0[*level as usize].1;
                 own.embedded =
                     (0..tally.0.len() as u32).filter(|own| rows(own) >= EMBEDDED_ROWS).collect();
