@@ -112,7 +112,7 @@ pub enum Command {
         /// Score only the instances that the model did not learn from
         #[arg(long)]
         unseen: bool,
-        /// Exit with 3 if the recent regret is above the range that the model was tested at
+        /// Exit with 3 if the recent regret is above its tested range, or with 2 if a column is broken
         #[arg(long)]
         check: bool,
         /// Save a table of each decision's result, and a report, in this folder

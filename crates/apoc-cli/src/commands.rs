@@ -110,6 +110,11 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             let evaluation =
                 apoc_run::evaluate(&open_model(&rows.model)?, &request(rows), &scoring)?;
             printer.print(&evaluation, text::evaluation)?;
+            let broken = evaluation.warnings.iter().find(|own| own.code.is_broken_column());
+            if let Some(broken) = broken.filter(|_| *check) {
+                let message = format!("--check found a fault in the data: {}", broken.message);
+                return Err(apoc_run::Error::Input(message).into());
+            }
             match *check && evaluation.recent.is_some_and(|recent| recent.above) {
                 true => Err(Failure::HighRegret),
                 false => Ok(()),

@@ -5,7 +5,7 @@ import apoc
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import QUICK
+from conftest import QUICK, arrays
 
 DATA = {"instance": "day", "item": "slot", "target": "price"}
 
@@ -67,3 +67,12 @@ def test_history_may_be_a_frame_and_an_estimator_knows_what_it_learned_from(fram
     assert apart.equals(model.decisions(pd.concat([past, later])))
     result = model.evaluate(frame, unseen=True)
     assert result["decisions"] == 15 and result["evidence"]["against"] == "rule"
+
+
+def test_the_rows_of_arrays_are_known_by_their_values_and_have_no_age(caplog):
+    x, c = arrays(400)
+    model = apoc.Estimator(apoc.TopK(2, "min"), loss="l2", **QUICK).fit(x[:100], c[:100])
+    assert model.evaluate(x[50:120], c[50:120])["learned"] == 50
+    caplog.clear()
+    model.decide(x)
+    assert "older" not in caplog.text

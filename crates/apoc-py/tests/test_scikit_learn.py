@@ -179,3 +179,15 @@ def test_it_says_whether_it_is_fitted_and_on_how_many_features(tmp_path):
         for kept in [model, apoc.Estimator.load(tmp_path / "model")]:
             check_is_fitted(kept)
             assert kept.n_features_in_ == count and not hasattr(kept, "feature_names_in_")
+
+
+def test_a_subclass_may_rename_its_problem_or_not_keep_its_arguments(tmp_path):
+    class Renamed(apoc.Estimator):
+        def __init__(self, choice, **more):
+            super().__init__(choice, **more)
+
+    x, c = arrays()
+    model = Renamed(apoc.TopK(2, "min"), loss="l2", **QUICK).fit(x, c)
+    assert model.get_params()["problem"] is model.problem
+    model.save(tmp_path / "model.safetensors")
+    assert (Renamed.load(tmp_path / "model.safetensors").decide(x) == model.decide(x)).all()

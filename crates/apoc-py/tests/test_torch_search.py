@@ -138,6 +138,21 @@ def test_a_given_network_is_copied_and_the_result_survives_its_file():
     assert torch.equal(apoc.torch.Ensemble.from_state_dict(lambda: given, state)(x), network(x))
 
 
+def test_what_a_seed_settled_beside_the_weights_survives_the_file():
+    class Projected(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.projection, self.head = torch.randn(3, 3), torch.nn.Linear(3, 6)
+
+        def forward(self, x):
+            return self.head(x @ self.projection)
+
+    x, c = arrays()
+    network = apoc.torch.search(CHEAPEST, Projected, x, c, loss="l2", **BRIEF).network
+    again = apoc.torch.Ensemble.from_state_dict(Projected, network.state_dict())
+    assert torch.equal(again(x), network(x))
+
+
 def test_a_slow_custom_solver_is_pooled_and_its_exception_reaches_the_caller():
     (x, c), asked = arrays(40), []
 

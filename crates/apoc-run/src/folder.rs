@@ -1,7 +1,7 @@
 //! The run folder. One job holds it at a time, and its results appear together or not at all.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -29,7 +29,8 @@ pub(crate) const INTERRUPTED: &str = "interrupted.safetensors";
 const LOCK: &str = ".lock";
 /// What a job trained, and the files that describe a job.
 const TRAINED: [&str; 2] = [MODEL, LOSS];
-const DESCRIPTIONS: [&str; 10] = [
+/// A back-test's record comes last, since it is what marks its tables as ours.
+const DESCRIPTIONS: [&str; 12] = [
     RUN,
     COMPARISON,
     COMPARISON_TABLE,
@@ -37,12 +38,28 @@ const DESCRIPTIONS: [&str; 10] = [
     REGRETS,
     RESOLVED,
     REPORT,
-    BACKTEST,
     EVALUATION,
     OBJECTIVES,
+    DECISIONS,
+    BASELINES,
+    BACKTEST,
 ];
-/// Beside any other job's results, files of these names are the user's own.
-const OF_BACKTEST: [&str; 2] = [DECISIONS, BASELINES];
+
+/// Whether the folder at `path` has a file `name` that a job wrote. Users give some of these names to
+/// their own files, as with `apoc decide … > decisions.csv`.
+pub(crate) fn has_own(path: &Path, name: &str) -> bool {
+    let starts_with = |mark: &str| {
+        let mut start = Vec::new();
+        let _ = File::open(path.join(name)).and_then(|own| own.take(64).read_to_end(&mut start));
+        String::from_utf8_lossy(&start).contains(mark)
+    };
+    match name {
+        BACKTEST | EVALUATION => starts_with("\"version\":"),
+        OBJECTIVES => starts_with(",hindsight,apoc"),
+        DECISIONS | BASELINES => path.join(name).exists() && has_own(path, BACKTEST),
+        _ => path.join(name).exists(),
+    }
+}
 
 /// Where a job saves its results.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -176,12 +193,19 @@ impl Folder {
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.path.join(name).exists()
+        has_own(&self.path, name)
     }
 
-    /// Whether a back-test would write over a file that no back-test wrote.
-    pub(crate) fn holds_users_decisions(&self) -> bool {
-        !self.has(BACKTEST) && !self.has(JOURNAL) && OF_BACKTEST.iter().any(|name| self.has(name))
+    fn has_users(&self, name: &str) -> bool {
+        self.path.join(name).exists() && !self.has(name)
+    }
+
+    /// Refuses if writing these `names` would replace a file of the user's.
+    pub(crate) fn spare(&self, names: &[&str]) -> Result<()> {
+        names.iter().find(|name| self.has_users(name)).map_or(Ok(()), |name| {
+            Err(self
+                .refuse(&format!("has a {name} of your own; move it, or choose another folder")))
+        })
     }
 
     pub(crate) fn holds_results(&self) -> bool {
@@ -202,15 +226,22 @@ impl Folder {
         let unwritable = |name: &str, cause| Error::unwritable(&self.path.join(name), cause);
         let mut drafts = Vec::new();
         for (name, bytes) in &files.0 {
+            if *name == OBJECTIVES && self.has_users(name) {
+                tracing::warn!(
+                    "{} is your own, so it is left as it is",
+                    self.path.join(name).display()
+                );
+                continue;
+            }
             let draft = Draft::new(&self.path, name, bytes);
             drafts.push((name, draft.map_err(|cause| unwritable(name, cause))?));
         }
         // What describes an earlier run must not pass for this one. A model is only ever replaced.
-        let of_backtest = if self.has(BACKTEST) { &OF_BACKTEST[..] } else { &[] };
-        for name in DESCRIPTIONS.iter().chain(of_backtest).chain([&INTERRUPTED]) {
-            // Most are absent, and one that is stuck gives its error when it is written.
+        for name in DESCRIPTIONS.iter().chain([&INTERRUPTED]).filter(|name| self.has(name)) {
+            // One that is stuck gives its error when it is written.
             let _ = fs::remove_file(self.path.join(name));
         }
+        drafts.sort_by_key(|own| *own.0 != BACKTEST);
         for (name, draft) in drafts {
             draft.publish().map_err(|cause| unwritable(name, cause))?;
         }

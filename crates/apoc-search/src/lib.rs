@@ -32,10 +32,12 @@ pub use compare::{Choice, Comparison, Estimate, Method, MethodResult, Skipped, T
 pub use ensemble::{Shortfall, Trained, train};
 pub use error::{BestSoFar, Error, Result};
 pub use executor::{Executor, Local};
+#[doc(hidden)]
 pub use forecast::forecaster;
 pub use options::{Effort, ModelKind, ModelOptions, SearchOptions, SpaceKind, TrainOptions};
 pub use outlook::Outlook;
 pub use pool::PoolStore;
+#[doc(hidden)]
 pub use refit::{refit, refit_share};
 pub use runner::{Observer, Record, Silent};
 pub use search::{Found, search};

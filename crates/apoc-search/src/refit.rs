@@ -43,7 +43,7 @@ pub fn refit_share(models: &[&Trained], trials: usize, refits: usize) -> f64 {
 
 /// Each of `models` as it would be on the data of `study`: the same predictors, losses and weights,
 /// each trained once on all of that data. They get this `share` of the steps that they had, at a
-/// learning rate that is higher by its square root.
+/// learning rate that is higher by its square root. The list ends before a model that fails.
 pub fn refit(
     study: &Study,
     models: &[&Trained],
@@ -87,7 +87,8 @@ pub fn refit(
         let members: Vec<_> = fitted
             .filter_map(|(own, at)| Some((own.weight, fits[at].as_ref()?.member.clone())))
             .collect();
-        if members.is_empty() { Err(runner.all_failed()) } else { Ok(Model::blend(members)?) }
+        (!members.is_empty()).then(|| Ok(Model::blend(members)?))
     };
-    models.iter().map(blend).collect()
+    let blends: Vec<Model> = models.iter().map_while(blend).collect::<Result<_>>()?;
+    if blends.is_empty() { Err(runner.all_failed()) } else { Ok(blends) }
 }

@@ -29,6 +29,7 @@ pub use error::{Error, Result};
 pub use features::encoding::{Encoding, EncodingOptions, HistoryUse, Input, Values};
 pub use features::history::History;
 pub use features::lags::Lags;
+#[doc(hidden)]
 pub use features::source::Source;
 pub use guard::{Warning, WarningCode};
 pub use load::due::{Due, Unavailable, Undecided};
@@ -37,6 +38,7 @@ pub use load::loader::{Loaded, Loader};
 pub use load::scenario::{Instance, Scenario};
 pub use load::split::{Fold, Split, Splits};
 pub use load::ties::TieBreak;
+#[doc(hidden)]
 pub use load::walk::{Walk, Window};
 pub use problem::{
     Absent, Amount, CommandSpec, KnapsackSpec, LimitSpec, LinearProgramSpec, Most, NodeName,
@@ -44,7 +46,9 @@ pub use problem::{
     TopKSpec, Trip, Variables,
 };
 pub use pto_table as table;
-pub use rules::{Rule, Rules};
+pub use rules::Rule;
+#[doc(hidden)]
+pub use rules::Rules;
 pub use time::clock::{Clock, DayStart, Stamps};
 pub use time::every::Every;
 pub use time::period::Period;

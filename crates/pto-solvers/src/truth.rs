@@ -45,6 +45,7 @@ impl Task {
     }
 
     /// Adds to `regret` that of `decision` under the true `costs`. `proven` is what its solve gave.
+    #[doc(hidden)]
     pub fn add_regret_of(
         &self,
         decision: &Decision,

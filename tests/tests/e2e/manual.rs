@@ -10,12 +10,21 @@ fn page(name: &str) -> String {
     fs::read_to_string(root().join(name)).unwrap()
 }
 
+fn shell_blocks(text: &str) -> impl Iterator<Item = &str> {
+    text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next())
+}
+
+/// The arguments of each `apoc` line.
+fn commands(text: &str) -> impl Iterator<Item = &str> {
+    shell_blocks(text).flat_map(str::lines).filter_map(|line| line.strip_prefix("apoc "))
+}
+
 /// Runs the `apoc` lines of `text` on small budgets. Gives the chosen items of each `decide`.
 fn follow(text: &str) -> Vec<Vec<String>> {
     let here = Scratch::default();
     copy(&root().join("examples"), &here.path("examples"));
     let mut decisions = Vec::new();
-    for args in text.lines().filter_map(|line| line.strip_prefix("apoc ")) {
+    for args in commands(text) {
         let trains = ["search", "train", "backtest"].iter().any(|own| args.starts_with(own));
         let out = here.ok(&format!("{args} {}", if trains { SMALL } else { "" }));
         if args.starts_with("decide") {
@@ -29,7 +38,7 @@ fn follow(text: &str) -> Vec<Vec<String>> {
 #[test]
 fn the_tutorial_reaches_decisions_in_three_commands() {
     let text = page("docs/tutorial.md");
-    let commands = text.lines().filter_map(|line| line.strip_prefix("apoc ")?.split(' ').next());
+    let commands = commands(&text).filter_map(|args| args.split(' ').next());
     assert!(commands.take(3).eq(["init", "search", "decide"]));
     assert_eq!(follow(&text)[0].len(), 4);
 }
@@ -48,8 +57,7 @@ fn the_daily_job_decides_appends_evaluates_and_retrains() {
     let config = page("examples/charging/config.toml") + "[search]\neffort = 'quick'\n";
     here.write("examples/charging/config.toml", config);
     let text = page("docs/daily.md");
-    let blocks: Vec<&str> =
-        text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let blocks: Vec<&str> = shell_blocks(&text).collect();
     let [start, decide, append, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
     let run = |script: &[&str]| {
         let script = format!("apoc() {{ \"$0\" \"$@\"; }}\n{}", script.concat());

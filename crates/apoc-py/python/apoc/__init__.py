@@ -48,5 +48,8 @@ __all__ = [
 def __getattr__(name: str) -> ModuleType:
     # PyTorch is optional, and slow to import.
     if name == "torch":
-        return importlib.import_module("apoc.torch")
+        try:
+            return importlib.import_module("apoc.torch")
+        except ModuleNotFoundError as cause:
+            raise AttributeError(f"apoc.torch needs PyTorch: {cause}") from cause
     raise AttributeError(f"module 'apoc' has no attribute {name!r}")

@@ -36,7 +36,10 @@ class Parameters:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """As in scikit-learn."""
-        params = {name: getattr(self, name) for name in self._defaults()}
+        # A subclass that does not keep its arguments has those of the nearest base that does.
+        lists = (own._defaults() for own in type(self).__mro__ if issubclass(own, Parameters))
+        names = next(own for own in lists if all(hasattr(self, name) for name in own))
+        params = {name: getattr(self, name) for name in names}
         for name, value in list(params.items()):
             if deep and hasattr(value, "get_params") and not isinstance(value, type):
                 params |= {f"{name}__{key}": own for key, own in value.get_params().items()}

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from inspect import Parameter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -216,8 +217,10 @@ class Estimator(Parameters):
         model = _native.Model.open(path)
         problem = solver or json.loads(model.schema())["problem"]
         # A subclass may pose its own problem.
-        arguments: dict[str, Any] = {"problem": problem} if "problem" in cls._defaults() else {}
-        estimator = cls(**arguments)
+        defaults = cls._defaults()
+        needs_one = any(own is Parameter.empty for own in defaults.values())
+        named: dict[str, Any] = {"problem": problem} if "problem" in defaults else {}
+        estimator = cls(problem) if needs_one and not named else cls(**named)
         estimator.problem, estimator.model_ = problem, model
         estimator._describe(_labels.from_file(path))
         return estimator

@@ -13,10 +13,12 @@ const RULE: &str = "rule";
 const MOST: usize = 365;
 /// Choosing takes about this many nanoseconds of solving, or else this many instances.
 const WORK: (f64, usize) = (3e8, 20);
+/// Unless there is a time limit, those instances may take this many.
+const PATIENCE: f64 = 2e10;
 
 impl Player<'_> {
     /// The rule with the least regret on the newest training and validation data. There is none
-    /// where items do not recur. If it `is_hurried` and the solver is slow, it goes by squared error.
+    /// where items do not recur. If the solver is too slow, it goes by squared error.
     pub(crate) fn choose_rule(self, splits: &Splits, is_hurried: bool) -> Result<Option<Rule>> {
         if self.schema.trips.iter().any(|trip| trip.fold.is_some()) {
             return Ok(None);
@@ -24,8 +26,9 @@ impl Player<'_> {
         let known = || splits.train.iter().chain(&splits.validation);
         let rules = Rules::new(known(), self.schema.columns.delay());
         let (list, count) = (rules.list(), known().count());
-        let affordable = (WORK.0 / effort(&splits.validation) / list.len() as f64) as usize;
-        let solves = !is_hurried || affordable >= WORK.1;
+        let each = effort(&splits.validation) * list.len() as f64;
+        let affordable = (WORK.0 / each) as usize;
+        let solves = each * WORK.1 as f64 <= if is_hurried { WORK.0 } else { PATIENCE };
         // The older half is the rules' past.
         let size =
             if solves { affordable.clamp(WORK.1, MOST) } else { MOST }.min(count.div_ceil(2));
@@ -58,8 +61,12 @@ impl Player<'_> {
     /// `model`, so that a gap never counts in the model's favour.
     fn by_forecasts(self, scenarios: &[Scenario], model: &Model) -> Result<Vec<Column>> {
         let column = |(at, name): (usize, &String)| {
-            let has_gap =
-                |own: &Scenario| own.instance.forecasts()[at].iter().any(|value| value.is_nan());
+            let has_gap = |own: &Scenario| {
+                let values = &own.instance.forecasts()[at];
+                // A feed that did not arrive is often written as zeros.
+                let is_blank = values.len() > 1 && values.iter().all(|&value| value == 0.0);
+                is_blank || values.iter().any(|value| value.is_nan())
+            };
             let one = |_, own: &Scenario| match has_gap(own) {
                 true => self.play_one(own, &model.predict([&*own.instance])?.concat()),
                 false => self.play_one(own, &own.instance.forecasts()[at]),

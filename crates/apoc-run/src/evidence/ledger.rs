@@ -19,6 +19,8 @@ pub(crate) struct Ledger {
     pub(crate) chance: Option<Regret>,
     /// Whether the model learned from some of the decisions.
     pub(crate) is_flattered: bool,
+    /// Whether trips were held out, and not times.
+    is_by_trip: bool,
 }
 
 /// One decision.
@@ -67,6 +69,7 @@ impl Ledger {
             columns: vec![Column::new(APOC, MethodKind::Model, model)],
             chance: None,
             is_flattered: false,
+            is_by_trip: part.schema.trips.iter().any(|trip| trip.fold.is_some()),
         }
     }
 
@@ -100,7 +103,7 @@ impl Ledger {
             let is_kept = 2 * gaps <= count;
             let effect = if is_kept { "it counts there as deciding like the model" } else { "it is not scored" };
             warnings.extend((*gaps > 0).then(|| {
-                format!("the forecast `{name}` is missing in {gaps} of the {count} decisions, so {effect}")
+                format!("the forecast `{name}` is missing or all 0 in {gaps} of the {count} decisions, so {effect}")
             }));
             is_kept
         });
@@ -139,8 +142,7 @@ impl Ledger {
     }
 
     fn verdict(&self, baseline: &Column) -> Verdict {
-        let has_trips = self.entries.iter().any(|own| own.id.trip.is_some());
-        let count = if has_trips { self.entries.len() } else { self.times() };
+        let count = if self.is_by_trip { self.entries.len() } else { self.times() };
         let differing = self.savings(baseline).filter(|&saving| saving != 0.0).count();
         match Verdict::of(&self.saving(baseline.regrets()), count) {
             Verdict::Gain | Verdict::Loss if 2 * differing < FEWEST_DECISIONS => Verdict::TooFew,

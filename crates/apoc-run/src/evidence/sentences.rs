@@ -67,7 +67,7 @@ impl Evidence {
                 interval(-high, -low)
             ),
             Some(Verdict::TooFew) => format!(
-                "{over} cannot tell this model from {title}. That takes {FEWEST_DECISIONS} at different times, in {} of which the two differ",
+                "{over} cannot tell this model from {title}. That takes at least {FEWEST_DECISIONS} days or other occasions, and {} decisions in which the two differ",
                 FEWEST_DECISIONS / 2
             ),
             Some(Verdict::Learned) => format!(

@@ -42,6 +42,11 @@ const KEYS: &[(&str, &str, &str)] = &[
         "Each item's own targets from this many instances earlier, as features",
     ),
     ("data.history", "true", "Lets the search build features from each item's past"),
+    (
+        "data.forecasts",
+        "[\"vendor\"]",
+        "Columns of forecasts that you already have, to score beside the model",
+    ),
     ("data.delay", "1", "With lags or history: how many instances old the newest known target is"),
     (
         "problem.kind",

@@ -62,10 +62,8 @@ impl ActiveRun {
     ) -> Result<Self> {
         let stamp = Stamp::new(command, config, job.seed, data.checksums.clone())?;
         let folder = Folder::open(&job.output, &config.file, job.resume)?;
-        let is_at_risk =
-            |own: &&Folder| command == Command::Backtest && own.holds_users_decisions();
-        if let Some(folder) = folder.as_ref().filter(is_at_risk) {
-            return Err(folder.refuse("has a decisions.csv or baselines.csv that no back-test wrote; move it, or choose another folder"));
+        if let Some(own) = folder.as_ref().filter(|_| command == Command::Backtest) {
+            own.spare(&[folder::DECISIONS, folder::BASELINES, folder::BACKTEST])?;
         }
         let (inner, replaces) = (job.executor.clone(), matches!(job.output, Output::Replacing(_)));
         let journal = match &folder {

@@ -87,7 +87,7 @@ pub struct Forecast {
 pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Result<Evaluation> {
     let folder = open_folder(&scoring.output, &request.data)?;
     let (schema, table) = request.open(model)?;
-    let Labelled { scenarios: all, warnings, history, .. } = schema.scenarios(&table)?;
+    let Labelled { scenarios: all, warnings, faults, history, .. } = schema.scenarios(&table)?;
     log(&table, &warnings, history);
     let is_learned = |own: &&Scenario| schema.has_learned_from(own) == Some(true);
     let scenarios = &choose(&all, scoring, |own| schema.has_learned_from(own))
@@ -141,11 +141,17 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
     let unseen: Vec<f64> =
         regret.each.iter().zip(tasks).filter(|own| !own.1).map(|own| *own.0).collect();
     evaluation.recent = drift::recent(&unseen, scoring, model)?;
-    let mut found: Vec<Warning> = ledger
-        .check_forecasts()
-        .into_iter()
-        .map(|own| Warning::new(WarningCode::MissingValues, own))
-        .collect();
+    let gaps = ledger.check_forecasts().into_iter();
+    let mut found = faults;
+    found.extend(gaps.map(|own| Warning::new(WarningCode::MissingValues, own)));
+    if !schema.has_profile() && scoring.last.is_none() {
+        let message = format!(
+            "{}: this model does not record what it learned from, and such rows flatter it; keep to \
+             newer ones with --last",
+            table.name()
+        );
+        found.push(Warning::new(WarningCode::LearnedRows, message));
+    }
     found.extend(scenarios.iter().rfind(is_learned).map(|newest| {
         let message = format!(
             "{}: the model learned from {learned} of these {} instances, up to `{}`, so the result \
@@ -194,7 +200,10 @@ fn open_folder(output: &Output, name: &Path) -> Result<Option<Folder>> {
         Some(folder) if is_taken(&folder) => {
             Err(folder.refuse("holds another job's results; choose another folder with --out"))
         }
-        folder => Ok(folder),
+        Some(folder) => {
+            folder.spare(&[folder::EVALUATION, folder::OBJECTIVES]).map(|()| Some(folder))
+        }
+        None => Ok(None),
     }
 }
 
@@ -217,7 +226,7 @@ fn choose(
         .collect();
     if chosen.is_empty() {
         return refuse(
-            "the model learned from every instance here; add newer ones, or leave out --unseen",
+            "the model learned from every instance here; add newer ones with their targets, or leave out --unseen",
         );
     }
     Ok(chosen.split_off(chosen.len().saturating_sub(scoring.last.unwrap_or(usize::MAX))))

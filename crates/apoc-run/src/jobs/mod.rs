@@ -121,6 +121,7 @@ pub fn open_model(path: &Path) -> Result<ModelFile> {
 }
 
 /// The run folder that a path to a model is, or lies in under its own name.
+#[doc(hidden)]
 pub fn run_of(model: &Path) -> Option<std::path::PathBuf> {
     match model.is_dir() {
         true => Some(model.into()),

@@ -21,7 +21,7 @@ pub(crate) type Scores<'a> = (&'a str, &'a [f64]);
 
 /// One part of the split, decision by decision, in the order of its regrets.
 pub(crate) struct HeldOut<'a> {
-    pub(super) schema: &'a Schema,
+    pub(crate) schema: &'a Schema,
     scenarios: &'a [Scenario],
     part: Fold,
     /// Whether it has the trips of every part.

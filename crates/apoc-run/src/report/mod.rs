@@ -30,9 +30,9 @@ pub fn report(run: &Path) -> Result<Reported> {
         page::run(&record::read(&fitted)?)
     } else if compared.exists() {
         page::comparison(&record::read(&compared)?)
-    } else if path.join(folder::BACKTEST).exists() {
+    } else if folder::has_own(path, folder::BACKTEST) {
         page::backtest(&record::read(&path.join(folder::BACKTEST))?)
-    } else if path.join(folder::EVALUATION).exists() {
+    } else if folder::has_own(path, folder::EVALUATION) {
         page::evaluation(&record::read(&path.join(folder::EVALUATION))?)
     } else if path.join(folder::JOURNAL).exists() {
         let message = "this run is unfinished; repeat its command with --resume";

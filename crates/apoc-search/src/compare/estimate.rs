@@ -19,7 +19,8 @@ impl Estimate {
     ///
     /// Neighbouring days resemble each other, so the sampling error comes from the means of about
     /// `√instances` consecutive blocks (the method of batch means), not from single decisions. The
-    /// seeds' error is added to it, with Welch's degrees of freedom.
+    /// seeds' error is added to it, with Welch's degrees of freedom. A few blocks may agree by luck,
+    /// so the interval is never narrower than if the decisions were independent.
     pub fn new(by_seed: &[impl AsRef<[f64]>], instances: usize) -> Self {
         let by_seed: Vec<&[f64]> = by_seed.iter().map(AsRef::as_ref).collect();
         let decisions = by_seed.iter().map(|values| values.len()).min().unwrap_or(0);
@@ -28,20 +29,22 @@ impl Estimate {
         } else {
             instances.isqrt().max(FEWEST_INSTANCES).min(decisions)
         };
-        let block_mean = |block: usize| {
-            let range = block * decisions / blocks..(block + 1) * decisions / blocks;
-            mean(&by_seed.iter().map(|values| mean(&values[range.clone()])).collect::<Vec<_>>())
-        };
         let seed_means: Vec<f64> = by_seed.iter().map(|values| mean(values)).collect();
-        let errors = [
-            variance_of_mean(&(0..blocks).map(block_mean).collect::<Vec<_>>()),
-            variance_of_mean(&seed_means),
-        ];
-        let variance = errors[0].0 + errors[1].0;
-        let freedom = 1.0
-            / errors.iter().map(|(part, freedom)| (part / variance).powi(2) / freedom).sum::<f64>();
-        let quantile = StudentsT::new(0.0, 1.0, freedom).map_or(0.0, |t| t.inverse_cdf(0.975));
-        let (mean, margin) = (mean(&seed_means), quantile * variance.sqrt());
+        let margin = |blocks: usize| {
+            let block_mean = |block: usize| {
+                let range = block * decisions / blocks..(block + 1) * decisions / blocks;
+                mean(&by_seed.iter().map(|values| mean(&values[range.clone()])).collect::<Vec<_>>())
+            };
+            let errors = [
+                variance_of_mean(&(0..blocks).map(block_mean).collect::<Vec<_>>()),
+                variance_of_mean(&seed_means),
+            ];
+            let variance = errors[0].0 + errors[1].0;
+            let share = |(part, freedom): &(f64, f64)| (part / variance).powi(2) / freedom;
+            let t = StudentsT::new(0.0, 1.0, 1.0 / errors.iter().map(share).sum::<f64>());
+            t.map_or(0.0, |t| t.inverse_cdf(0.975)) * variance.sqrt()
+        };
+        let (mean, margin) = (mean(&seed_means), margin(blocks).max(margin(decisions)));
         Self { mean, interval: [mean - margin, mean + margin] }
     }
 
@@ -63,4 +66,16 @@ fn variance_of_mean(values: &[f64]) -> (f64, f64) {
     let (centre, freedom) = (mean(values), (values.len() as f64 - 1.0).max(1.0));
     let squares: f64 = values.iter().map(|value| (value - centre).powi(2)).sum();
     (squares / freedom / values.len().max(1) as f64, freedom)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Estimate;
+
+    #[test]
+    fn blocks_that_agree_by_luck_leave_the_plain_t_interval() {
+        let gaps = [5.0, 6.0, -4.0, -2.0, 12.0, -5.0, 3.0, 11.0, -7.0, -5.0, 14.0, 1.0];
+        let [low, high] = Estimate::new(&[gaps], 12).interval;
+        assert!((low + 2.2).abs() < 0.05 && (high - 7.0).abs() < 0.05, "{low} to {high}");
+    }
 }

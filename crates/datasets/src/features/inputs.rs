@@ -184,6 +184,15 @@ impl Schema {
         Ok(inputs)
     }
 
+    /// A forecast was averaged with the other numbers, and must add up as its target did.
+    pub(crate) fn as_forecast(&self, arranged: &Arranged, column: &Column) -> Result<Vec<f64>> {
+        let mut values = column.numbers()?.into_owned();
+        if self.columns.is_summed() {
+            values.iter_mut().zip(&arranged.merged).for_each(|(value, count)| *value *= count);
+        }
+        Ok(values)
+    }
+
     fn untamed<'a>(
         &self,
         arranged: &'a Arranged,
@@ -222,12 +231,9 @@ impl Schema {
         if is_summed {
             cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
         }
-        // A forecast was averaged with the other numbers, and must add up as its target did.
-        let forecast = |name: &String| -> Result<Vec<f64>> {
-            let Ok(column) = table.column(name) else { return Ok(vec![f64::NAN; table.rows()]) };
-            let total =
-                |(row, value): (usize, &f64)| if is_summed { value * count(row) } else { *value };
-            Ok(column.numbers()?.iter().enumerate().map(total).collect())
+        let forecast = |name: &String| match table.column(name) {
+            Ok(column) => self.as_forecast(arranged, column),
+            Err(_) => Ok(vec![f64::NAN; table.rows()]),
         };
         let forecasts = self.columns.forecasts.iter().map(forecast).collect::<Result<_>>()?;
         Ok(Inputs { cells, history, history_widths, width, forecasts })

@@ -70,6 +70,7 @@ impl Source {
 
 impl Schema {
     /// The columns behind the features of its instances.
+    #[doc(hidden)]
     pub fn sources(&self) -> Vec<Source> {
         let (columns, mut sources) = (&self.columns, Vec::new());
         let past = |name: &str| format!("past {name}");

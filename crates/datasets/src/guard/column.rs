@@ -11,8 +11,8 @@ const FEWEST: [usize; 2] = [5, 30];
 /// Numbers are in other units at this many times the largest typical size, or the smallest.
 const OTHER_UNITS: f64 = 3.0;
 /// An instance's mean is far out at this share of the means' range beyond it, and one value at this
-/// share of the values' range.
-const FAR: [f64; 2] = [0.5, 2.0];
+/// share of the values' range. The third share is for a value of exactly 0.
+const FAR: [f64; 3] = [0.5, 2.0, 0.25];
 
 /// One column in one instance.
 #[derive(Debug, Clone, Copy)]
@@ -99,8 +99,8 @@ impl ColumnProfile {
         glance.missing > self.tolerated
     }
 
-    /// What is wrong with the values that the instance has.
-    pub(super) fn fault(&self, glance: &Glance) -> Option<Fault> {
+    /// What is wrong with the values that the instance has. A `margin` above 1 allows for spikes.
+    pub(super) fn fault(&self, glance: &Glance, margin: f64) -> Option<Fault> {
         let is_zero = |own: &Ranges| !own.may_be_zero && glance.size == 0.0;
         let is_constant = self.varies && glance.only_value().is_some();
         if glance.count > 1 && (is_constant || self.ranges.as_ref().is_some_and(is_zero)) {
@@ -112,11 +112,10 @@ impl ColumnProfile {
             return Some(Fault { code: WarningCode::ConstantColumn, words });
         }
         let ranges = self.ranges.as_ref().filter(|_| glance.count > 0)?;
-        self.other_units(glance, 1.0).or_else(|| ranges.far_out(glance))
+        self.other_units(glance, margin).or_else(|| ranges.far_out(glance, margin))
     }
 
-    /// The same for its units alone, with a `margin` for a column that has spikes.
-    pub(super) fn other_units(&self, glance: &Glance, margin: f64) -> Option<Fault> {
+    fn other_units(&self, glance: &Glance, margin: f64) -> Option<Fault> {
         let Ranges { sizes: [low, high], doubt, .. } = *self.ranges.as_ref()?;
         let factor = OTHER_UNITS * doubt * margin;
         // Sizes that reach down towards 0 will now and then come closer still.
@@ -163,15 +162,17 @@ impl Ranges {
         })
     }
 
-    fn far_out(&self, glance: &Glance) -> Option<Fault> {
+    fn far_out(&self, glance: &Glance, margin: f64) -> Option<Fault> {
         let [values, means] =
-            [self.values, self.means].map(|[low, high]| self.doubt * (high - low));
+            [self.values, self.means].map(|[low, high]| margin * self.doubt * (high - low));
         let is_beyond = |value: f64, [low, high]: [f64; 2], margin: f64| {
             value < low - margin || value > high + margin
         };
         // Means that hardly varied, as those of an hour's number, say little.
         let is_far = is_beyond(glance.mean, self.means, FAR[0] * means.max(0.5 * values))
-            || glance.range.iter().any(|&end| is_beyond(end, self.values, FAR[1] * values));
+            || glance.range.iter().any(|&end| is_beyond(end, self.values, FAR[1] * values))
+            // A gap is often written as 0.
+            || glance.range[0] == 0.0 && self.values[0] > FAR[2] * values;
         let [now, then] = [glance.range, self.values].map(|ends| ends.map(rounded).join(" to "));
         is_far.then(|| Fault {
             code: WarningCode::OutOfRange,

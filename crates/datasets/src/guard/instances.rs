@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::column::quantile;
 use super::fingerprints::{self, Fingerprints};
 use super::{Warning, WarningCode, first_of};
+use crate::Columns;
 use crate::arrange::Arranged;
 use crate::arrange::group::{Group, When};
+use crate::arrange::wide::ROW;
 use crate::time::{DAY, REPEAT};
 
 /// Items are many if this much more of an instance is new than ever was in the validation data.
@@ -56,16 +58,17 @@ fn new_share(group: &Group, is_known: impl Fn(&str) -> bool) -> f64 {
 }
 
 impl InstanceProfile {
-    /// From the `learned` instances of `arranged`, oldest first. `has_names` if a column names the items.
-    pub(super) fn new(arranged: &Arranged, learned: &[&Group], has_names: bool) -> Self {
+    /// From the `learned` instances of `arranged`, oldest first.
+    pub(super) fn new(arranged: &Arranged, learned: &[&Group], columns: &Columns) -> Self {
         let size = |share| quantile(learned.iter().map(|own| own.size() as f64), share) as usize;
         let (least, usual, most) = (size(0.0), size(0.5), size(1.0));
         let is_fixed = size(0.05) == size(0.95);
+        let leeway = if is_fixed { 0 } else { usize::max(most - least, usual / 3).div_ceil(2) };
         Self {
-            sizes: if is_fixed { [least, most] } else { [least / 2, 2 * most] },
+            sizes: [least.saturating_sub(leeway).max(least / 2), most + leeway],
             usual_size: usual,
-            items: has_names.then(|| KnownItems::new(learned)).flatten(),
-            life: Life::new(learned, arranged.groups.last()),
+            items: columns.item.as_ref().and_then(|_| KnownItems::new(learned)),
+            life: Life::new(learned, arranged.groups.last()).filter(|_| columns.instance != ROW),
         }
     }
 

@@ -5,6 +5,7 @@
 mod column;
 mod fingerprints;
 mod instances;
+mod targets;
 mod warning;
 
 use serde::{Deserialize, Serialize};
@@ -13,18 +14,15 @@ pub use warning::{Warning, WarningCode};
 
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
+use crate::arrange::wide::ROW;
 use crate::features::feature::{Cells, Feature};
 use crate::features::inputs::Inputs;
-use crate::features::past::Past;
 use crate::load::pose::and_more;
 use crate::table::Table;
-use crate::{Result, Scenario, Schema};
+use crate::{Columns, Result, Scenario, Schema};
 use column::{ColumnProfile, Glance, quantile};
 use fingerprints::Fingerprints;
 use instances::InstanceProfile;
-
-/// Prices have spikes, so past targets must be this much further out than a feature.
-const TARGET_MARGIN: f64 = 3.0;
 
 /// What the training and validation data looked like.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,11 +48,14 @@ fn first_of<'a>(
     Some(format!("{}{}: {words}", group.place(table), and_more(faults.count())))
 }
 
-/// A date names an instance in any table. A number may be used again, so a target comes with it.
-fn identity(Scenario { instance, truth, .. }: &Scenario) -> String {
+/// A date names an instance in any table. A number may be used again, so a target comes with it, and
+/// the number of a row says nothing.
+fn identity(columns: &Columns, Scenario { instance, truth, .. }: &Scenario) -> String {
+    let costs = truth.costs().iter().copied();
     match instance.when.date {
         Some(_) => instance.id.clone(),
-        None => format!("{} {}", instance.id, quantile(truth.costs().iter().copied(), 0.5) as f32),
+        None if columns.instance == ROW => costs.map(|cost| format!("{} ", cost as f32)).collect(),
+        None => format!("{} {}", instance.id, quantile(costs, 0.5) as f32),
     }
 }
 
@@ -74,14 +75,18 @@ impl Profile {
         Ok(Self {
             columns: inputs.cells.iter().zip(are_numbers).map(column).collect(),
             target: column((&Cells::Numbers(targets), true)),
-            instances: InstanceProfile::new(arranged, learned, schema.columns.item.is_some()),
+            instances: InstanceProfile::new(arranged, learned, &schema.columns),
             learned: Fingerprints::default(),
         })
     }
 
     /// Notes the `scenarios` that are learned from, oldest first.
-    pub(crate) fn learn<'a>(&mut self, scenarios: impl DoubleEndedIterator<Item = &'a Scenario>) {
-        self.learned = Fingerprints::of(scenarios.rev().map(identity));
+    pub(crate) fn learn<'a>(
+        &mut self,
+        columns: &Columns,
+        scenarios: impl DoubleEndedIterator<Item = &'a Scenario>,
+    ) {
+        self.learned = Fingerprints::of(scenarios.rev().map(|own| identity(columns, own)));
     }
 }
 
@@ -89,7 +94,7 @@ impl Schema {
     /// Whether its model learned from `scenario`, or was chosen on it. A model of format version 1
     /// does not know.
     pub fn has_learned_from(&self, scenario: &Scenario) -> Option<bool> {
-        Some(self.profile.as_ref()?.learned.contains(&identity(scenario)))
+        Some(self.profile.as_ref()?.learned.contains(&identity(&self.columns, scenario)))
     }
 
     /// Whether it knows enough of its training data to guard the columns by itself.
@@ -132,7 +137,7 @@ impl Schema {
             let mut faults: Vec<_> = seen
                 .iter()
                 .enumerate()
-                .filter_map(|(at, own)| Some((at, usual.fault(own)?)))
+                .filter_map(|(at, own)| Some((at, usual.fault(own, 1.0)?)))
                 .collect();
             if faults.is_empty() {
                 faults.extend(usual.stuck(&seen));
@@ -163,23 +168,5 @@ impl Schema {
         let counts = self.timing.as_ref().is_none_or(|own| own.extent.is_none());
         let profile = self.profile.as_ref();
         profile.map_or(Vec::new(), |own| own.instances.warnings(arranged, groups, counts))
-    }
-
-    /// A warning if the newest known targets of some series are in other units than in training.
-    pub(crate) fn guard_past(&self, past: &Past) -> Option<Warning> {
-        let (usual, name) = (&self.profile.as_ref()?.target, &self.columns.target);
-        let (targets, table) =
-            (past.known(name).ok()?, &past.earlier.unwrap_or(past.arranged).table);
-        let faults = past.series.iter().filter_map(|entries| {
-            let (entry, values) = entries.iter().rev().find_map(|entry| {
-                let values: Vec<f64> =
-                    entry.known().rows.iter().map(|&row| targets.at(entry, row)).collect();
-                let is_held = entry.is_in_second_table() == past.earlier.is_some();
-                (is_held && values.iter().any(|own| !own.is_nan())).then_some((entry, values))
-            })?;
-            let fault = usual.other_units(&Glance::of(values.into_iter()), TARGET_MARGIN)?;
-            Some((entry.known(), format!("`{name}` {}", fault.words)))
-        });
-        Some(Warning::new(WarningCode::OtherUnits, first_of(table, faults)?).about(name))
     }
 }

@@ -45,6 +45,8 @@ pub enum WarningCode {
     ShortHistory,
     /// The rows are much newer than any that the model has met.
     OldModel,
+    /// An instance to decide is over: its targets are known.
+    PastInstance,
     /// The table's times or layout are in doubt.
     Table,
     /// An instance's limits are in doubt.
@@ -55,6 +57,14 @@ pub enum WarningCode {
     LearnedRows,
     /// Recent regret is above the range that the model was tested at.
     HighRegret,
+}
+
+impl WarningCode {
+    /// Whether a column did not arrive, or arrived in other units.
+    #[doc(hidden)]
+    pub fn is_broken_column(self) -> bool {
+        matches!(self, Self::EmptyColumn | Self::ConstantColumn | Self::OtherUnits)
+    }
 }
 
 /// Its name in JSON.

@@ -125,15 +125,20 @@ impl Schema {
         let mut wild = Vec::new();
         let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut wild)?;
         // A table in which every instance has its targets is no request for the next decision.
-        let is_request = due.history > 0 || earlier.is_some() || !self.has_targets(arranged);
-        if self.columns.reads_past() && is_request {
-            let past = Past::new(arranged, earlier.as_ref(), &self.columns)?;
+        let has_targets = self.has_targets(arranged);
+        let is_request = due.history > 0 || earlier.is_some() || !has_targets;
+        let past = (self.columns.reads_past() && is_request)
+            .then(|| Past::new(arranged, earlier.as_ref(), &self.columns))
+            .transpose()?;
+        if let Some(past) = &past {
             let ids: HashSet<&str> = groups.iter().map(|group| group.id.as_str()).collect();
             let is_due = |entry: &Entry| entry.own.is_some() && ids.contains(&*entry.group.id);
             let history = self.columns.history.as_ref();
-            due.coded
-                .extend(history.and_then(|own| own.doubt(&past, &self.columns.target, is_due)));
-            due.coded.extend(self.guard_past(&past));
+            due.coded.extend(history.and_then(|own| own.doubt(past, &self.columns.target, is_due)));
+            due.coded.extend(self.guard_past(past));
+        }
+        if !has_targets {
+            due.coded.extend(self.guard_repeat(arranged, past.as_ref(), &groups));
         }
         // Of two warnings about one column's values, the one that names the cause is kept.
         let mut columns = self.guard_columns(arranged, &inputs, &groups)?;

@@ -5,7 +5,7 @@ use crate::arrange::arrange;
 use crate::error::invalid;
 use crate::features::wild::{Fences, Sample};
 use crate::table::Table;
-use crate::{Result, Scenario, Schema};
+use crate::{Result, Scenario, Schema, Warning};
 
 /// The scenarios of a table with targets.
 #[derive(Debug, Clone, Default)]
@@ -23,6 +23,8 @@ pub struct Labelled {
     pub history: usize,
     /// A sentence for each thing that was left out, or that could fool the user.
     pub warnings: Vec<String>,
+    /// The columns that seem broken in the instances that the model did not learn from.
+    pub faults: Vec<Warning>,
 }
 
 impl Schema {
@@ -42,7 +44,11 @@ impl Schema {
         let (target, none) = (&self.columns.target, Sample::default());
         let wild = Fences::survey(&arranged.table, target, &cases.targets, &none, &all);
         cases.report.warnings.extend(wild.1);
-        Ok(cases.finish(&inputs).0)
+        let labelled = cases.finish(&inputs).0;
+        Ok(Labelled {
+            faults: self.guard_labelled(&arranged, &inputs, &labelled.scenarios)?,
+            ..labelled
+        })
     }
 
     /// The numbers in `column` for the items of each of `scenarios`, which came from `table`. In the
@@ -53,9 +59,9 @@ impl Schema {
         column: &str,
         scenarios: &[Scenario],
     ) -> Result<Vec<Vec<f64>>> {
-        let table =
-            arrange(self.stacked(table, Some(column))?, &self.columns, self.memory())?.table;
-        let numbers = table.column(column)?.numbers()?;
+        let arranged = arrange(self.stacked(table, Some(column))?, &self.columns, self.memory())?;
+        let table = &arranged.table;
+        let numbers = self.as_forecast(&arranged, table.column(column)?)?;
         let value = |&row: &usize| match numbers.get(row) {
             Some(&number) if !number.is_nan() => Ok(number),
             _ => invalid!("{}: `{column}` is missing; fill it in", table.place(row)),

@@ -162,7 +162,7 @@ impl Loader {
         if !learned.is_empty() {
             let mut profile = Profile::new(schema, arranged, &inputs, &learned)?;
             let scenarios = labelled.scenarios.iter().zip(&folds);
-            profile.learn(scenarios.filter(|own| learns(*own.1)).map(|own| own.0));
+            profile.learn(&schema.columns, scenarios.filter(|own| learns(*own.1)).map(|own| own.0));
             schema.profile = Some(profile);
         }
         Ok((labelled, folds))

@@ -73,11 +73,13 @@ impl Instance {
     }
 
     /// The value of the instance column or the name of its period, which all series share.
+    #[doc(hidden)]
     pub fn time(&self) -> &str {
         if self.when.name.is_empty() { &self.id } else { &self.when.name }
     }
 
     /// The year and the month in which it starts, if it has a date.
+    #[doc(hidden)]
     pub fn month(&self) -> Option<(i16, i8)> {
         self.when.date.map(datetime).map(|time| (time.year(), time.month()))
     }

@@ -39,6 +39,7 @@ pub struct Window {
 
 impl Loader {
     /// `table`, ready to be walked through.
+    #[doc(hidden)]
     pub fn walk(&self, table: &Table) -> Result<Walk> {
         let (schema, arranged) = self.settle(table)?;
         if schema.trips.iter().any(|trip| trip.fold.is_some()) {

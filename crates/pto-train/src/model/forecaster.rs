@@ -41,6 +41,7 @@ pub struct Interval {
 impl Forecaster {
     /// `held_out` has pairs of a forecast and the target that came true, from a model like this one
     /// that had not learned from them. With `non_negative`, nothing below 0 is forecast.
+    #[doc(hidden)]
     pub fn new(model: Model, mut held_out: Vec<[f64; 2]>, non_negative: bool) -> Self {
         held_out.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let size = held_out.len().div_ceil((held_out.len() / BANDS.1).clamp(1, BANDS.0));

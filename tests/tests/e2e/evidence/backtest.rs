@@ -53,13 +53,14 @@ fn its_figures_follow_from_its_decisions_and_the_table() {
     // Every method's decisions are listed beside the prices, and its results by day.
     let (baselines, objectives) = ("run/baselines.csv", "run/objectives.csv");
     assert!(scratch.read(baselines).starts_with(b"instance,item,actual,apoc,l2,rule,vendor\n"));
-    let total = |file: &str, of: &dyn Fn(&dyn Fn(usize) -> f64) -> f64| -> f64 {
-        rows(scratch.read(file)).iter().map(|row| of(&|at| row[at].parse().unwrap())).sum()
+    let column = |file: &str, at: usize| -> Vec<f64> {
+        rows(scratch.read(file)).iter().map(|row| row[at].parse().unwrap()).collect()
     };
     for (at, name) in ["apoc", "l2", "rule", "vendor"].into_iter().enumerate() {
         let stated = number(method(&result, name), "/total");
-        assert!(is_near(total(baselines, &|cell| cell(2) * cell(3 + at)), stated), "{name}");
-        assert!(is_near(total(objectives, &|cell| cell(2 + at)), stated), "{name}");
+        let paid = column(baselines, 2).into_iter().zip(column(baselines, 3 + at));
+        assert!(is_near(paid.map(|(price, amount)| price * amount).sum(), stated), "{name}");
+        assert!(is_near(column(objectives, 2 + at).iter().sum(), stated), "{name}");
     }
 }
 
@@ -164,13 +165,22 @@ fn a_plan_that_cannot_be_followed_is_refused_with_its_remedy() {
 }
 
 #[test]
-fn it_never_replaces_decisions_that_the_user_saved() {
+fn no_job_replaces_a_file_that_the_user_saved() {
     let scratch = market(40);
     std::fs::create_dir(scratch.path("run")).unwrap();
     scratch.write("run/decisions.csv", "mine");
     scratch.refuses("backtest config.toml --out run", &["decisions.csv"]);
+    let names = ["objectives.csv", "evaluation.json", "backtest.json", "decisions.csv"];
+    names.iter().for_each(|name| scratch.write(&format!("run/{name}"), "mine"));
+    scratch.ok("train config.toml --out run");
     scratch.ok("train config.toml --out run --force");
-    assert_eq!(scratch.read("run/decisions.csv"), b"mine");
+    scratch.refuses("backtest config.toml --out run --force", &["of your own"]);
+    assert!(names.iter().all(|name| scratch.read(&format!("run/{name}")) == b"mine"));
+
+    // What a back-test wrote does not pass for the next run's.
+    scratch.ok("backtest config.toml --out other");
+    scratch.ok("train config.toml --out other --force");
+    assert!(!scratch.path("other/decisions.csv").exists());
 }
 
 #[test]

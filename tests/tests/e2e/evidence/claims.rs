@@ -41,6 +41,25 @@ fn a_handful_of_decisions_shows_no_gain_however_large_the_lead() {
 }
 
 #[test]
+fn many_trips_on_two_days_are_a_handful_too() {
+    let (scratch, mut table) = (Scratch::default(), "day,from,to,hint,vendor,price\n".to_owned());
+    for (day, from, hop) in (0..1600).map(|row| (row / 80, row % 80 / 2, 1 + row % 2)) {
+        let price = hop as f64 * uniform(80 * day + 2 * from + hop);
+        writeln!(table, "{day},n{from},n{},{price},{hop},{price}", from + hop).unwrap();
+    }
+    scratch.write("roads.csv", table);
+    let trips: String = (0..30).map(|from| format!("n{from},n{}\n", from + 10)).collect();
+    scratch.write("trips.csv", format!("source,destination\n{trips}"));
+    let config = "[data]\npath = 'roads.csv'\ninstance = 'day'\ntarget = 'price'\n\
+        forecasts = ['vendor']\nsplit = [16, 2, 2]\n[model]\nkind = 'linear'\n[problem]\n\
+        kind = 'shortest-path'\nfrom = 'from'\nto = 'to'\ntrips = 'trips.csv'";
+    scratch.write("config.toml", config);
+    let result = scratch.json("train config.toml --set loss.kind=l2");
+    let vendor = method(&result["evidence"], "vendor");
+    assert!(number(vendor, "/saving/interval/0") > 0.0 && vendor["verdict"] == "too-few");
+}
+
+#[test]
 fn the_conclusion_is_drawn_against_the_users_best_alternative() {
     let scratch = market(0);
     let evidence = |vendor: fn(f64) -> f64| {
@@ -59,11 +78,14 @@ fn the_conclusion_is_drawn_against_the_users_best_alternative() {
 fn a_gap_in_a_forecast_never_counts_for_the_model() {
     let scratch = market(0);
     let blank = |row: &mut super::Hour| {
-        row.cells[3] = if row.day >= 95 { f64::NAN } else { row.cells[PRICE] };
+        row.cells[3] = if row.day >= 95 { [f64::NAN, 0.0][row.day % 2] } else { row.cells[PRICE] };
     };
     scratch.write("hours.csv", hours_with(0..100, blank));
     let (_, warnings) = scratch.told("search config.toml --out run");
-    assert!(warnings.contains("`vendor` is missing in 5 of the 20 decisions"), "{warnings}");
+    assert!(
+        warnings.contains("`vendor` is missing or all 0 in 5 of the 20 decisions"),
+        "{warnings}"
+    );
     let days = super::rows(scratch.read("run/objectives.csv"));
     assert!(days[..15].iter().all(|day| day[5] == day[1]));
     assert!(days[15..].iter().all(|day| day[5] == day[2]));

@@ -64,3 +64,45 @@ fn it_saves_a_line_per_decision_and_a_report_but_never_over_a_run() {
     scratch.ok("evaluate run hours.csv --out check --force");
     scratch.refuses("evaluate run hours.csv --out run --force", &["another job"]);
 }
+
+#[test]
+fn a_broken_column_is_named_and_is_no_reason_to_retrain() {
+    let scratch = searched();
+    let cases: [(fn(&mut super::Hour), _, _); 3] = [
+        (|row| row.cells[PRICE] = 0.0, "constant-column", "`price`"),
+        (|row| row.cells[PRICE] /= 1000.0, "other-units", "`price`"),
+        (|row| row.cells[super::LOAD] = 0.0, "constant-column", "`load`"),
+    ];
+    for (spoil, code, column) in cases {
+        scratch.write(
+            "new.csv",
+            hours_with(150..180, |row| {
+                if row.day > 170 {
+                    spoil(row)
+                }
+            }),
+        );
+        assert_eq!(codes(&scratch.json("evaluate run new.csv"))[0], code);
+        let output = scratch.run("evaluate run new.csv --check");
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains(column), "{message}");
+    }
+}
+
+#[test]
+fn a_forecast_adds_up_as_its_target_does() {
+    let mut table = String::from("week,player,guess,points\n");
+    for (week, player) in (0..30).flat_map(|week| (0..4).map(move |player| (week, player))) {
+        // The weakest player has two games, and so the most points.
+        let line = format!("{week},p{player},{0},{0}\n", 10 + player + week % 3);
+        table += &line.repeat(if player == 0 { 2 } else { 1 });
+    }
+    let scratch = Scratch::default();
+    scratch.write("games.csv", table);
+    let config = "[data]\npath = 'games.csv'\ninstance = 'week'\nitem = 'player'\n\
+        target = 'points'\nduplicates = 'sum'\n[problem]\nkind = 'top-k'\nk = 1\nsense = 'max'";
+    scratch.write("config.toml", config);
+    scratch.ok("train config.toml --out run --set train.epochs=1");
+    let result = scratch.json("evaluate run games.csv --forecast guess");
+    assert_eq!(number(&result, "/forecast/test/total"), 0.0);
+}

@@ -33,12 +33,13 @@ fn healthy_days_get_no_warning() {
 #[test]
 fn a_column_that_did_not_arrive_or_is_in_other_units_is_named() {
     let scratch = trained("");
-    let cases: [(fn(&mut Hour), _, _); 7] = [
+    let cases: [(fn(&mut Hour), _, _); 8] = [
         (|row| row.cells[WIND] = 0.0, "constant-column", "`wind` is 0 in every row"),
         (|row| row.cells[LOAD] = 4000.0, "constant-column", "`load` is 4000 in every row"),
         (|row| row.cells[WIND] = f64::NAN, "empty-column", "`wind`"),
         (|row| row.cells[LOAD] /= 1000.0, "other-units", "`load`"),
         (|row| row.cells[LOAD] *= 1000.0, "other-units", "`load`"),
+        (|row| row.cells[LOAD] *= f64::from(u8::from(row.hour != 18)), "out-of-range", "`load`"),
         (|row| row.cells[WIND] *= -1.0, "out-of-range", "`wind`"),
         (|row| row.cells[WIND] *= [1.0, f64::NAN][row.hour % 2], "missing-values", "`wind`"),
     ];
@@ -71,15 +72,31 @@ fn a_model_that_is_much_older_than_its_rows_says_so() {
 }
 
 #[test]
+fn a_day_that_the_model_learned_from_is_not_taken_for_tomorrow() {
+    let again = hours_with(99..100, |row| row.cells[PRICE] = f64::NAN);
+    warns(&trained(""), "", again, "past-instance", &["2021-04-10", "earlier file"]);
+}
+
+#[test]
 fn history_that_is_stale_short_or_in_other_units_is_named() {
     let scratch = trained("--set data.history=true --set data.delay=1");
     let due = || hours_with(100..101, |row| row.cells[PRICE] = f64::NAN);
     scratch.write("new.csv", due());
     scratch.ok("decide run new.csv --history hours.csv --strict");
+    let newest = |spoil: fn(&mut Hour)| {
+        hours_with(0..100, |row| {
+            if row.day == 99 {
+                spoil(row)
+            }
+        })
+    };
     for (past, code) in [
         (hours(0..95), "stale-history"),
         (hours(97..100), "short-history"),
         (hours_with(0..100, |row| row.cells[PRICE] /= 1000.0), "other-units"),
+        (newest(|row| row.cells[PRICE] = 0.0), "constant-column"),
+        (newest(|row| row.cells[PRICE] -= if row.hour == 2 { 999.0 } else { 0.0 }), "out-of-range"),
+        (hours(0..101), "past-instance"),
     ] {
         scratch.write("past.csv", past);
         warns(&scratch, "--history past.csv", due(), code, &[]);

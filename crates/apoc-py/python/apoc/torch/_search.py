@@ -90,7 +90,7 @@ def search(
         trainers = [make_trainer(own) for own in seeds]
     for trainer, own in zip(trainers, weights, strict=True):
         trainer.set_weights(own)
-    network = Ensemble([trainer.network for trainer in trainers]).eval()
+    network = Ensemble([trainer.network for trainer in trainers], seeds).eval()
     network.scales.copy_(network.scales.new_tensor(scales))
     network.offset.fill_(sum(offsets))
     found = json.loads(text)

@@ -3,6 +3,7 @@
 mod tally;
 mod windows;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -124,7 +125,10 @@ impl Job<'_> {
                 Error::Interrupted { .. } => active.interrupted(None),
                 error => error.within(&config.file),
             })?;
-        tally.warnings.retain(|own| !header.warnings.contains(own));
+        // Warnings about one place and column differ only in their counts.
+        let subject = |own: &String| own.split('`').take(2).collect::<String>();
+        let mut told: HashSet<String> = header.warnings.iter().map(subject).collect();
+        tally.warnings.retain(|own| told.insert(subject(own)));
         for warning in tally.ledger.check_forecasts().into_iter().chain(tally.warnings.drain(..)) {
             tracing::warn!("{warning}");
             header.warnings.push(warning);
@@ -228,10 +232,12 @@ impl Walker<'_> {
         let (config, seed, count) =
             (self.config, self.job.seed.wrapping_add(number as u64), self.windows.count());
         let explains = config.backtest.explain;
-        let forecaster = match explains && config.explain.forecast {
-            true => apoc_search::forecaster(study, &data.known(), self.job.seed)?,
-            false => None,
-        };
+        let forecaster = (explains && config.explain.forecast).then(|| {
+            let found = apoc_search::forecaster(study, &data.known(), self.job.seed);
+            found
+                .inspect_err(|error| tracing::warn!("fit {} has no forecasts: {error}", number + 1))
+        });
+        let forecaster = forecaster.and_then(|own| own.ok().flatten());
         let is_untrained = |own: &&Trained| own.hardly_trained.is_some();
         let deciders = Deciders {
             model: &models[0],
@@ -246,8 +252,8 @@ impl Walker<'_> {
         };
         let mut tally =
             Tally::new(self.player(data), data, &deciders, self.windows.unavailable(number), seed)?;
-        // Every window would name the same wild cells, and the last has met them all.
-        if number + 1 == count {
+        // The last window has met all that the others would warn of, unless it forgets.
+        if number + 1 == count || config.backtest.window.is_some() {
             tally.warnings.clone_from(&data.warnings);
         }
         // A stop may have cut the forecaster short.

@@ -34,7 +34,7 @@ pub(super) fn tiles(evidence: &Evidence) -> Markup {
                 (total(label(method), method.objective))
             }
             @if let Some(baseline) = evidence.baseline().filter(|own| matches!(own.verdict, Some(Verdict::Gain | Verdict::Loss | Verdict::Unclear))) {
-                (tile("Saving in all", &number(baseline.saving.mean * decisions), &interval(baseline.saving.interval.map(|end| end * decisions))))
+                (tile("Saving in all", &number(baseline.saving.mean * decisions), &format!("95% interval: {}", interval(baseline.saving.interval.map(|end| end * decisions)))))
             }
             (total("Perfect hindsight", evidence.hindsight))
         }
@@ -56,7 +56,7 @@ pub(super) fn section(evidence: &Evidence) -> Markup {
     html! {
         section #money {
             h2 { "What the decisions " (evidence.verb()) }
-            p { "Each method made the same " (count(evidence.decisions, "decision")) " under the same rules, without knowing the outcome." }
+            p { "Each method faced the same " (count(evidence.decisions, "decision")) " under the same rules, without knowing the outcome." }
             table {
                 (head(&["Decided by", "Per decision", "In total"]))
                 tbody {

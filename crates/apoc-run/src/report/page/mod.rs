@@ -94,8 +94,12 @@ fn glossary(subject: &Subject) -> Markup {
             Sense::Max => "less a decision earned",
         }
         " than the best one in hindsight, in the units of " (name(&subject.target))
-        "; lower is better. " strong { "l2" } " is the usual way: a "
-        "model that is trained only to forecast " (name(&subject.target)) " closely."
+        "; lower is better."
+        // Nothing is trained in an evaluation.
+        @if subject.decisions[0] > 0 {
+            " " strong { "l2" } " is the usual way: a model that is trained only to forecast "
+            (name(&subject.target)) " closely."
+        }
     }
 }
 
