@@ -8,7 +8,7 @@ use crate::trial::Stream;
 use crate::{Candidate, Observer, Result, Study, Trained, Trial};
 
 /// All the refits of one search get as many steps as this share of its trials would have.
-const OF_SEARCH: f64 = 0.7;
+const OF_SEARCH: f64 = 0.6;
 /// A refit keeps at least this share of its steps, and this much work.
 const LEAST: (f64, f64) = (0.1, 0.4e9);
 
