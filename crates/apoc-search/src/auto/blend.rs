@@ -45,9 +45,11 @@ pub(super) fn assemble(
     let mut members: Vec<(f64, Member)> = Vec::new();
     for (own, weight) in field.iter().zip(&weights) {
         // The other folds learned from the validation data.
-        let fits = own.fits.iter().take(if learns_all { usize::MAX } else { 1 });
-        let fits: Vec<_> = fits.chain(&own.refitted).collect();
-        members.extend(fits.iter().map(|fit| (weight / fits.len() as f64, fit.member.clone())));
+        let folds = if learns_all { &own.fits[..] } else { &own.fits[..1] };
+        // Each fold left out some of the newest data, so the refit counts as much as all of them.
+        let side = if own.refitted.is_some() { weight / 2.0 } else { *weight };
+        members.extend(folds.iter().map(|fit| (side / folds.len() as f64, fit.member.clone())));
+        members.extend(own.refitted.iter().map(|fit| (side, fit.member.clone())));
     }
 
     let unseen =

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use apoc_search::{SearchOptions, Silent, Trial, search, train, tune};
+use apoc_search::{
+    ModelOptions, SearchOptions, Silent, Study, TrainOptions, Trial, search, train, tune,
+};
 use datasets::{Instance, Scenario};
 use pto_solvers::{Sense, TopK};
 
@@ -59,5 +61,19 @@ fn the_search_beats_l2_where_forecasting_misleads() {
         let l2 = train(&study, &[l2], seed, &Silent).unwrap().model.regret(test).unwrap();
         assert!(l2.mean() > study.regret_by_chance(test, seed).unwrap().mean());
         assert!(found.trained.model.regret(test).unwrap().mean() < 1e-9 * l2.mean());
+    }
+}
+
+#[test]
+fn a_refit_counts_as_much_in_a_blend_as_all_its_folds() {
+    let days = knapsacks(32, &Meter::claiming(1e-6));
+    let (model, options) = (ModelOptions::default(), TrainOptions::default().averaged());
+    let study = Study::new(&days[..24], &days[24..], false, &model, &options).unwrap();
+    let found = search(&study, &SearchOptions::default(), 0, &Silent).unwrap().trained;
+    // The days make four folds.
+    let shares = found.model.shares();
+    assert_eq!(shares.len(), 5 * found.parts.len());
+    for part in shares.chunks(5) {
+        assert!(part[..4].iter().all(|fold| (4.0 * fold - part[4]).abs() < 1e-12), "{part:?}");
     }
 }
