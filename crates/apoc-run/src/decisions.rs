@@ -25,7 +25,7 @@ pub struct Decisions {
     pub unproven: usize,
     /// How many instances served only as the history of lags.
     pub history: usize,
-    /// The instances that have no decision, and so no rows. Only [`decide_in_part`] gives any.
+    /// The instances that have no decision, and so no rows. Only [`crate::decide_in_part`] has any.
     #[serde(default)]
     pub undecided: Vec<Undecided>,
     /// The reasons to doubt the decisions. They have been logged.
