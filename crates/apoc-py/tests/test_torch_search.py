@@ -148,7 +148,7 @@ def test_what_a_seed_settled_beside_the_weights_survives_the_file():
             return self.head(x @ self.projection)
 
     x, c = arrays()
-    network = apoc.torch.search(CHEAPEST, Projected, x, c, loss="l2", **BRIEF).network
+    network = apoc.torch.search(CHEAPEST, Projected, x, c, loss="l2", train=BRIEF["train"]).network
     again = apoc.torch.Ensemble.from_state_dict(Projected, network.state_dict())
     assert torch.equal(again(x), network(x))
 
