@@ -129,7 +129,7 @@ def test_the_command_is_interrupted_and_resumed_on_or_off_the_cluster(
 
 
 def test_the_manuals_example_runs(client, in_examples):
-    [code] = examples("cluster.md")
+    [code] = examples("guide/cluster.md")
     scope = {}
     exec(code.replace("tcp://scheduler:8786", client.scheduler.address), scope)
     assert scope["result"]["trials"] > 0 and (in_examples / "runs/charging/report.html").exists()

@@ -37,7 +37,7 @@ fn follow(text: &str) -> Vec<Vec<String>> {
 
 #[test]
 fn the_tutorial_reaches_decisions_in_three_commands() {
-    let text = page("docs/tutorial.md");
+    let text = page("docs/guide/tutorial.md");
     let commands = commands(&text).filter_map(|args| args.split(' ').next());
     assert!(commands.take(3).eq(["init", "search", "decide"]));
     assert_eq!(follow(&text)[0].len(), 4);
@@ -46,7 +46,7 @@ fn the_tutorial_reaches_decisions_in_three_commands() {
 #[test]
 fn the_readme_and_the_back_test_page_run() {
     assert_eq!(follow(&page("README.md")).len(), 1);
-    assert!(follow(&page("docs/backtest.md")).is_empty());
+    assert!(follow(&page("docs/guide/backtest.md")).is_empty());
 }
 
 #[cfg(unix)]
@@ -56,7 +56,7 @@ fn the_daily_job_decides_appends_evaluates_and_retrains() {
     copy(&root().join("examples"), &here.path("examples"));
     let config = page("examples/charging/config.toml") + "[search]\neffort = 'quick'\n";
     here.write("examples/charging/config.toml", config);
-    let text = page("docs/daily.md");
+    let text = page("docs/guide/daily.md");
     let blocks: Vec<&str> = shell_blocks(&text).collect();
     let [start, decide, append, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
     let run = |script: &[&str]| {
@@ -120,7 +120,7 @@ fn offered(here: &Scratch, settings: &str) -> Vec<String> {
 
 #[test]
 fn the_config_reference_has_every_key_and_no_other() {
-    let (here, text) = (Scratch::default(), page("docs/config.md"));
+    let (here, text) = (Scratch::default(), page("docs/reference/config.md"));
     here.write("bare.toml", "[data]\npath = 'a'\ninstance = 'a'\ntarget = 'a'\n[problem]\nkind = 'top-k'\nk = 1\nsense = 'min'");
     let mut keys = Vec::new();
     let mut open = offered(&here, "--set zzz.a=1");
@@ -161,13 +161,13 @@ fn the_config_reference_has_every_key_and_no_other() {
     let stale: Vec<_> = listed.iter().filter(|name| !keys.iter().any(|key| key == *name)).collect();
     assert!(
         missing.is_empty() && stale.is_empty(),
-        "docs/config.md lacks {missing:?}, and has {stale:?}"
+        "docs/reference/config.md lacks {missing:?}, and has {stale:?}"
     );
 }
 
 #[test]
 fn the_command_reference_has_every_command_and_flag() {
-    let (here, text) = (Scratch::default(), page("docs/cli.md"));
+    let (here, text) = (Scratch::default(), page("docs/reference/cli.md"));
     let help = here.ok("--help");
     let listed = help
         .split_once("Commands:\n")
@@ -176,12 +176,15 @@ fn the_command_reference_has_every_command_and_flag() {
         .lines()
         .map_while(|line| line.split_whitespace().next());
     for command in listed.filter(|&command| command != "help") {
-        assert!(text.contains(&format!("`apoc {command}")), "docs/cli.md lacks {command}");
+        assert!(
+            text.contains(&format!("`apoc {command}")),
+            "docs/reference/cli.md lacks {command}"
+        );
         let help = here.ok(&format!("{command} --help"));
         for flag in help.split_whitespace().filter(|word| word.starts_with("--")) {
             let flag = flag.trim_end_matches(|letter: char| !letter.is_alphabetic());
             let is_listed = [' ', '`'].iter().any(|end| text.contains(&format!("`{flag}{end}")));
-            assert!(is_listed, "docs/cli.md lacks {command} {flag}");
+            assert!(is_listed, "docs/reference/cli.md lacks {command} {flag}");
         }
     }
 }

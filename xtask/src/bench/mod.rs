@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: the tables of docs/performance.md.
+//! `cargo xtask bench`: the tables of docs/benchmarks/performance.md.
 
 mod alone;
 mod highs;
@@ -35,7 +35,7 @@ pub struct Bench {
     /// A Python that has the peers and apoc [default: a new environment under target/peers]
     #[arg(long, value_name = "FILE")]
     python: Option<PathBuf>,
-    /// For `problems`: a fantasy basketball table, as docs/performance.md describes
+    /// For `problems`: a fantasy basketball table, as docs/benchmarks/performance.md describes
     #[arg(long, value_name = "FILE")]
     players: Option<PathBuf>,
     /// Use this apoc binary, and build none

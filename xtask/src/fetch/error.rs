@@ -12,7 +12,9 @@ pub enum Error {
     Write { path: PathBuf, source: io::Error },
     #[error("{}: {cause}; put the published file there, or run without a mirror", path.display())]
     Mirror { path: PathBuf, cause: String },
-    #[error("cannot download {address}: {cause}; try again later, or use --mirror (docs/data.md)")]
+    #[error(
+        "cannot download {address}: {cause}; try again later, or use --mirror (docs/benchmarks/data.md)"
+    )]
     Download { address: String, cause: String },
     #[error("Nasdaq Data Link: {0}; unset {KEY_VARIABLE} to use the copy that needs no key")]
     Nasdaq(String),

@@ -1,4 +1,4 @@
-//! `cargo xtask results`: the tables of docs/results.md.
+//! `cargo xtask results`: the tables of docs/benchmarks/results.md.
 
 mod published;
 mod rivals;
