@@ -35,7 +35,7 @@ impl Dist {
         let features: &[&str] = if self.without_highs { &[] } else { &["highs"] };
         let apoc = self.apoc.clone().map_or_else(|| build(features), Ok)?;
         archive.append_path_with_name(apoc, format!("{name}/apoc{EXE_SUFFIX}"))?;
-        for file in ["README.md", "LICENSE-APACHE", "LICENSE-MIT"] {
+        for file in ["README.md", "CHANGELOG.md", "LICENSE-APACHE", "LICENSE-MIT"] {
             archive.append_path_with_name(root().join(file), format!("{name}/{file}"))?;
         }
         for folder in ["docs", "examples"] {
