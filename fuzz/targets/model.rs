@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(init: apoc_fuzz::allow_caught_panics(), |bytes: &[u8
     let Ok(file) = ModelFile::from_bytes(mended(bytes).as_deref().unwrap_or(bytes)) else { return };
     for name in ["top-k", "knapsack", "route", "program"] {
         let rows = Table::read(&apoc_fuzz::fixtures().join(name).join("rows.csv"), &file.format);
-        let Some(instances) = rows.ok().and_then(|rows| file.schema.instances(&rows).ok()) else {
+        let Some(instances) = rows.ok().and_then(|rows| Some(file.schema.due(&rows, None).ok()?.instances)) else {
             continue;
         };
         for (instance, values) in instances.iter().zip(file.model.predict(&instances).unwrap_or_default()) {

@@ -2,7 +2,7 @@
 #![no_main]
 
 use datasets::table::{Format, Table};
-use datasets::{Columns, Encoding, EncodingOptions, Lags, Period, ProblemSpec, Schema, TopKSpec};
+use datasets::{Columns, Encoding, EncodingOptions, Lags, Period, ProblemSpec, Loader, TopKSpec};
 use pto_solvers::Sense;
 
 libfuzzer_sys::fuzz_target!(init: apoc_fuzz::allow_caught_panics(), |bytes: &[u8]| {
@@ -21,8 +21,8 @@ libfuzzer_sys::fuzz_target!(init: apoc_fuzz::allow_caught_panics(), |bytes: &[u8
     columns.item = choice(2).then(|| table.columns()[1].name().into());
     columns.lags = Lags::new(&[1], 1).ok().filter(|_| choice(3));
     let problem = ProblemSpec::TopK(TopKSpec::new(1, Sense::Min));
-    let loaded = Schema::infer(&table, columns, problem).and_then(|own| own.scenarios(&table));
-    if let Ok(loaded) = loaded {
+    let loaded = Loader::new(columns, problem).solve(&table);
+    if let Ok((_, loaded)) = loaded {
         let encoding = Encoding::fit(&loaded.scenarios, EncodingOptions::default());
         let _ = encoding.and_then(|encoding| encoding.encode(&loaded.scenarios[0].instance));
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use datasets::table::{Format, NewColumn, Table};
-use datasets::{Columns, ProblemSpec, Schema};
+use datasets::{Columns, Loader, ProblemSpec};
 use numpy::PyArray1;
 use pto_solvers::{
     Graph, Knapsack, LinearModel, LinearOptions, LinearProgram, Schedule, ScheduleOptions,
@@ -123,10 +123,13 @@ impl Problem {
         let table = Table::from_columns("items", items, &Format::default()).map_err(invalid)?;
         let mut columns = Columns::new("", VALUES);
         columns.features = Some(Vec::new());
-        let schema = Schema::infer(&table, columns, spec(section)?).map_err(invalid)?;
-        let due = schema.due(&table).map_err(invalid)?;
+        let due = Loader::new(columns, spec(section)?).pose(&table).map_err(invalid)?;
+        if let Some(undecided) = due.undecided.first() {
+            return Err(invalid(&undecided.reason));
+        }
+        let warnings = due.warnings.into_iter().map(|warning| warning.message).collect();
         let problem = due.instances.first().and_then(|instance| instance.problems().first());
-        Ok((Self(problem.ok_or_else(|| invalid("`items` has no rows"))?.clone()), due.warnings))
+        Ok((Self(problem.ok_or_else(|| invalid("`items` has no rows"))?.clone()), warnings))
     }
 
     #[staticmethod]

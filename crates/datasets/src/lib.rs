@@ -23,22 +23,22 @@ mod time;
 pub use arrange::wide::Wide;
 pub use describe::columns::{Columns, Duplicates};
 pub use describe::filter::Filter;
+pub use describe::fold::Fold;
 pub use describe::guess::proposal::Guess;
 pub use describe::schema::Schema;
 pub use error::{Error, Result};
 pub use features::encoding::{Encoding, EncodingOptions, HistoryUse, Input, Values};
 pub use features::history::History;
 pub use features::lags::Lags;
-#[doc(hidden)]
 pub use features::source::Source;
 pub use guard::{Warning, WarningCode};
 pub use load::due::{Due, Unavailable, Undecided};
 pub use load::labelled::Labelled;
 pub use load::loader::{Loaded, Loader};
 pub use load::scenario::{Instance, Scenario};
-pub use load::split::{Fold, Split, Splits};
+pub use load::split::Split;
+pub use load::splits::Splits;
 pub use load::ties::TieBreak;
-#[doc(hidden)]
 pub use load::walk::{Walk, Window};
 pub use problem::{
     Absent, Amount, CommandSpec, KnapsackSpec, LimitSpec, LinearProgramSpec, Most, NodeName,
@@ -47,7 +47,6 @@ pub use problem::{
 };
 pub use pto_table as table;
 pub use rules::Rule;
-#[doc(hidden)]
 pub use rules::Rules;
 pub use time::clock::{Clock, DayStart, Stamps};
 pub use time::every::Every;

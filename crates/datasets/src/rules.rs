@@ -5,8 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::arrange::group::{When, each_series};
 use crate::time::ages::Ages;
+use crate::time::when::{When, each_series};
 use crate::time::{DAY, REPEAT};
 use crate::{Instance, Scenario};
 

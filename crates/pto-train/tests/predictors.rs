@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use atgp_loss::{Component, Recipe, Term};
 use datasets::table::{Format, Table};
-use datasets::{Columns, Encoding, EncodingOptions, Input, Instance, Scenario, Schema};
+use datasets::{Columns, Encoding, EncodingOptions, Input, Instance, Loader, Scenario};
 use pto_losses::{Output, Setup};
 use pto_solvers::{Knapsack, Problem, Sense, TopK};
 use pto_train::{
@@ -53,7 +53,8 @@ fn predictions(model: &Model, days: &[Scenario]) -> Vec<f64> {
 fn reopened(model: &Model) -> Model {
     let table = Table::from_reader("t", &b"day,x,cost\n1,2,3\n1,3,4\n"[..], &Format::default());
     let problem = serde_json::from_str(r#"{"kind": "top-k", "k": 2, "sense": "min"}"#).unwrap();
-    let schema = Schema::infer(&table.unwrap(), Columns::new("day", "cost"), problem).unwrap();
+    let (schema, _) =
+        Loader::new(Columns::new("day", "cost"), problem).solve(&table.unwrap()).unwrap();
     let bytes = ModelFile::new(model.clone(), schema).to_bytes().unwrap();
     ModelFile::from_bytes(&bytes).unwrap().model
 }

@@ -139,3 +139,17 @@ fn training_on_all_rows_holds_out_the_newest() {
     assert!(scratch.read("all/regret.csv").starts_with(b"instance,model\n54,"));
     assert!(scratch.read("all/regret.csv") == scratch.read("split/regret.csv"));
 }
+
+/// `spoiled.csv` has other prices on the two days that are unknown when the test part begins.
+#[test]
+fn the_first_test_decision_rests_on_no_target_that_the_delay_hides() {
+    let here = crate::cases::case("search-ignores-delay");
+    let [clean, spoiled] = ["history", "spoiled"].map(|name| {
+        here.ok(&format!("search config.toml --out {name} --set data.path={name}.csv"));
+        let objectives = String::from_utf8(here.read(&format!("{name}/objectives.csv"))).unwrap();
+        let first = objectives.lines().nth(1).unwrap().to_owned();
+        (first, here.ok(&format!("decide {name} day41.csv --history known.csv")))
+    });
+    assert!(clean.0.starts_with("2024-02-10,"), "{}", clean.0);
+    assert_eq!(clean, spoiled);
+}

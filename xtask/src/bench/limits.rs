@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use datasets::table::{Format, Table};
-use datasets::{Columns, ProblemSpec, Schema};
+use datasets::{Columns, Loader, ProblemSpec};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, Par};
 use pto_solvers::Decision;
@@ -55,7 +55,7 @@ pub fn solvers() -> Outcome<Rows> {
         let table = Table::read(&folder.join(data("path")), &Format::default())?;
         let mut columns = Columns::new(data("instance"), data("target"));
         columns.features = Some(Vec::new());
-        let scenarios = Schema::infer(&table, columns, problem)?.scenarios(&table)?.scenarios;
+        let scenarios = Loader::new(columns, problem).solve(&table)?.1.scenarios;
 
         let (mut contest, mut decision) = (Contest::new(name), Decision::new());
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);

@@ -23,7 +23,7 @@ impl Player<'_> {
         if self.schema.trips.iter().any(|trip| trip.fold.is_some()) {
             return Ok(None);
         }
-        let known = || splits.train.iter().chain(&splits.validation);
+        let known = || splits.known();
         let rules = Rules::new(known(), self.schema.columns.delay());
         let (list, count) = (rules.list(), known().count());
         let each = effort(&splits.validation) * list.len() as f64;

@@ -1,4 +1,4 @@
-use datasets::{Due, Instance, Schema, Unavailable, Undecided, Warning, WarningCode};
+use datasets::{Due, Instance, Unavailable, Undecided, Warning, WarningCode};
 use pto_solvers::Solution;
 use pto_train::ModelFile;
 
@@ -66,11 +66,8 @@ fn outcome(
 /// The decisions that can be made, and the error of the first instance that has none.
 fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Error>)> {
     let (schema, table) = request.open(model)?;
-    let Due { instances, mut unavailable, mut undecided, history, coded: mut warnings, .. } =
-        schema.due_in_part(&table, request.open_history(model)?.as_ref())?;
-    if !schema.has_profile() {
-        warnings.extend(far_out(model, &schema, table.name(), &instances));
-    }
+    let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
+        schema.due(&table, request.open_history(model)?.as_ref())?;
     let mut first_fault = undecided.first().map(|own| Error::Input(own.reason.clone()));
     let mut decided = Vec::new();
     for (instance, predicted) in instances.iter().zip(predict(model, request, &instances)) {
@@ -141,27 +138,6 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
     }
     report_doubts(&mut out, request)?;
     Ok((out, first_fault))
-}
-
-/// The one guard of a model that knows only the scale of its training data.
-fn far_out(
-    model: &ModelFile,
-    schema: &Schema,
-    table: &str,
-    instances: &[Instance],
-) -> Vec<Warning> {
-    let mut far: Vec<_> =
-        model.model.encodings().flat_map(|own| schema.far_out(own, instances)).collect();
-    far.sort_by_key(|own| own.0);
-    far.dedup_by_key(|own| own.0);
-    let warning = |(column, instance): (&str, &Instance)| {
-        let id = instance.id();
-        let message = format!(
-            "{table}, instance `{id}`: `{column}` is far outside its range in training; check its units"
-        );
-        Warning::new(WarningCode::OutOfRange, message).about(column)
-    };
-    far.into_iter().map(warning).collect()
 }
 
 /// Logs the warnings or, for a strict request, refuses with them.

@@ -33,9 +33,7 @@ impl FitJob<'_> {
             hardly_trained,
             ..Column::new(L2, MethodKind::L2, played(l2))
         }));
-        let rules = file
-            .rule
-            .map(|_| Rules::new(data.known().into_iter().chain(test), data.schema.columns.delay()));
+        let rules = file.rule.map(|_| Rules::new(data.splits.all(), data.schema.columns.delay()));
         ledger.add_baselines(player, test, rules.as_ref().zip(file.rule), &file.model)?;
         if ledger.needs_chance() {
             ledger.chance = Some(player.chance(test, self.active.stamp.seed)?);

@@ -1,9 +1,6 @@
 //! `train`: one final model from a given loss.
 
-use std::sync::Arc;
-
 use apoc_search::{Candidate, ModelOptions, Outlook};
-use datasets::Splits;
 
 use super::active_run::ActiveRun;
 use super::fit::{FitJob, Fitted, decisions};
@@ -20,8 +17,7 @@ impl Job<'_> {
     /// [`Self::train`] on every row, for the model that goes into use. There is no test regret.
     pub fn train_on_all(&self, config: &Config) -> Result<Summary> {
         let loader = loader(config, self.solver.as_ref())?.with_all_rows(true);
-        let mut data = self.prepare_by(config, loader)?;
-        absorb_test(&mut data.splits);
+        let data = self.prepare_by(config, loader)?;
         let mut config = config.clone();
         config.train.refit = Some(true);
         self.train_in(Command::TrainAll, &config, &data)
@@ -46,19 +42,4 @@ impl Job<'_> {
             Ok(Fitted::new(apoc_search::train(study, &losses, self.seed, self.observer)?, losses))
         })
     }
-}
-
-/// Leaves no test part. The instances keep their order, and the newest become the validation data.
-fn absorb_test(Splits { train, validation, test, .. }: &mut Splits) {
-    // A split by trip has the same instances in each part, and no order between the parts.
-    let is_by_trip = validation
-        .first()
-        .is_some_and(|first| train.iter().any(|own| Arc::ptr_eq(&own.instance, &first.instance)));
-    if is_by_trip {
-        return train.append(test);
-    }
-    let held_out = validation.len();
-    train.append(validation);
-    train.append(test);
-    *validation = train.split_off(train.len() - held_out);
 }

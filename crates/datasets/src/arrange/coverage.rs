@@ -1,8 +1,9 @@
 //! How much of its period each instance covers, and at what step.
 
 use super::Arranged;
-use super::group::{Group, each_series};
+use super::group::Group;
 use crate::time::timing::Timing;
+use crate::time::when::each_series;
 use crate::time::{DAY, HOUR};
 use crate::{Columns, Period, TimeSpan, Warning, WarningCode};
 

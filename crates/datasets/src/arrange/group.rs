@@ -6,22 +6,11 @@ use super::order::{Ids, required_labels};
 use crate::error::invalid;
 use crate::table::{Column, Table};
 use crate::time::period::Period;
+use crate::time::when::When;
 use crate::{Error, Result};
 
 /// The id of the one instance of a table that has no instance column.
 const WHOLE_TABLE: &str = "all";
-
-/// Where an instance stands among the others.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct When {
-    /// The instance column's value or the period's name, which the instances of all series share.
-    pub(crate) name: Arc<str>,
-    /// Its place in time, where the instance column gives one.
-    pub(crate) key: Option<f64>,
-    /// The local time at which its date or its period starts, where it has one.
-    pub(crate) date: Option<i64>,
-    pub(crate) series: Option<Arc<str>>,
-}
 
 /// Where an instance's items lie in a sequence of slots.
 #[derive(Debug, Clone, PartialEq)]
@@ -202,13 +191,6 @@ pub(super) fn by_series(table: &Table, column: &Column, groups: Vec<Group>) -> R
         }));
     }
     Ok(divided)
-}
-
-/// The positions of the groups of each series, oldest first.
-pub(crate) fn each_series<'a>(whens: impl Iterator<Item = &'a When>) -> Vec<Vec<usize>> {
-    let mut found = std::collections::BTreeMap::<_, Vec<usize>>::new();
-    whens.enumerate().for_each(|(at, when)| found.entry(&when.series).or_default().push(at));
-    found.into_values().collect()
 }
 
 /// Whether `column` lets each row's item be chosen.

@@ -20,11 +20,13 @@ use std::borrow::Cow;
 use crate::describe::columns::is_named;
 use crate::error::invalid;
 use crate::table::{Column, Kind, Stamp, Table};
+use crate::time::calendar::Calendar;
 use crate::time::moment::Reading;
 use crate::time::timing::{Basis, Timing};
+use crate::time::when::When;
 use crate::time::zone::says_utc;
 use crate::{Clock, Columns, Result, Stamps, Zone};
-use group::{Group, Slots, When};
+use group::{Group, Slots};
 use miscut::Miscut;
 use order::Ids;
 use timeline::{Source, Timeline};
@@ -69,6 +71,10 @@ impl Arranged {
         }
     }
 
+    pub(crate) fn calendar(&self, delay: usize) -> Calendar {
+        Calendar::new(self.groups.iter().map(|group| &group.when), delay)
+    }
+
     /// The local time of each row of `column`, if it holds dates.
     pub(crate) fn times(&self, column: &Column) -> Result<Option<Cow<'_, [Option<i64>]>>> {
         Ok(match &self.times {
@@ -80,17 +86,6 @@ impl Arranged {
             }),
         })
     }
-}
-
-/// What is known of time before a table is read.
-#[derive(Clone, Copy)]
-pub(crate) enum Memory<'a> {
-    /// Nothing: it is a training table.
-    Training,
-    /// What a model's training table showed.
-    Model(&'a Timing),
-    /// The model is of format version 1, and takes times as they are stored.
-    Version1,
 }
 
 /// An [`Arranged`] in the making.
@@ -106,15 +101,16 @@ struct Arranger<'a> {
     warnings: Vec<String>,
 }
 
-/// Gathers the rows of `table`, which has one per item, into instances.
-pub(crate) fn arrange(table: Table, columns: &Columns, memory: Memory) -> Result<Arranged> {
+/// Gathers the rows of `table`, which has one per item, into instances. Unless it is a training
+/// table, the `model` tells how its times are read.
+pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -> Result<Arranged> {
     columns.clock.check()?;
     if table.rows() == 0 {
         invalid!("{}: there are no rows under the header; add at least one instance", table.name());
     }
     let mut own = Arranger {
         columns,
-        model: if let Memory::Model(timing) = memory { Some(timing) } else { None },
+        model,
         table,
         reading: Reading::Stored,
         timing: Timing::default(),
@@ -129,7 +125,7 @@ pub(crate) fn arrange(table: Table, columns: &Columns, memory: Memory) -> Result
         own.warnings.extend(absent.iter().filter(|_| own.model.is_none()).map(warning));
         own.table = table;
     }
-    let (mut groups, is_cut) = own.instances(memory)?;
+    let (mut groups, is_cut) = own.instances()?;
     for group in groups.iter_mut().filter(|_| columns.ordered) {
         let size = group.rows.len();
         group.slots.get_or_insert_with(|| Slots::in_a_row(size));
@@ -153,7 +149,7 @@ pub(crate) fn arrange(table: Table, columns: &Columns, memory: Memory) -> Result
 
 impl Arranger<'_> {
     /// The instances with their items, and whether they were cut out of a run of time.
-    fn instances(&mut self, memory: Memory) -> Result<(Vec<Group>, bool)> {
+    fn instances(&mut self) -> Result<(Vec<Group>, bool)> {
         let (table, columns) = (self.table.clone(), self.columns);
         let column = |name: Option<&String>| name.map(|name| table.column(name)).transpose();
         let is_whole = columns.instance.is_empty() && columns.period.is_none();
@@ -167,9 +163,7 @@ impl Arranger<'_> {
         if let Some((column, stamps)) = stamped.zip(stamps.as_mut()) {
             self.imply_offset(column, stamps);
         }
-        if !matches!(memory, Memory::Version1) {
-            self.choose_clock(&table, stamped.zip(stamps.as_deref()), [instance, item]);
-        }
+        self.choose_clock(&table, stamped.zip(stamps.as_deref()), [instance, item]);
 
         let by_value = instance.filter(|_| stamped.is_none());
         let ids = by_value.map(|column| self.ids(column, true)).transpose()?;

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Arranger;
-use super::group::{Group, Slots, When, by_period, each_series};
+use super::group::{Group, Slots, by_period};
 use super::miscut::Miscut;
 use super::order;
 use super::timeline::{Source, Timeline};
 use super::track::{Slot, Track};
 use crate::time::moment::Moment;
 use crate::time::step::{self, gap, lengths};
+use crate::time::when::{When, each_series};
 use crate::time::{DAY, HOUR, REPEAT};
 use crate::{Period, Result};
 

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::group::{Group, When};
+use super::group::Group;
 use super::merge::Merge;
 use super::timeline::{Source, Timeline};
 use super::{Arranger, TWICE_REMEDY};
 use crate::error::invalid;
 use crate::time::moment::{Moment, Pass};
+use crate::time::when::When;
 use crate::time::{DAY, HOUR, datetime, time_of_day};
 use crate::{Result, Stamps};
 

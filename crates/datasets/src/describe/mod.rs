@@ -2,5 +2,6 @@
 
 pub(crate) mod columns;
 pub(crate) mod filter;
+pub(crate) mod fold;
 pub(crate) mod guess;
 pub(crate) mod schema;

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::arrange::wide::{self, Stacking};
-use crate::arrange::{Arranged, Memory, arrange};
+use crate::arrange::{Arranged, arrange};
 use crate::features::feature::Feature;
 use crate::features::past::Past;
 use crate::features::wild::Fences;
@@ -10,7 +10,7 @@ use crate::load::fill::Fill;
 use crate::problem::{Allowed, Priced};
 use crate::table::{Conventions, Table};
 use crate::time::timing::Timing;
-use crate::{Columns, Encoding, Instance, ProblemSpec, Result, Trip};
+use crate::{Columns, ProblemSpec, Result, Trip};
 
 /// All that is needed to turn a table into instances. A model carries the one it was trained with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,9 +34,7 @@ pub struct Schema {
     conventions: Conventions,
     pub(crate) stacking: Option<Stacking>,
     pub(crate) fill: Option<Fill>,
-    /// A model of format version 1 has none, and takes times as they are stored.
-    #[serde(default)]
-    pub(crate) timing: Option<Timing>,
+    pub(crate) timing: Timing,
     /// What tames the wild targets among the lags.
     #[serde(default, skip_serializing_if = "Fences::is_empty")]
     pub(crate) target_fences: Fences,
@@ -46,26 +44,6 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// Settles the features of `table` and how it writes numbers and dates, and reads the files that
-    /// `columns` and `problem` name.
-    ///
-    /// It learns from every row. [`crate::Loader`] keeps to the training rows, and takes
-    /// categories of more than 1,000 levels.
-    ///
-    /// The caller vouches for `problem`: if it is a command, this schema may run it.
-    pub fn infer(table: &Table, columns: Columns, problem: ProblemSpec) -> Result<Self> {
-        let mut schema = Self::new(table, columns, problem)?;
-        let arranged = match schema.settle(table) {
-            Ok(arranged) => arranged,
-            Err(error) if schema.columns.reads_past() => return Err(error),
-            // Its rows are at fault, and it is for those who ask for them to say so.
-            Err(_) => Arranged::without_instances(schema.stacked(table, None)?),
-        };
-        let rows: Vec<usize> = (0..arranged.table.rows()).collect();
-        schema.infer_features(&arranged, &rows, false)?;
-        Ok(schema)
-    }
-
     /// A schema that knows nothing yet of the rows of `table`.
     pub(crate) fn new(table: &Table, mut columns: Columns, problem: ProblemSpec) -> Result<Self> {
         columns.ordered |= problem.is_in_time();
@@ -95,7 +73,7 @@ impl Schema {
             conventions: table.conventions(),
             stacking,
             fill: None,
-            timing: Some(Timing::default()),
+            timing: Timing::default(),
             target_fences: Fences::default(),
             profile: None,
         })
@@ -106,8 +84,8 @@ impl Schema {
         let stacked = self.stacked(table, None)?;
         // A misspelled column is the likeliest fault, and the cheapest to find.
         self.feature_sources(&stacked)?;
-        let arranged = arrange(stacked, &self.columns, Memory::Training)?;
-        self.timing = Some(arranged.timing.clone());
+        let arranged = arrange(stacked, &self.columns, None)?;
+        self.timing = arranged.timing.clone();
         self.priced = self.problem.priced(&self.columns, &arranged)?;
         if self.columns.reads_past() {
             let past = Past::new(&arranged, None, &self.columns)?;
@@ -119,11 +97,7 @@ impl Schema {
 
     /// The instances of `table`, read as the training table was.
     pub(crate) fn arrange(&self, table: &Table) -> Result<Arranged> {
-        arrange(self.stacked(table, None)?, &self.columns, self.memory())
-    }
-
-    pub(crate) fn memory(&self) -> Memory<'_> {
-        self.timing.as_ref().map_or(Memory::Version1, Memory::Model)
+        arrange(self.stacked(table, None)?, &self.columns, Some(&self.timing))
     }
 
     /// `table` with one row per item, reading as the training table did where it could read two
@@ -144,7 +118,6 @@ impl Schema {
 
     /// The same schema with each path cut to its file name. What the files held is in the schema,
     /// so a saved model need not tell where they were, or differ with that.
-    #[doc(hidden)]
     pub fn without_folders(mut self) -> Self {
         let items = self.columns.wide.iter_mut().flat_map(|wide| &mut wide.items);
         for path in self.problem.paths_mut().chain(items) {
@@ -153,25 +126,9 @@ impl Schema {
         self
     }
 
-    /// Each feature column with a value far outside its range in `encoding`'s training data, and
-    /// the first of `instances` that has one.
-    pub fn far_out<'a>(
-        &self,
-        encoding: &Encoding,
-        instances: &'a [Instance],
-    ) -> Vec<(&str, &'a Instance)> {
-        let columns =
-            self.features.iter().flat_map(|own| std::iter::repeat_n(own.column(), own.width()));
-        let columns: Vec<&str> = columns.collect();
-        let mut found: Vec<(&str, &Instance)> = Vec::new();
-        for instance in instances {
-            for &column in encoding.far_out(instance).filter_map(|source| columns.get(source)) {
-                if found.iter().all(|own| own.0 != column) {
-                    found.push((column, instance));
-                }
-            }
-        }
-        found
+    /// Whether the trips have folds, so that an instance may be in several parts of the split.
+    pub fn is_split_by_trip(&self) -> bool {
+        self.trips.iter().any(|trip| trip.fold.is_some())
     }
 
     /// The names of the columns that the predictor reads.

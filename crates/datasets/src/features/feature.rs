@@ -52,12 +52,11 @@ pub(crate) enum Cells<'a> {
 }
 
 impl Feature {
-    /// What these `rows` of `source` show. `is_category` if the user says that it holds codes,
-    /// and `as_codes` if one of many levels may travel as such.
+    /// What these `rows` of `source` show. `is_category` if the user says that it holds codes.
     pub(crate) fn infer(
         arranged: &Arranged,
         source: &Column,
-        (is_category, as_codes): (bool, bool),
+        is_category: bool,
         rows: &[usize],
     ) -> Result<Self> {
         let column = source.name().to_owned();
@@ -70,20 +69,18 @@ impl Feature {
             let mut levels: Vec<String> = seen.map(|own| own.0.clone()).collect();
             levels.sort();
             let recur = levels.len() <= MAX_CATEGORIES.max(CODED.1.min(rows.len() / 2));
-            if as_codes && levels.len() > CODED.0 && recur {
+            if levels.len() > CODED.0 && recur {
                 return Ok(Self::Codes { column, levels });
             } else if levels.len() <= MAX_CATEGORIES {
                 return Ok(Self::Category { column, levels });
             } else if must_be_category {
-                let more = match as_codes {
-                    true => format!(", or {} if they come twice on average", CODED.1),
-                    false => String::new(),
-                };
                 invalid!(
                     "{}: column `{column}` has {} different texts, and the limit for a category is \
-                     {MAX_CATEGORIES}{more}; leave it out of data.features",
+                     {MAX_CATEGORIES}, or {} if they come twice on average; leave it out of \
+                     data.features",
                     arranged.table.name(),
-                    levels.len()
+                    levels.len(),
+                    CODED.1
                 );
             }
         }

@@ -122,18 +122,12 @@ impl Schema {
         self.columns.series.as_ref().is_some_and(|name| is_named(table, column, name))
     }
 
-    /// Settles each feature's categories or cycles from these `rows` alone. With `as_codes`, a
-    /// category of many levels travels as codes.
-    pub(crate) fn infer_features(
-        &mut self,
-        arranged: &Arranged,
-        rows: &[usize],
-        as_codes: bool,
-    ) -> Result<()> {
+    /// Settles each feature's categories or cycles from these `rows` alone.
+    pub(crate) fn infer_features(&mut self, arranged: &Arranged, rows: &[usize]) -> Result<()> {
         let table = &arranged.table;
         let infer = |column| {
             let is_code = self.columns.is_category(table, column) || self.is_series(table, column);
-            Feature::infer(arranged, column, (is_code, as_codes), rows)
+            Feature::infer(arranged, column, is_code, rows)
         };
         self.features =
             self.feature_sources(table)?.into_iter().map(infer).collect::<Result<_>>()?;

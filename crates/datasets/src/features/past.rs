@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::arrange::Arranged;
-use crate::arrange::group::{Group, When};
+use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::time::ages::{older_by, regular_step};
+use crate::time::when::When;
 use crate::{Columns, Result};
 
 /// An instance of the table itself, or of a second table that holds its past.

@@ -33,7 +33,7 @@ impl Schema {
     /// Whether the items of `scenarios` stand in the order of their targets. Slots of time are in
     /// an order of their own.
     pub(crate) fn is_sorted_by_target(&self, scenarios: &[Scenario]) -> bool {
-        let has_times = self.timing.as_ref().is_some_and(|timing| timing.step.is_some());
+        let has_times = self.timing.step.is_some();
         !has_times && follows(scenarios, |_, position| Some(position as f64))
     }
 

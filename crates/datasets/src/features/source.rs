@@ -70,7 +70,6 @@ impl Source {
 
 impl Schema {
     /// The columns behind the features of its instances.
-    #[doc(hidden)]
     pub fn sources(&self) -> Vec<Source> {
         let (columns, mut sources) = (&self.columns, Vec::new());
         let past = |name: &str| format!("past {name}");

@@ -9,8 +9,9 @@ use super::fingerprints::{self, Fingerprints};
 use super::{Warning, WarningCode, first_of};
 use crate::Columns;
 use crate::arrange::Arranged;
-use crate::arrange::group::{Group, When};
+use crate::arrange::group::Group;
 use crate::arrange::wide::ROW;
+use crate::time::when::When;
 use crate::time::{DAY, REPEAT};
 
 /// Items are many if this much more of an instance is new than ever was in the validation data.

@@ -91,14 +91,13 @@ impl Profile {
 }
 
 impl Schema {
-    /// Whether its model learned from `scenario`, or was chosen on it. A model of format version 1
-    /// does not know.
+    /// Whether its model learned from `scenario`, or was chosen on it. A schema without a profile
+    /// of its training data does not know.
     pub fn has_learned_from(&self, scenario: &Scenario) -> Option<bool> {
         Some(self.profile.as_ref()?.learned.contains(&identity(&self.columns, scenario)))
     }
 
     /// Whether it knows enough of its training data to guard the columns by itself.
-    #[doc(hidden)]
     pub fn has_profile(&self) -> bool {
         self.profile.is_some()
     }
@@ -165,7 +164,7 @@ impl Schema {
     /// Warnings for the number, the names and the age of the items of `groups`.
     pub(crate) fn guard_instances(&self, arranged: &Arranged, groups: &[&Group]) -> Vec<Warning> {
         // The length of a period has a guard of its own, which knows about changes of the clock.
-        let counts = self.timing.as_ref().is_none_or(|own| own.extent.is_none());
+        let counts = self.timing.extent.is_none();
         let profile = self.profile.as_ref();
         profile.map_or(Vec::new(), |own| own.instances.warnings(arranged, groups, counts))
     }

@@ -61,7 +61,6 @@ pub enum WarningCode {
 
 impl WarningCode {
     /// Whether a column did not arrive, or arrived in other units.
-    #[doc(hidden)]
     pub fn is_broken_column(self) -> bool {
         matches!(self, Self::EmptyColumn | Self::ConstantColumn | Self::OtherUnits)
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use pto_solvers::Truth;
 
+use super::gaps::Segment;
 use super::labelled::Labelled;
 use super::pose::{Fault, Posing, listed};
 use crate::arrange::Arranged;
@@ -12,7 +13,7 @@ use crate::error::invalid;
 use crate::features::inputs::Inputs;
 use crate::features::past::Past;
 use crate::features::wild::Sample;
-use crate::{Error, Fold, Instance, Result, Scenario, Schema};
+use crate::{Error, Instance, Result, Scenario, Schema};
 
 /// Sums of squares of larger targets would overflow. Such a value is usually a code for "missing".
 const MAX_TARGET: f64 = 1e100;
@@ -30,7 +31,7 @@ pub(super) struct Case {
     /// None until it is solved under those targets.
     pub(super) truth: Option<Truth>,
     pub(super) filled: usize,
-    pub(super) fold: Fold,
+    pub(super) segment: Segment,
 }
 
 /// All that one table has, and what was left out on the way.
@@ -83,7 +84,7 @@ impl<'a> Cases<'a> {
         let case = |(group, instance): (&'a Group, Instance)| {
             let targets = group.rows.iter().map(|&row| targets[row]).collect();
             let group = positions.find(|&at| std::ptr::eq(&groups[at], group)).unwrap_or(0);
-            Case { group, instance, targets, truth: None, filled: 0, fold: Fold::Train }
+            Case { group, instance, targets, truth: None, filled: 0, segment: Segment::Train }
         };
         let list = posed.into_iter().filter(|own| !own.1.problems.is_empty()).map(case).collect();
         Ok(Self { arranged, targets, list, faults, report })
@@ -101,9 +102,9 @@ impl<'a> Cases<'a> {
         (self.list, self.report.warnings)
     }
 
-    /// The rows of the cases whose fold is `wanted`.
-    pub(super) fn sample(&self, wanted: impl Fn(Fold) -> bool) -> Sample {
-        let cases = self.list.iter().filter(|case| wanted(case.fold));
+    /// The rows of the cases whose segment is `wanted`.
+    pub(super) fn sample(&self, wanted: impl Fn(Segment) -> bool) -> Sample {
+        let cases = self.list.iter().filter(|case| wanted(case.segment));
         cases.map(|case| case.instance.rows()).collect()
     }
 
@@ -171,15 +172,16 @@ impl<'a> Cases<'a> {
         }
     }
 
-    /// The scenarios of the solved cases, and their folds.
-    pub(super) fn finish(mut self, inputs: &Inputs) -> (Labelled, Vec<Fold>) {
+    /// The scenarios of the solved cases, and their segments.
+    pub(super) fn finish(mut self, inputs: &Inputs) -> (Labelled, Vec<Segment>) {
         self.note_faults();
-        let (mut labelled, mut folds, name) = (self.report, Vec::new(), self.arranged.table.name());
-        for Case { instance, truth, filled, fold, .. } in self.list {
+        let (mut labelled, mut segments, name) =
+            (self.report, Vec::new(), self.arranged.table.name());
+        for Case { instance, truth, filled, segment, .. } in self.list {
             let Some(truth) = truth else { continue };
             let instance = inputs.complete(instance);
             labelled.scenarios.push(Scenario { instance: Arc::new(instance), truth, filled });
-            folds.push(fold);
+            segments.push(segment);
         }
         let tasks = labelled.scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
         let unproven = tasks.filter(|task| !task.proven()).count();
@@ -188,7 +190,7 @@ impl<'a> Cases<'a> {
                 format!("{unproven} optima are unproven, so the true regret may be higher");
             labelled.warnings.push(format!("{name}: {warning}"));
         }
-        (labelled, folds)
+        (labelled, segments)
     }
 }
 

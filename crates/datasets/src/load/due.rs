@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::pose::{Fault, Posing};
+use super::pose::Posing;
 use crate::arrange::group::Group;
 use crate::arrange::{Arranged, arrange};
 use crate::error::invalid;
 use crate::features::past::{Entry, Past};
 use crate::table::Table;
-use crate::{Columns, Error, Instance, Result, Schema, Warning, WarningCode};
+use crate::{Columns, Instance, Result, Schema, Warning, WarningCode};
 
 /// What a table asks to have decided.
 #[derive(Debug, Clone, Default)]
@@ -20,15 +20,13 @@ pub struct Due {
     pub instances: Vec<Instance>,
     /// The rows whose item cannot be chosen.
     pub unavailable: Vec<Unavailable>,
-    /// The instances whose problem cannot be stated. Only [`Schema::due_in_part`] gives any.
+    /// The instances whose problem cannot be stated. The rest go on.
     pub undecided: Vec<Undecided>,
     /// How many instances serve only as the history of lags.
     pub history: usize,
-    /// A sentence for each way in which the table differs from the training table: empty cells,
-    /// new categories, another clock or step, a part of a day.
-    pub warnings: Vec<String>,
-    /// The same, each with its code.
-    pub coded: Vec<Warning>,
+    /// Each way in which the table differs from the training table: empty cells, new categories,
+    /// another clock or step, a part of a day.
+    pub warnings: Vec<Warning>,
 }
 
 /// A row that is marked as unavailable.
@@ -72,33 +70,12 @@ impl Undecided {
 }
 
 impl Schema {
-    /// The instances of [`Self::due`].
-    pub fn instances(&self, table: &Table) -> Result<Vec<Instance>> {
-        Ok(self.due(table)?.instances)
-    }
-
     /// The instances to decide. The target column is read only as the past.
     ///
-    /// With lags or history, the instances that have no target at all are due and the rest are history. If
-    /// every instance has one, all are due.
-    pub fn due(&self, table: &Table) -> Result<Due> {
-        let (due, fault) = self.due_and_first_fault(table, None)?;
-        fault.map_or(Ok(due), Err)
-    }
-
-    /// The same, but an instance whose problem cannot be stated is listed, and the rest go on.
-    ///
-    /// If `history` holds the past, every instance of `table` is due. It needs only the columns that
-    /// name instances and items, the target and the outcomes.
-    pub fn due_in_part(&self, table: &Table, history: Option<&Table>) -> Result<Due> {
-        Ok(self.due_and_first_fault(table, history)?.0)
-    }
-
-    fn due_and_first_fault(
-        &self,
-        table: &Table,
-        history: Option<&Table>,
-    ) -> Result<(Due, Option<Error>)> {
+    /// With lags or history, the instances that have no target at all are due and the rest are
+    /// history. If every instance has one, all are due. So they are if `history` holds the past: it
+    /// needs only the columns that name instances and items, the target and the outcomes.
+    pub fn due(&self, table: &Table, history: Option<&Table>) -> Result<Due> {
         let earlier = history.map(|history| self.arrange_past(history)).transpose()?;
         let arranged = &self.arrange(table).or_else(|error| {
             // Of several faults, a feature's is named first.
@@ -120,7 +97,7 @@ impl Schema {
         let coded = |code, messages: Vec<String>| {
             messages.into_iter().map(move |own| Warning::new(code, own))
         };
-        due.coded.extend(coded(WarningCode::Table, arranged.cautions(false)));
+        due.warnings.extend(coded(WarningCode::Table, arranged.cautions(false)));
         let rows: Vec<usize> = groups.iter().flat_map(|group| &group.rows).copied().collect();
         let mut wild = Vec::new();
         let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut wild)?;
@@ -134,11 +111,12 @@ impl Schema {
             let ids: HashSet<&str> = groups.iter().map(|group| group.id.as_str()).collect();
             let is_due = |entry: &Entry| entry.own.is_some() && ids.contains(&*entry.group.id);
             let history = self.columns.history.as_ref();
-            due.coded.extend(history.and_then(|own| own.doubt(past, &self.columns.target, is_due)));
-            due.coded.extend(self.guard_past(past));
+            due.warnings
+                .extend(history.and_then(|own| own.doubt(past, &self.columns.target, is_due)));
+            due.warnings.extend(self.guard_past(past));
         }
         if !has_targets {
-            due.coded.extend(self.guard_repeat(arranged, past.as_ref(), &groups));
+            due.warnings.extend(self.guard_repeat(arranged, past.as_ref(), &groups));
         }
         // Of two warnings about one column's values, the one that names the cause is kept.
         let mut columns = self.guard_columns(arranged, &inputs, &groups)?;
@@ -149,23 +127,20 @@ impl Schema {
         columns.retain(|own| {
             wild.iter().all(|other| (other.code, &other.column) != (own.code, &own.column))
         });
-        due.coded.extend(wild.into_iter().chain(columns));
+        due.warnings.extend(wild.into_iter().chain(columns));
 
         let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
         due.undecided =
             faults.iter().map(|own| Undecided::new(&own.group.id, &own.error)).collect();
         let failed: HashSet<_> = faults.iter().map(|own| &own.group.id).collect();
         groups.retain(|group| !failed.contains(&group.id));
-        if let Some(timing) = &self.timing {
-            let (period, counts_slots) = (self.columns.period, self.problem.counts_slots());
-            due.coded.extend(arranged.differences(&groups, timing, period, counts_slots));
-        }
-        due.coded.extend(self.guard_instances(arranged, &groups));
-        due.coded.extend(coded(WarningCode::Problem, warnings));
-        due.warnings = due.coded.iter().map(|own| own.message.clone()).collect();
+        let (period, counts_slots) = (self.columns.period, self.problem.counts_slots());
+        due.warnings.extend(arranged.differences(&groups, &self.timing, period, counts_slots));
+        due.warnings.extend(self.guard_instances(arranged, &groups));
+        due.warnings.extend(coded(WarningCode::Problem, warnings));
         due.unavailable = groups.into_iter().flat_map(Unavailable::all_in).collect();
         due.instances = posed.into_iter().map(|own| inputs.complete(own.1)).collect();
-        Ok((due, faults.into_iter().next().map(|Fault { error, .. }| error)))
+        Ok(due)
     }
 
     fn has_targets(&self, arranged: &Arranged) -> bool {
@@ -179,7 +154,7 @@ impl Schema {
             invalid!("this model reads no past targets; leave out --history");
         }
         let columns = Columns { available: None, unavailable: None, ..self.columns.clone() };
-        arrange(self.stacked(history, None)?, &columns, self.memory())
+        arrange(self.stacked(history, None)?, &columns, Some(&self.timing))
     }
 
     /// A table that lacks the instance column as one decision, if its items show that it is one.
@@ -194,7 +169,7 @@ impl Schema {
         }
         let columns = Columns { instance: String::new(), ..self.columns.clone() };
         let mut arranged =
-            arrange(self.stacked(table, None).ok()?, &columns, self.memory()).ok()?;
+            arrange(self.stacked(table, None).ok()?, &columns, Some(&self.timing)).ok()?;
         let warning =
             format!("it has no column `{instance}`, so its rows are taken as one decision");
         arranged.warnings.push(format!("{}: {warning}", table.name()));

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::{Case, Cases};
+use super::cases::Case;
+use crate::Result;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Fold, Result, Schema, Split};
 
 /// Mean targets in the training data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,20 +50,5 @@ impl Fill {
                 *filled += 1;
             }
         }
-    }
-}
-
-impl Schema {
-    /// Has [`Self::scenarios`] fill a missing target, in place of leaving its instance out, with the
-    /// item's mean over the training part of `table`. An item with no target there gets the mean of
-    /// all items. An instance without any target is still left out.
-    pub fn fill_targets(&mut self, table: &Table, split: &Split) -> Result<()> {
-        let arranged = self.arrange(table)?;
-        let cases = Cases::new(self, &arranged, true)?.list;
-        let instances: Vec<_> = cases.iter().map(|case| &case.instance).collect();
-        let folds = split.folds(&instances, self, &arranged.table)?;
-        let training = cases.iter().zip(folds).filter(|own| own.1 == Fold::Train).map(|own| own.0);
-        self.fill = Some(Fill::new(training, table, &self.columns.target)?);
-        Ok(())
     }
 }

@@ -59,7 +59,8 @@ impl Schema {
         column: &str,
         scenarios: &[Scenario],
     ) -> Result<Vec<Vec<f64>>> {
-        let arranged = arrange(self.stacked(table, Some(column))?, &self.columns, self.memory())?;
+        let arranged =
+            arrange(self.stacked(table, Some(column))?, &self.columns, Some(&self.timing))?;
         let table = &arranged.table;
         let numbers = self.as_forecast(&arranged, table.column(column)?)?;
         let value = |&row: &usize| match numbers.get(row) {

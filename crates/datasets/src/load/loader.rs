@@ -2,12 +2,13 @@
 
 use super::cases::Cases;
 use super::fill::Fill;
+use super::gaps::{Segment, check_time_order, leave_gaps};
 use super::labelled::Labelled;
 use crate::arrange::Arranged;
 use crate::features::wild::{Fences, Sample};
 use crate::guard::Profile;
 use crate::table::Table;
-use crate::{Columns, Fold, OwnSolver, ProblemSpec, Result, Scenario, Schema, Split, Splits};
+use crate::{Columns, Due, OwnSolver, ProblemSpec, Result, Scenario, Schema, Split, Splits};
 
 /// Reads a training table in one pass through the stages.
 ///
@@ -41,12 +42,12 @@ impl Loaded {
     pub(super) fn new(
         schema: Schema,
         labelled: Labelled,
-        folds: &[Fold],
+        segments: &[Segment],
         table: &Table,
         checks: bool,
     ) -> Result<Self> {
         let Labelled { scenarios, history, mut warnings, .. } = labelled;
-        let splits = Splits::by_folds(scenarios, folds, &schema, table)?;
+        let splits = Splits::gather(scenarios, segments, &schema, table)?;
         let leaks = if checks { leaks(&schema, &splits.train) } else { Vec::new() };
         warnings.extend(leaks.into_iter().map(|leak| format!("{}: {leak}", table.name())));
         Ok(Self { schema, splits, history, warnings })
@@ -59,12 +60,14 @@ impl Loader {
         Self { columns, problem, fills: false, learns_from_all: false, solver: None }
     }
 
-    /// Whether to fill missing targets, as [`Schema::fill_targets`] describes.
+    /// Whether to fill a missing target with the item's mean over the training part, or for an item
+    /// that has none there, with the mean of all. An instance without any target is still left out.
     pub fn with_filled_targets(self, fills: bool) -> Self {
         Self { fills, ..self }
     }
 
-    /// Whether every part counts as training data, as it does for a model that is not to be tested.
+    /// Whether to learn from every row, for a model that is not to be tested. There is then no test
+    /// part and no gap, and the newest instances are the validation data.
     pub fn with_all_rows(self, learns_from_all: bool) -> Self {
         Self { learns_from_all, ..self }
     }
@@ -82,19 +85,50 @@ impl Loader {
         self
     }
 
-    /// The scenarios of `table`, divided by `split`.
+    /// The scenarios of `table`, divided by `split`, with the gaps that the delay demands.
     pub fn load(&self, table: &Table, split: &Split) -> Result<Loaded> {
-        let (schema, labelled, folds) = self.run(table, Some(split))?;
-        Loaded::new(schema, labelled, &folds, table, true)
+        let (mut schema, arranged) = self.settle(table)?;
+        // Only the instances that have a decision count towards the split.
+        let mut cases = self.solved(&schema, &arranged)?;
+        let instances: Vec<_> = cases.list.iter().map(|case| &case.instance).collect();
+        let folds = split.folds(&instances, &schema, &arranged.table)?;
+        cases.list.iter_mut().zip(folds).for_each(|(case, fold)| case.segment = fold.into());
+        if !schema.is_split_by_trip() {
+            let calendar = arranged.calendar(schema.columns.delay());
+            if let Split::Column(name) = split
+                && (schema.columns.reads_past() || calendar.delay > 1)
+            {
+                check_time_order(&calendar, &cases.list, &arranged.table, name)?;
+            }
+            if !self.learns_from_all {
+                leave_gaps(&calendar, &mut cases.list, matches!(split, Split::Shares(_)));
+            }
+        }
+        let (labelled, segments) = self.fit(&mut schema, &arranged, cases, true)?;
+        let mut loaded = Loaded::new(schema, labelled, &segments, table, true)?;
+        if self.learns_from_all {
+            loaded.splits.absorb_test();
+        }
+        Ok(loaded)
     }
 
     /// The scenarios of `table` undivided, each with its targets as they stand, and their schema.
     pub fn solve(&self, table: &Table) -> Result<(Schema, Labelled)> {
-        self.run(table, None).map(|(schema, labelled, _)| (schema, labelled))
+        let (mut schema, arranged) = self.settle(table)?;
+        let cases = self.solved(&schema, &arranged)?;
+        let (labelled, _) = self.fit(&mut schema, &arranged, cases, false)?;
+        Ok((schema, labelled))
     }
 
-    pub(super) fn fills(&self) -> bool {
-        self.fills
+    /// The instances of `table` with their problems, unsolved and without features.
+    pub fn pose(&self, table: &Table) -> Result<Due> {
+        self.settle(table)?.0.due(table, None)
+    }
+
+    pub(super) fn solved<'a>(&self, schema: &Schema, arranged: &'a Arranged) -> Result<Cases<'a>> {
+        let mut cases = Cases::new(schema, arranged, self.fills)?;
+        cases.solve(schema)?;
+        Ok(cases)
     }
 
     /// `table` arranged, and a schema that has learned nothing from its targets or its features.
@@ -105,21 +139,7 @@ impl Loader {
         Ok((schema, arranged))
     }
 
-    fn run(&self, table: &Table, split: Option<&Split>) -> Result<(Schema, Labelled, Vec<Fold>)> {
-        let (mut schema, arranged) = self.settle(table)?;
-        let mut cases = Cases::new(&schema, &arranged, self.fills)?;
-        // Only the instances that have a decision count towards the split.
-        cases.solve(&schema)?;
-        if let Some(split) = split {
-            let instances: Vec<_> = cases.list.iter().map(|case| &case.instance).collect();
-            let folds = split.folds(&instances, &schema, &arranged.table)?;
-            cases.list.iter_mut().zip(folds).for_each(|(case, fold)| case.fold = fold);
-        }
-        let (labelled, folds) = self.fit(&mut schema, &arranged, cases, split.is_some())?;
-        Ok((schema, labelled, folds))
-    }
-
-    /// Fits `schema` to the training part of `cases`, and gives their scenarios and folds. Unless
+    /// Fits `schema` to the training part of `cases`, and gives their scenarios and segments. Unless
     /// they are `for_training`, each keeps its targets as they stand.
     pub(super) fn fit(
         &self,
@@ -127,9 +147,10 @@ impl Loader {
         arranged: &Arranged,
         mut cases: Cases,
         for_training: bool,
-    ) -> Result<(Labelled, Vec<Fold>)> {
-        let trains = |fold| self.learns_from_all || fold == Fold::Train;
-        let learns = |fold| for_training && (self.learns_from_all || fold != Fold::Test);
+    ) -> Result<(Labelled, Vec<Segment>)> {
+        let trains = |segment| self.learns_from_all || segment == Segment::Train;
+        let learns =
+            |segment| for_training && (self.learns_from_all || segment <= Segment::Validation);
         let (learn, all): (Sample, _) = (cases.sample(learns), cases.sample(|_| true));
 
         let target = &schema.columns.target;
@@ -138,8 +159,8 @@ impl Loader {
         cases.report.warnings.extend(warning);
         schema.target_fences = fences;
         // With folds on its trips, one instance may be in the test part too.
-        let is_tamed = !fences.is_empty() && schema.trips.iter().all(|trip| trip.fold.is_none());
-        for case in cases.list.iter_mut().filter(|case| is_tamed && learns(case.fold)) {
+        let is_tamed = !fences.is_empty() && !schema.is_split_by_trip();
+        for case in cases.list.iter_mut().filter(|case| is_tamed && learns(case.segment)) {
             for target in case.targets.iter_mut().filter(|own| !own.is_nan()) {
                 if fences.tame(*target) != *target {
                     (*target, case.truth) = (fences.tame(*target), None);
@@ -147,25 +168,25 @@ impl Loader {
             }
         }
         if self.fills {
-            let training = cases.list.iter().filter(|case| trains(case.fold));
+            let training = cases.list.iter().filter(|case| trains(case.segment));
             let fill = Fill::new(training, &arranged.table, &schema.columns.target)?;
             schema.fill.insert(fill).apply(&mut cases.list);
         }
         cases.solve(schema)?;
 
-        schema.infer_features(arranged, &cases.sample(trains).rows, true)?;
+        schema.infer_features(arranged, &cases.sample(trains).rows)?;
         let inputs =
             schema.training_inputs(arranged, (&learn, &all), &mut cases.report.warnings)?;
-        let learned = cases.list.iter().filter(|case| learns(case.fold));
+        let learned = cases.list.iter().filter(|case| learns(case.segment));
         let learned: Vec<_> = learned.map(|case| &arranged.groups[case.group]).collect();
-        let (labelled, folds) = cases.finish(&inputs);
+        let (labelled, segments) = cases.finish(&inputs);
         if !learned.is_empty() {
             let mut profile = Profile::new(schema, arranged, &inputs, &learned)?;
-            let scenarios = labelled.scenarios.iter().zip(&folds);
+            let scenarios = labelled.scenarios.iter().zip(&segments);
             profile.learn(&schema.columns, scenarios.filter(|own| learns(*own.1)).map(|own| own.0));
             schema.profile = Some(profile);
         }
-        Ok((labelled, folds))
+        Ok((labelled, segments))
     }
 }
 

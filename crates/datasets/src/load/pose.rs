@@ -46,6 +46,7 @@ impl Schema {
             let instance = Instance {
                 id: group.id.clone(),
                 when: group.when.clone(),
+                delay: self.columns.delay(),
                 items: group.items.clone(),
                 is_named: item.is_some() || period.is_some() || *ordered,
                 features: Vec::new(),
@@ -89,8 +90,7 @@ impl Schema {
         error: Error,
     ) -> Fault<'a> {
         let Error::Problem { place, source } = error else { return Fault { group, error } };
-        let usual = self.timing.as_ref().unwrap_or(&arranged.timing);
-        let shortfall = arranged.shortfall(group, usual, self.columns.period);
+        let shortfall = arranged.shortfall(group, &self.timing, self.columns.period);
         let cause = shortfall.or(arranged.miscut.map(|miscut| miscut.to_string()));
         let source = match (source, cause) {
             (pto_solvers::Error::Invalid(said), Some(cause)) => {

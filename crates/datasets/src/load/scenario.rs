@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use pto_solvers::{Problem, Truth};
 
-use crate::arrange::group::When;
 use crate::error::invalid;
 use crate::time::datetime;
+use crate::time::when::When;
 use crate::{Result, TieBreak};
 
 /// What is known when a decision is due: the items, their features and the constraints.
@@ -12,6 +12,8 @@ use crate::{Result, TieBreak};
 pub struct Instance {
     pub(crate) id: String,
     pub(crate) when: When,
+    /// How many instances old the newest known target is when it is due.
+    pub(crate) delay: usize,
     pub(crate) items: Vec<Arc<str>>,
     /// Whether an item's name means the same thing in every instance.
     pub(crate) is_named: bool,
@@ -49,6 +51,7 @@ impl Instance {
         Ok(Self {
             id,
             when,
+            delay: 1,
             items,
             is_named: false,
             features,
@@ -73,13 +76,11 @@ impl Instance {
     }
 
     /// The value of the instance column or the name of its period, which all series share.
-    #[doc(hidden)]
     pub fn time(&self) -> &str {
         if self.when.name.is_empty() { &self.id } else { &self.when.name }
     }
 
     /// The year and the month in which it starts, if it has a date.
-    #[doc(hidden)]
     pub fn month(&self) -> Option<(i16, i8)> {
         self.when.date.map(datetime).map(|time| (time.year(), time.month()))
     }

@@ -1,22 +1,12 @@
 use serde::{Deserialize, Serialize};
 
-use crate::arrange::group::When;
+use crate::describe::fold::folds;
 use crate::error::invalid;
 use crate::table::{Column, Table};
+use crate::time::calendar::starts_of_times;
 use crate::time::parse_local;
-use crate::{Instance, Result, Scenario, Schema};
-
-/// A part of the split.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Fold {
-    /// Fits the weights.
-    Train,
-    /// Chooses between models.
-    Validation,
-    /// Only ever reported on.
-    Test,
-}
+use crate::time::when::When;
+use crate::{Fold, Instance, Result, Schema};
 
 /// How to divide the instances.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,14 +41,14 @@ impl Default for Split {
 impl Split {
     /// The part of each of `instances`, which came from the arranged `table`. With folds on the
     /// trips, it is the first part that any of the instance's trips is in.
-    pub(crate) fn folds(
+    pub(super) fn folds(
         &self,
         instances: &[&Instance],
         schema: &Schema,
         table: &Table,
     ) -> Result<Vec<Fold>> {
         let ends = match self {
-            _ if is_by_trip(schema) => {
+            _ if schema.is_split_by_trip() => {
                 let first = |instance: &&Instance| {
                     let has = |fold: &Fold| {
                         instance.trips().iter().any(|&trip| schema.trips[trip].fold == Some(*fold))
@@ -84,99 +74,6 @@ impl Split {
     }
 }
 
-fn is_by_trip(schema: &Schema) -> bool {
-    schema.trips.iter().any(|trip| trip.fold.is_some())
-}
-
-/// Scenarios in their three parts. The test part may be empty.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Splits {
-    /// Fits the weights and the scaling.
-    pub train: Vec<Scenario>,
-    /// Chooses between models.
-    pub validation: Vec<Scenario>,
-    /// Only ever reported on.
-    pub test: Vec<Scenario>,
-}
-
-impl Splits {
-    /// Divides `scenarios`, which `schema` read from `table`. Trips that carry a fold override `split`.
-    pub fn new(
-        scenarios: Vec<Scenario>,
-        split: &Split,
-        schema: &Schema,
-        table: &Table,
-    ) -> Result<Self> {
-        let arranged = matches!(split, Split::Column(_)).then(|| schema.arrange(table));
-        let arranged = arranged.transpose()?;
-        let table = arranged.as_ref().map_or(table, |arranged| &arranged.table);
-        let instances: Vec<_> = scenarios.iter().map(|scenario| &*scenario.instance).collect();
-        let folds = split.folds(&instances, schema, table)?;
-        Self::by_folds(scenarios, &folds, schema, table)
-    }
-
-    pub(crate) fn by_folds(
-        scenarios: Vec<Scenario>,
-        folds: &[Fold],
-        schema: &Schema,
-        table: &Table,
-    ) -> Result<Self> {
-        let (count, mut splits) = (scenarios.len(), Self::default());
-        if is_by_trip(schema) {
-            splits = Self::by_trip(&scenarios, schema);
-        } else {
-            scenarios.into_iter().zip(folds).for_each(|(own, &fold)| splits.part(fold).push(own));
-        }
-        if count == 1 && schema.columns.instance.is_empty() {
-            invalid!(
-                "{}: without data.instance the table is one decision, which `solve` can make but \
-                 nothing can be learned from; set data.instance to the column that tells past \
-                 decisions apart",
-                table.name()
-            );
-        }
-        for (part, name) in [(&splits.train, "training"), (&splits.validation, "validation")] {
-            if part.is_empty() {
-                invalid!(
-                    "{}: the split of its {count} instances leaves none for {name}; \
-                     add instances or change data.split",
-                    table.name()
-                );
-            }
-        }
-        Ok(splits)
-    }
-
-    /// Divides `scenarios` in their order. A part with a share gets an instance if there are enough.
-    pub fn by_shares(mut scenarios: Vec<Scenario>, shares: [f64; 3]) -> Result<Self> {
-        let [first, second] = cuts(shares, scenarios.len())?;
-        let (test, validation) = (scenarios.split_off(second), scenarios.split_off(first));
-        Ok(Self { train: scenarios, validation, test })
-    }
-
-    fn by_trip(scenarios: &[Scenario], schema: &Schema) -> Self {
-        let mut splits = Self::default();
-        for scenario in scenarios {
-            let trips = scenario.instance.trips();
-            for fold in [Fold::Train, Fold::Validation, Fold::Test] {
-                let own =
-                    scenario.truth.select(|task| schema.trips[trips[task]].fold == Some(fold));
-                splits.part(fold).extend(own.map(|truth| Scenario { truth, ..scenario.clone() }));
-            }
-        }
-        splits
-    }
-
-    fn part(&mut self, fold: Fold) -> &mut Vec<Scenario> {
-        match fold {
-            Fold::Train => &mut self.train,
-            Fold::Validation => &mut self.validation,
-            Fold::Test => &mut self.test,
-        }
-    }
-}
-
 /// Where the training part and the validation part of `count` instances end.
 fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
     let sum = shares.iter().sum::<f64>();
@@ -191,15 +88,6 @@ fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
     let cut = |share: f64| (share / sum * count as f64).round() as usize;
     let second = cut(shares[0] + shares[1]).min(count.saturating_sub(test)).max(count.min(2));
     Ok([cut(shares[0]).max(train).min(second.saturating_sub(validation)), second])
-}
-
-/// The position of the first of `whens` at each time. The series of one date share a time.
-pub(super) fn starts_of_times(whens: &[&When]) -> Vec<usize> {
-    let is_first = |&at: &usize| {
-        let own = whens[at];
-        at == 0 || own.series.is_none() || own.name.is_empty() || own.name != whens[at - 1].name
-    };
-    (0..whens.len()).filter(is_first).collect()
 }
 
 /// The position of the first of `whens` from `start` on, which is an id, a date or a number.
@@ -269,26 +157,4 @@ fn fold_of(instance: &Instance, folds: &[Fold], table: &Table, column: &Column) 
         );
     }
     Ok(folds[rows[0]])
-}
-
-/// Each row's fold.
-pub(crate) fn folds(table: &Table, column: &Column) -> Result<Vec<Fold>> {
-    let labels = column.labels();
-    let parse = |name: &String| match name.to_lowercase().as_str() {
-        "train" | "training" => Some(Fold::Train),
-        "validation" | "valid" | "val" => Some(Fold::Validation),
-        "test" => Some(Fold::Test),
-        _ => None,
-    };
-    let of_code: Vec<_> = labels.names().iter().map(parse).collect();
-    let fold = |(row, &code): (usize, &u32)| match of_code[code as usize] {
-        Some(fold) => Ok(fold),
-        None => invalid!(
-            "{}: `{}` is `{}`; write train, validation or test",
-            table.place(row),
-            column.name(),
-            labels.names()[code as usize]
-        ),
-    };
-    labels.codes().iter().enumerate().map(fold).collect()
 }

@@ -3,15 +3,15 @@
 use std::ops::Range;
 
 use super::cases::{Case, Cases};
-use super::split::{position_of, starts_of_times};
+use super::gaps::{Segment, leave_gaps};
+use super::split::position_of;
 use crate::arrange::Arranged;
-use crate::arrange::group::each_series;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::time::ages::Ages;
-use crate::{Every, Fold, Loaded, Loader, Result, Rules, Schema, Unavailable};
+use crate::time::calendar::Calendar;
+use crate::{Every, Loaded, Loader, Result, Rules, Schema, Unavailable};
 
-/// The fewest times that a window can be trained and validated on.
+/// The fewest times that a window can be trained and validated on, besides the gap between.
 const FEWEST: usize = 5;
 /// By default a model is refitted every 30 instances, or so seldom that there are 50 windows.
 const EVERY: (usize, usize) = (30, 50);
@@ -25,8 +25,7 @@ pub struct Walk {
     schema: Schema,
     arranged: Arranged,
     cases: Vec<Case>,
-    /// The first instance of each time, and then the number of instances.
-    starts: Vec<usize>,
+    calendar: Calendar,
     warnings: Vec<String>,
 }
 
@@ -39,28 +38,23 @@ pub struct Window {
 
 impl Loader {
     /// `table`, ready to be walked through.
-    #[doc(hidden)]
     pub fn walk(&self, table: &Table) -> Result<Walk> {
         let (schema, arranged) = self.settle(table)?;
-        if schema.trips.iter().any(|trip| trip.fold.is_some()) {
+        if schema.is_split_by_trip() {
             invalid!(
                 "the trips have folds, so the test data is not later than the rest; remove their \
                  `fold` column for a back-test"
             );
         }
-        let mut cases = Cases::new(&schema, &arranged, self.fills())?;
-        cases.solve(&schema)?;
-        let (cases, mut warnings) = cases.into_parts();
+        let (cases, mut warnings) = self.solved(&schema, &arranged)?.into_parts();
         if arranged.groups.iter().any(|group| group.when.key.is_none()) {
             warnings.push(format!(
                 "{}: the instances are neither dates nor numbers, so the file's order is taken as that of time",
                 table.name()
             ));
         }
-        let mut starts =
-            starts_of_times(&arranged.groups.iter().map(|own| &own.when).collect::<Vec<_>>());
-        starts.push(arranged.groups.len());
-        Ok(Walk { loader: self.clone(), schema, arranged, cases, starts, warnings })
+        let calendar = arranged.calendar(schema.columns.delay());
+        Ok(Walk { loader: self.clone(), schema, arranged, cases, calendar, warnings })
     }
 }
 
@@ -85,8 +79,9 @@ impl Walk {
         most: Option<usize>,
     ) -> Result<Vec<Window>> {
         let (groups, name, times) =
-            (&self.arranged.groups, self.arranged.table.name(), self.starts.len() - 1);
-        let whens: Vec<_> = self.starts[..times].iter().map(|&at| &groups[at].when).collect();
+            (&self.arranged.groups, self.arranged.table.name(), self.calendar.starts.len() - 1);
+        let whens: Vec<_> =
+            self.calendar.starts[..times].iter().map(|&at| &groups[at].when).collect();
         let first = match start.map(|start| (start, position_of(start, &whens))) {
             None => times / 2,
             Some((_, Some(time))) => time,
@@ -102,30 +97,21 @@ impl Walk {
         let mut cuts = every.unwrap_or(&default).starts("backtest.every", &dates)?;
         cuts.push(dates.len());
 
-        let series = each_series(groups.iter().map(|group| &group.when));
-        let ages: Vec<_> =
-            series.iter().map(|own| Ages::new(own.iter().map(|&at| &groups[at].when))).collect();
         let mut windows = Vec::new();
         for cut in cuts.windows(2) {
-            let decide = self.starts[first + cut[0]]..self.starts[first + cut[1]];
-            let first_unknown = |(members, ages): (&Vec<usize>, &Ages)| {
-                let due = members.partition_point(|&at| at < decide.start);
-                members.get(due).filter(|at| decide.contains(at))?;
-                Some(members[ages.known(due, self.schema.columns.delay())])
-            };
-            let unknown =
-                series.iter().zip(&ages).filter_map(first_unknown).fold(decide.start, usize::min);
-            let end = self.starts.partition_point(|&start| start <= unknown) - 1;
-            let learn =
-                self.starts[end.saturating_sub(most.unwrap_or(usize::MAX))]..self.starts[end];
+            let decide = self.calendar.starts[first + cut[0]]..self.calendar.starts[first + cut[1]];
+            let end = self.calendar.time_of(self.calendar.known(&decide));
+            let learn = self.calendar.starts[end.saturating_sub(most.unwrap_or(usize::MAX))]
+                ..self.calendar.starts[end];
             if self.cases_in(&decide).is_empty() {
                 continue;
             }
             let count = self.times_in(&learn).len();
-            if count < FEWEST {
+            let needed = FEWEST.saturating_add(self.calendar.delay - 1);
+            if count < needed {
                 invalid!(
                     "{name}: only {count} instances can be learned from when `{}` is due, and a \
-                     back-test needs {FEWEST}; move backtest.start later, raise backtest.window, or add instances",
+                     back-test needs {needed}; move backtest.start later, raise backtest.window, or add instances",
                     groups[decide.start].when.name
                 );
             }
@@ -146,17 +132,19 @@ impl Walk {
     pub fn load(&self, window: &Window, share: f64, checks: bool) -> Result<Loaded> {
         let times = self.times_in(&window.learn);
         let held_out = ((share * times.len() as f64).round() as usize).clamp(1, times.len() - 1);
-        let fold = |at: usize| match at {
-            _ if window.decide.contains(&at) => Fold::Test,
-            _ if at >= times[times.len() - held_out] => Fold::Validation,
-            _ => Fold::Train,
+        let segment = |at: usize| match at {
+            _ if window.decide.contains(&at) => Segment::Test,
+            _ if at >= times[times.len() - held_out] => Segment::Validation,
+            _ => Segment::Train,
         };
         let cases = self.cases_in(&window.learn).iter().chain(self.cases_in(&window.decide));
-        let cases = cases.map(|own| Case { fold: fold(own.group), ..own.clone() }).collect();
+        let mut cases: Vec<_> =
+            cases.map(|case| Case { segment: segment(case.group), ..case.clone() }).collect();
+        leave_gaps(&self.calendar, &mut cases, false);
         let (mut schema, table) = (self.schema.clone(), &self.arranged.table);
         let cases = Cases::of(&schema, &self.arranged, cases)?;
-        let (labelled, folds) = self.loader.fit(&mut schema, &self.arranged, cases, true)?;
-        Loaded::new(schema, labelled, &folds, table, checks)
+        let (labelled, segments) = self.loader.fit(&mut schema, &self.arranged, cases, true)?;
+        Loaded::new(schema, labelled, &segments, table, checks)
     }
 
     /// The rows that cannot be chosen, in the instances that `window` decides.
@@ -173,8 +161,7 @@ impl Walk {
 
     /// The first instance of each time in `groups` that has targets.
     fn times_in(&self, groups: &Range<usize>) -> Vec<usize> {
-        let start =
-            |own: &Case| self.starts[self.starts.partition_point(|&start| start <= own.group) - 1];
+        let start = |case: &Case| self.calendar.starts[self.calendar.time_of(case.group)];
         let mut times: Vec<usize> = self.cases_in(groups).iter().map(start).collect();
         times.dedup();
         times

@@ -3,8 +3,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::arrange::order::required_labels;
+use crate::describe::fold::folds;
 use crate::error::invalid;
-use crate::load::split::folds;
 use crate::table::{Format, Table};
 use crate::{Fold, Result};
 

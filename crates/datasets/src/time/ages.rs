@@ -1,6 +1,6 @@
 //! Which instances are old enough for their targets to be known.
 
-use crate::arrange::group::When;
+use crate::time::when::When;
 
 /// Dates are regular when this share of them follow the one before by the same step. Weekdays
 /// alone reach four in five, and so count from Friday to Monday as one.

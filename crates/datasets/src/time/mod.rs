@@ -4,6 +4,7 @@
 //! less the clock's offset. Days and names follow local times; order and length follow instants.
 
 pub(crate) mod ages;
+pub(crate) mod calendar;
 pub(crate) mod clock;
 pub(crate) mod every;
 pub(crate) mod moment;
@@ -12,6 +13,7 @@ pub(crate) mod period;
 pub(crate) mod span;
 pub(crate) mod step;
 pub(crate) mod timing;
+pub(crate) mod when;
 pub(crate) mod zone;
 
 use jiff::{SignedDuration, civil};

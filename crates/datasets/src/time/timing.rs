@@ -32,6 +32,8 @@ pub(crate) enum Basis {
     Offset(i32, [i64; 2]),
     /// It was stated, or the offsets changed as this zone's do.
     Zone(Zone),
+    /// Its times were taken as the table stores them, and none as a slot of a day.
+    Stored,
 }
 
 /// An instant, and the offset that it was written with.
@@ -82,6 +84,7 @@ impl Basis {
     pub(crate) fn reading(&self) -> Reading {
         match self {
             Self::Unknown => Reading::Written,
+            Self::Stored => Reading::Stored,
             Self::Offset(offset, _) => {
                 Zone::fixed(*offset).map_or(Reading::Written, Reading::Offset)
             }

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::Arc;
 
 use datasets::table::{Format, Table};
-use datasets::{Columns, ProblemSpec, Schema};
+use datasets::{Columns, Loader, ProblemSpec, Schema};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -23,7 +23,7 @@ fn infer(history: &str, problem: Value) -> datasets::Result<Schema> {
     let mut columns = Columns::new("day", "price");
     columns.item = Some("outlet".into());
     let problem: ProblemSpec = serde_json::from_value(problem).unwrap();
-    Schema::infer(&table(history), columns, problem)
+    Ok(Loader::new(columns, problem).solve(&table(history))?.0)
 }
 
 /// Reads `model` from a file that is gone afterwards.
@@ -52,7 +52,7 @@ fn a_stored_schema_carries_its_program_and_reads_sides_from_columns() {
         let schema = stored(&with_program(HISTORY, model, problem).unwrap());
         assert!(schema.feature_columns().eq(["region"]));
         assert_eq!(objectives(&schema, HISTORY).unwrap(), [44.0, 8.0, 33.0]);
-        let instances = schema.instances(&table(HISTORY)).unwrap();
+        let instances = schema.due(&table(HISTORY), None).unwrap().instances;
         let same = |a: usize, b: usize| {
             Arc::ptr_eq(&instances[a].problems()[0], &instances[b].problems()[0])
         };
@@ -109,7 +109,7 @@ fn a_stored_schema_starts_only_the_command_that_is_allowed() {
     edited["command"] = json!({"argv": ["sh", "solver.sh"], "directory": folder.path()});
     for mut loaded in [stored(&schema), serde_json::from_value(edited).unwrap()] {
         assert!(objectives(&loaded, HISTORY).unwrap_err().to_string().contains("--command"));
-        assert!(loaded.instances(&table(HISTORY)).is_err());
+        assert!(loaded.due(&table(HISTORY), None).is_err());
         loaded.allow_command(["sh", "-c", &script("[0,1]", "/dev/null")]).unwrap();
         assert_eq!(objectives(&loaded, HISTORY).unwrap(), [5.0, 5.0, 1.0]);
     }

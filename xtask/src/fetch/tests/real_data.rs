@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use datasets::benchmarks::Wiki;
 use datasets::table::{Format, Table};
-use datasets::{Columns, LinearProgramSpec, ProblemSpec, Schema};
+use datasets::{Columns, LinearProgramSpec, Loader, ProblemSpec};
 use tempfile::{TempDir, tempdir};
 
 use crate::fetch::manifest::{Manifest, Quandl};
@@ -76,8 +76,8 @@ fn scheduling() {
         (3, [2789780.232, 2458134.039, 3069149.480]),
     ] {
         let spec = LinearProgramSpec::new(out.path().join(format!("scheduling-{load}.lp")));
-        let schema = Schema::infer(&table, columns.clone(), ProblemSpec::LinearProgram(spec));
-        let scenarios = schema.unwrap().scenarios(&table).unwrap().scenarios;
+        let loader = Loader::new(columns.clone(), ProblemSpec::LinearProgram(spec));
+        let scenarios = loader.solve(&table).unwrap().1.scenarios;
         assert_eq!((scenarios.len(), &*scenarios[0].instance.items()[10]), (3, "energy_10"));
         for (scenario, optimum) in scenarios.iter().zip(optima) {
             let task = &scenario.truth.tasks()[0];

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::names::has;
 use super::proposal::Guess;
 use crate::arrange::miscut::Miscut;
-use crate::arrange::{Arranged, Memory, arrange};
+use crate::arrange::{Arranged, arrange};
 use crate::table::{Column, Table};
 use crate::time::moment::{Pass, Reading};
 use crate::time::timing::Basis;
@@ -16,7 +16,7 @@ use crate::{DayStart, Stamps, TimeSpan, Zone};
 impl Guess {
     /// Proposes `stamps`, `day_start`, `zone`, `slot` and `history`.
     pub(super) fn clock(&mut self, table: &Table) {
-        let arranged = |guess: &Self| arrange(table.clone(), &guess.columns, Memory::Training).ok();
+        let arranged = |guess: &Self| arrange(table.clone(), &guess.columns, None).ok();
         let Some(mut found) = arranged(self) else { return };
         let stamped = self.columns.period.and(table.column(&self.columns.instance).ok());
         self.history(&found);

@@ -9,7 +9,7 @@ mod shape;
 mod wide_shape;
 
 use crate::arrange::wide;
-use crate::load::split::folds;
+use crate::describe::fold::folds;
 use crate::table::{Column, Kind, Table};
 use crate::time::DAY;
 use crate::{Columns, Period, Result};

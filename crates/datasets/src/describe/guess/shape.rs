@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::names::{ITEMS, SLOTS, TOTALS, has};
 use super::parts::as_ids;
 use super::proposal::Guess;
+use crate::arrange::arrange;
 use crate::arrange::order::required_labels;
-use crate::arrange::{Memory, arrange};
 use crate::features::feature::MAX_CATEGORIES;
 use crate::table::{Column, Kind, Labels, Table};
 use crate::{Duplicates, Result};
@@ -126,7 +126,7 @@ impl Guess {
         let arranges = |guess: &Self| {
             let mut columns = guess.columns.clone();
             (columns.available, columns.unavailable) = (None, None);
-            arrange(table.clone(), &columns, Memory::Training).is_ok()
+            arrange(table.clone(), &columns, None).is_ok()
         };
         // Timestamps name their own items.
         let has_names = self.columns.item.is_some() || self.columns.period.is_some();

@@ -15,6 +15,7 @@ pub use input::{Input, Values};
 
 use crate::error::invalid;
 use crate::time::REPEAT;
+use crate::time::calendar::Calendar;
 use crate::{Instance, Result, Scenario};
 use context::Context;
 use effects::{Effects, Tally};
@@ -23,8 +24,6 @@ use ramps::Ramps;
 
 /// Scaled features are cut to this many standard deviations, so that one wild cell stays finite.
 const CLIP: f64 = 1e4;
-/// A value this many standard deviations out is more likely in other units than true.
-const FAR: f64 = 20.0;
 /// Below this share of non-zero values, a column is left uncentred and a wide matrix is stored sparse.
 const SPARSE: f64 = 0.2;
 
@@ -230,7 +229,6 @@ impl Encoding {
     }
 
     /// Whether its parts fit together, which one read from a damaged file may not.
-    #[doc(hidden)]
     pub fn is_consistent(&self) -> bool {
         self.columns.iter().all(|column| column.source < self.raw_width && column.scale > 0.0)
             && self.context.columns.iter().all(|&column| column < self.columns.len())
@@ -243,18 +241,26 @@ impl Encoding {
         self.encode_after(instance, None)
     }
 
-    /// The inputs of the scenarios that it was fitted on. Each sees the categories' effects as the
-    /// scenarios before it show them, so that its own costs do not reach its inputs.
+    /// The inputs of the scenarios that it was fitted on, which come oldest first. Each sees the
+    /// categories' effects as the targets that are known when it is due show them.
     pub fn encode_training(&self, train: &[Scenario]) -> Result<Vec<Input>> {
-        let mut tallies = vec![Tally::default(); self.effects.len()];
+        let delay = train.first().map_or(1, |scenario| scenario.instance.delay);
+        let whens = train.iter().map(|scenario| &scenario.instance.when);
+        let calendar = (delay > 1).then(|| Calendar::new(whens, delay));
+        let (mut tallies, mut tallied) = (vec![Tally::default(); self.effects.len()], 0);
         let mut inputs = Vec::with_capacity(train.len());
         // The series of one date are decided together.
         for together in train.chunk_by(|a, b| a.instance.when.name == b.instance.when.name) {
+            let due = inputs.len()..inputs.len() + together.len();
+            let known = calendar.as_ref().map_or(due.start, |calendar| calendar.known(&due));
+            for scenario in train.iter().take(known).skip(tallied) {
+                for (effects, tally) in self.effects.iter().zip(&mut tallies) {
+                    effects.add(tally, scenario);
+                }
+                tallied += 1;
+            }
             for scenario in together {
                 inputs.push(self.encode_after(&scenario.instance, Some(&tallies))?);
-            }
-            for (own, tally) in self.effects.iter().zip(&mut tallies) {
-                together.iter().for_each(|scenario| own.add(tally, scenario));
             }
         }
         Ok(inputs)
@@ -321,15 +327,6 @@ impl Encoding {
         }
         self.context.fill(&mut rows, width);
         (rows, width)
-    }
-
-    /// The raw features in which `instance` has a value far from any that training saw.
-    pub(crate) fn far_out(&self, instance: &Instance) -> impl Iterator<Item = usize> {
-        let is_far = |column: &&Scaled| {
-            let mut values = instance.features().iter().skip(column.source).step_by(self.raw_width);
-            values.any(|value| (value - column.shift).abs() > FAR * column.scale)
-        };
-        self.columns.iter().filter(is_far).map(|column| column.source)
     }
 
     fn heads_of(&self, instance: &Instance) -> Result<Vec<u32>> {

@@ -54,12 +54,12 @@ fn items_that_nothing_tells_apart_get_an_output_each() {
 
 #[test]
 fn a_wide_one_hot_matrix_is_stored_without_its_zeros() {
-    let line = |row: usize| format!("{},{},kind-{},{row}", row / 40, row % 40, row % 40);
-    let all = scenarios(&lines("day,item,kind,price", 0..80, line), columns());
+    let line = |row: usize| format!("{},{},kind-{},{row}", row / 32, row % 32, row % 32);
+    let all = scenarios(&lines("day,item,kind,price", 0..64, line), columns());
     let encoding = fit(&all);
-    assert_eq!(encoding.encode(&all[0].instance).unwrap().stored_values(), 40);
+    assert_eq!(encoding.encode(&all[0].instance).unwrap().stored_values(), 32);
     let sums = dense(&encoding, &all[0]);
-    assert!(sums.chunks(40).all(|row| (row.iter().sum::<f32>() - 1.0).abs() < 1e-6));
+    assert!(sums.chunks(32).all(|row| (row.iter().sum::<f32>() - 1.0).abs() < 1e-6));
 }
 
 #[test]

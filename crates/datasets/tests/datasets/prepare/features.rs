@@ -19,28 +19,29 @@ fn text_is_one_hot_and_booleans_are_numbers() {
 #[test]
 fn new_rows_may_reorder_add_and_respell_columns() {
     let schema = schema(TEXT, columns());
-    let due = schema.due(&table("note,OPEN,item, Colour ,x,day\nhi,TRUE,a,RED,1.5,3\n")).unwrap();
+    let due =
+        schema.due(&table("note,OPEN,item, Colour ,x,day\nhi,TRUE,a,RED,1.5,3\n"), None).unwrap();
     assert_eq!(due.instances[0].features(), [1.5, 0.0, 0.0, 1.0, 1.0]);
-    assert_eq!(due.warnings, [""; 0]);
+    assert_eq!(due.warnings, []);
 }
 
 #[test]
 fn an_unseen_category_or_an_empty_cell_gets_a_warning() {
     let rows = table("day,item,x,colour,open\n3,a,1,red,no\n3,b,,pink,no\n");
-    let due = schema(TEXT, columns()).due(&rows).unwrap();
+    let due = schema(TEXT, columns()).due(&rows, None).unwrap();
     assert_eq!(due.instances[0].features()[6..9], [0.0; 3]);
     assert_eq!(due.warnings.len(), 2);
-    assert!(due.warnings[0].starts_with("t.csv, line 3: `x` is missing in 1 of 2 rows"));
-    assert!(due.warnings[1].contains("`colour` is empty or new"));
+    assert!(due.warnings[0].message.starts_with("t.csv, line 3: `x` is missing in 1 of 2 rows"));
+    assert!(due.warnings[1].message.contains("`colour` is empty or new"));
 }
 
 #[test]
 fn a_missing_feature_and_the_target_as_one_are_refused_by_name() {
     let rows = table("day,item,x,open\n3,a,1,no\n");
-    refused(schema(TEXT, columns()).due(&rows), &["no column \"colour\""]);
+    refused(schema(TEXT, columns()).due(&rows, None), &["no column \"colour\""]);
     let mut columns = columns();
     columns.features = Some(vec!["PRICE".into()]);
-    refused(Schema::infer(&table(TEXT), columns, cheapest(1)), &["`price` is the target"]);
+    refused(fitted(&table(TEXT), columns, cheapest(1)), &["`price` is the target"]);
 }
 
 #[test]
@@ -55,7 +56,7 @@ fn a_date_gives_the_phase_of_each_cycle_that_the_table_covers_twice() {
         assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-9), "{found:?}");
     }
     let rows = table("day,item,at\n3,a,soon\n");
-    refused(schema(&text("1970-01-03"), columns()).due(&rows), &["`at` held dates"]);
+    refused(schema(&text("1970-01-03"), columns()).due(&rows, None), &["`at` held dates"]);
 }
 
 #[test]
@@ -69,7 +70,7 @@ fn a_pattern_never_takes_in_the_target() {
 #[test]
 fn free_text_is_refused() {
     let text = lines("day,item,note,price", 0..1001, |row| format!("{row},a,note {row},1"));
-    refused(Schema::infer(&table(&text), columns(), cheapest(1)), &["`note` has 1001"]);
+    refused(fitted(&table(&text), columns(), cheapest(1)), &["`note` has 1001"]);
 }
 
 #[test]
@@ -88,7 +89,7 @@ fn only_features_that_give_the_target_away_are_lookalikes() {
     });
     for sense in [Sense::Min, Sense::Max] {
         let problem = ProblemSpec::TopK(TopKSpec::new(1, sense));
-        let schema = Schema::infer(&table(&text), columns(), problem).unwrap();
+        let schema = fitted(&table(&text), columns(), problem).unwrap();
         let found = schema.scenarios(&table(&text)).unwrap().scenarios;
         assert_eq!(schema.lookalikes(&found), ["cents", "copy"]);
         assert_eq!(schema.lookalikes(&found[..1]), [""; 0]);

@@ -1,6 +1,6 @@
 //! Missing targets and unavailable items.
 
-use datasets::{ShortestPathSpec, Split};
+use datasets::ShortestPathSpec;
 
 use super::*;
 
@@ -26,8 +26,8 @@ fn an_instance_with_a_missing_target_is_left_out_and_named() {
 #[test]
 fn filling_uses_the_training_part_alone() {
     let filled = |split: Split| {
-        let mut schema = schema(GAPS, columns());
-        schema.fill_targets(&table(GAPS), &split).unwrap();
+        let loader = Loader::new(columns(), cheapest(1)).with_filled_targets(true);
+        let schema = loader.load(&table(GAPS), &split).unwrap().schema;
         let found = saved(&schema).scenarios(&table(GAPS)).unwrap();
         assert_eq!(found.incomplete, ["5"]);
         assert!(found.scenarios.iter().map(|scenario| scenario.filled).eq([0, 1, 1, 1]));
@@ -48,7 +48,7 @@ fn an_unavailable_item_is_no_part_of_the_problem() {
         let found = scenarios(text, columns.clone());
         assert_eq!((found.len(), items(&found[0].instance)), (1, vec!["1", "2"]));
         assert_eq!(found[0].truth.tasks()[0].cost(), 4.0);
-        let due = schema(text, columns).due(&table(text)).unwrap();
+        let due = schema(text, columns).due(&table(text), None).unwrap();
         assert!(due.unavailable.iter().map(|own| own.row).eq([0, 3]));
     }
 }
@@ -58,7 +58,7 @@ fn a_route_goes_around_a_closed_arc() {
     let text = "day,item,from,to,open,price\n1,ab,A,B,1,1\n1,bc,B,C,0,1\n1,ac,A,C,1,9\n";
     let (mut columns, spec) = (columns(), ShortestPathSpec::new("from", "to", "A", "C"));
     columns.available = Some("open".into());
-    let schema = Schema::infer(&table(text), columns, ProblemSpec::ShortestPath(spec)).unwrap();
+    let schema = fitted(&table(text), columns, ProblemSpec::ShortestPath(spec)).unwrap();
     assert_eq!(schema.feature_columns().count(), 0);
     assert_eq!(schema.scenarios(&table(text)).unwrap().scenarios[0].truth.tasks()[0].cost(), 9.0);
 }
@@ -69,9 +69,6 @@ fn an_unclear_mark_is_refused() {
         let (text, mut columns) =
             (format!("day,item,open,price\n1,a,1,1\n1,b,{mark},2\n"), columns());
         columns.available = Some("open".into());
-        refused(
-            schema(&text, columns).scenarios(&table(&text)),
-            &["line 3", "`open`", "yes or no"],
-        );
+        refused(solved(&text, columns), &["line 3", "`open`", "yes or no"]);
     }
 }

@@ -33,15 +33,15 @@ fn deciding_from_recent_history_sees_what_training_saw() {
     let (schema, trained) =
         (schema(&text, lagged(&[2, 7], 2)), scenarios(&text, lagged(&[2, 7], 2)));
     // The 19th is not known yet, and need not be in the table.
-    let due = schema.due(&table(&january((13..=18).chain([20]), 18))).unwrap();
+    let due = schema.due(&table(&january((13..=18).chain([20]), 18)), None).unwrap();
     assert_eq!((due.history, due.instances.len(), due.warnings.len()), (6, 1, 0));
     assert_eq!(due.instances[0].features(), trained[12].instance.features());
 
-    let short = schema.due(&table(&january([18, 20], 18))).unwrap();
-    assert!(short.warnings[0].contains("lag 7 of `price` is missing in 2 of 2 rows"));
-    assert_eq!(schema.instances(&table(&text)).unwrap().len(), 20);
-    refused(schema.due(&table(&january([20], 18))), &["give enough history"]);
-    refused(schema.due(&table("day,item\n2024-01-20,a\n")), &["\"price\"", "recent history"]);
+    let short = schema.due(&table(&january([18, 20], 18)), None).unwrap();
+    assert!(short.warnings[0].message.contains("lag 7 of `price` is missing in 2 of 2 rows"));
+    assert_eq!(schema.due(&table(&text), None).unwrap().instances.len(), 20);
+    refused(schema.due(&table(&january([20], 18)), None), &["give enough history"]);
+    refused(schema.due(&table("day,item\n2024-01-20,a\n"), None), &["\"price\"", "recent history"]);
 }
 
 #[test]
@@ -61,5 +61,5 @@ fn whatever_could_leak_is_refused() {
     refused(Lags::new(&[1, 7], 2), &["data.lags has 1", "2 or more"]);
     refused(Lags::new(&[0], 0), &["data.delay is 0"]);
     let unordered = table("day,item,price\nlater,a,1\nearlier,a,2\n");
-    refused(Schema::infer(&unordered, lagged(&[1], 1), cheapest(1)), &["which instance is older"]);
+    refused(fitted(&unordered, lagged(&[1], 1), cheapest(1)), &["which instance is older"]);
 }

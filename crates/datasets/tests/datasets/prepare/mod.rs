@@ -1,5 +1,6 @@
 //! From a table to scenarios, splits and inputs.
 
+mod delay;
 mod encoding;
 mod features;
 mod gaps;
@@ -16,7 +17,9 @@ mod wide;
 use std::fmt::{Debug, Display};
 
 use datasets::table::{Format, Table};
-use datasets::{Columns, Instance, ProblemSpec, Scenario, Schema, TopKSpec};
+use datasets::{
+    Columns, Instance, Labelled, Loader, ProblemSpec, Scenario, Schema, Split, Splits, TopKSpec,
+};
 use pto_solvers::Sense;
 
 fn table(text: &str) -> Table {
@@ -38,9 +41,21 @@ fn cheapest(k: usize) -> ProblemSpec {
     ProblemSpec::TopK(TopKSpec::new(k, Sense::Min))
 }
 
+fn fitted(table: &Table, columns: Columns, problem: ProblemSpec) -> datasets::Result<Schema> {
+    Ok(Loader::new(columns, problem).solve(table)?.0)
+}
+
+fn solved(text: &str, columns: Columns) -> datasets::Result<Labelled> {
+    Ok(Loader::new(columns, cheapest(1)).solve(&table(text))?.1)
+}
+
+fn divided(text: &str, columns: Columns, split: &Split) -> datasets::Result<Splits> {
+    Ok(Loader::new(columns, cheapest(1)).load(&table(text), split)?.splits)
+}
+
 /// The schema for choosing the cheapest item, as it comes back from a model file.
 fn schema(text: &str, columns: Columns) -> Schema {
-    saved(&Schema::infer(&table(text), columns, cheapest(1)).unwrap())
+    saved(&fitted(&table(text), columns, cheapest(1)).unwrap())
 }
 
 fn saved(schema: &Schema) -> Schema {

@@ -20,7 +20,7 @@ fn archive(arrays: &[Array]) -> Vec<u8> {
 
 fn read(bytes: &[u8], item_columns: &[&str]) -> datasets::Result<Vec<String>> {
     let table = Table::from_bytes("t.npz", bytes, &Format::default())?;
-    let schema = Schema::infer(&table, wide("", "c", item_columns), cheapest(1))?;
+    let schema = fitted(&table, wide("", "c", item_columns), cheapest(1))?;
     Ok(meaning(&schema.scenarios(&table)?.scenarios))
 }
 

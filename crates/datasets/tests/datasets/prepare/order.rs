@@ -60,7 +60,7 @@ fn one_day_in_two_spellings_is_one_instance() {
 
 #[test]
 fn faulty_ids_are_refused_with_their_line() {
-    let read = |text: &str| schema(text, columns()).scenarios(&table(text));
+    let read = |text: &str| solved(text, columns());
     refused(read("day,item,price\n1,a,1\n2,a,1\n1,a,2\n"), &["line 4", "`a` appears twice"]);
     refused(read("day,item,price\n1,a,1\n,b,2\n"), &["line 3", "`day` is empty"]);
     refused(read("day,item,price\n"), &["no rows"]);
@@ -72,7 +72,7 @@ fn a_one_day_file_reads_as_the_training_table_did() {
     let american = schema("day;item;x;price\n01/13/2024;a;0.5;1\n01/14/2024;a;1.5;2\n", columns());
     let open = table("day;item;x\n03/04/2024;a;1,234\n04/03/2024;a;1,234\n");
     let first = |schema: &Schema, table: &Table| {
-        let instance = schema.instances(table).unwrap().remove(0);
+        let instance = schema.due(table, None).unwrap().instances.remove(0);
         (instance.id().to_owned(), instance.features()[0])
     };
     assert_eq!(first(&german, &open), ("04/03/2024".into(), 1.234));
@@ -81,5 +81,5 @@ fn a_one_day_file_reads_as_the_training_table_did() {
     assert_eq!(first(&german, &table("day,item,x\n01/31/2024,a,1.5\n")).1, 1.5);
     // Training that settled nothing leaves it open.
     let plain = schema("day,item,x,price\n2024-01-13,a,1,1\n", columns());
-    refused(plain.instances(&open), &["ambiguous", "data.format.decimal"]);
+    refused(plain.due(&open, None), &["ambiguous", "data.format.decimal"]);
 }

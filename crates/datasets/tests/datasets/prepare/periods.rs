@@ -79,7 +79,7 @@ fn weeks_and_months_follow_the_calendar_and_drop_a_partial_end() {
 
 #[test]
 fn a_repeated_row_or_a_column_without_dates_is_refused() {
-    let read = |text: &str| schema(text, by(Period::Day)).scenarios(&table(text));
+    let read = |text: &str| solved(text, by(Period::Day));
     refused(read("time,price\n2024-01-01 13:00,1\n2024-01-01 13:00,2\n"), &["line 3", "data.item"]);
     refused(read("time,price\n2024-01-01,1\n2024-01-01,2\n"), &["appears twice"]);
     refused(read("time,price\n1,1\n2,2\n"), &["does not hold dates"]);

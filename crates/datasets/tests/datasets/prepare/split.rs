@@ -1,9 +1,7 @@
-use datasets::{Split, Splits};
-
 use super::*;
 
 fn split(text: &str, split: Split) -> datasets::Result<Splits> {
-    Splits::new(scenarios(text, columns()), &split, &schema(text, columns()), &table(text))
+    divided(text, columns(), &split)
 }
 
 fn sizes(count: usize, shares: [f64; 3]) -> datasets::Result<[usize; 3]> {

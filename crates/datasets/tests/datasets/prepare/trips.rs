@@ -1,4 +1,4 @@
-use datasets::{ShortestPathSpec, Split, Splits};
+use datasets::ShortestPathSpec;
 
 use super::*;
 
@@ -11,16 +11,20 @@ const ROADS: &str = "day,item,from,to,price
 2,ac,A,C,6
 ";
 
-fn routed(trips: &str) -> datasets::Result<(Schema, Vec<Scenario>)> {
+fn loader(trips: &str) -> (Loader, tempfile::NamedTempFile) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, trips).unwrap();
     let mut spec = ShortestPathSpec::new("from", "to", "", "");
     (spec.source, spec.destination, spec.trips) = (None, None, Some(file.path().into()));
-    let schema = saved(&Schema::infer(&table(ROADS), columns(), ProblemSpec::ShortestPath(spec))?);
+    (Loader::new(columns(), ProblemSpec::ShortestPath(spec)), file)
+}
+
+fn routed(trips: &str) -> datasets::Result<Vec<Scenario>> {
+    let (loader, file) = loader(trips);
+    let schema = saved(&loader.solve(&table(ROADS))?.0);
     // A saved schema must not need the file.
     drop(file);
-    let scenarios = schema.scenarios(&table(ROADS))?.scenarios;
-    Ok((schema, scenarios))
+    Ok(schema.scenarios(&table(ROADS))?.scenarios)
 }
 
 fn optima(scenarios: &[Scenario]) -> Vec<Vec<f64>> {
@@ -30,17 +34,17 @@ fn optima(scenarios: &[Scenario]) -> Vec<Vec<f64>> {
 
 #[test]
 fn a_trip_recurs_unless_it_names_its_instance() {
-    let (_, found) = routed("source,destination,instance\nA,C,\nB,C,2\n").unwrap();
+    let found = routed("source,destination,instance\nA,C,\nB,C,2\n").unwrap();
     assert_eq!(optima(&found), [vec![3.0], vec![6.0, 4.0]]);
-    let (_, found) = routed("source,destination,instance\nB,C,2\n").unwrap();
+    let found = routed("source,destination,instance\nB,C,2\n").unwrap();
     assert_eq!(ids(&found), ["2"]);
 }
 
 #[test]
 fn trips_with_folds_split_by_trip() {
     let trips = "source,destination,fold\nA,C,test\nA,B,train\nB,C,validation\n";
-    let (schema, found) = routed(trips).unwrap();
-    let parts = Splits::new(found, &Split::default(), &schema, &table(ROADS)).unwrap();
+    let (loader, _file) = loader(trips);
+    let parts = loader.load(&table(ROADS), &Split::default()).unwrap().splits;
     assert_eq!(optima(&parts.train), [[1.0], [4.0]]);
     assert_eq!(optima(&parts.validation), [[2.0], [4.0]]);
     assert_eq!(optima(&parts.test), [[3.0], [6.0]]);

@@ -1,4 +1,4 @@
-use datasets::{KnapsackSpec, Split, Splits, Wide};
+use datasets::{KnapsackSpec, Wide};
 
 use super::*;
 
@@ -23,7 +23,7 @@ fn a_wide_table_gives_the_long_ones_result() {
 #[test]
 fn new_rows_need_no_targets_and_may_be_numbered() {
     let schema = schema("x0,x1,c0,c1,c2\n1,2,3,4,5\n", wide("", "c*", &[]));
-    let found = schema.instances(&table("x1,x0\n7,6\n9,8\n")).unwrap();
+    let found = schema.due(&table("x1,x0\n7,6\n9,8\n"), None).unwrap().instances;
     assert_eq!((found[1].id(), items(&found[1])), ("1", vec!["0", "1", "2"]));
     assert_eq!(found[1].features(), [8.0, 9.0].repeat(3));
     refused(schema.scenarios(&table("x0,x1,c0,c2\n1,2,3,5\n")), &["no column \"c1\""]);
@@ -38,8 +38,7 @@ fn a_bare_star_takes_the_columns_without_another_part() {
     let (text, mut columns) =
         ("day,fold,sun,a,b\n1,val,7,1,2\n2,train,8,3,4\n", wide("day", "*", &[]));
     (columns.features, columns.ignored) = (Some(vec!["sun".into()]), vec!["fold".into()]);
-    let (schema, found) = (schema(text, columns.clone()), scenarios(text, columns));
-    let parts = Splits::new(found, &Split::Column("fold".into()), &schema, &table(text)).unwrap();
+    let parts = divided(text, columns, &Split::Column("fold".into())).unwrap();
     assert_eq!(parts.train[0].truth.costs(), [3.0, 4.0]);
 }
 
@@ -51,7 +50,7 @@ fn an_items_table_joins_by_name_or_position_and_is_saved() {
         let mut columns = wide("day", "price_*", &["wind_*"]);
         columns.wide.as_mut().unwrap().items = Some(file.path().into());
         let problem = ProblemSpec::Knapsack(KnapsackSpec::new("weight", 2.0));
-        let schema = saved(&Schema::infer(&table(WIDE), columns, problem)?);
+        let schema = saved(&fitted(&table(WIDE), columns, problem)?);
         drop(file);
         Ok(-schema.scenarios(&table(WIDE))?.scenarios[0].truth.tasks()[0].cost())
     };
@@ -66,5 +65,5 @@ fn a_pattern_of_forecasts_is_read_per_item() {
     let columns = wide("day", "price_*", &[]);
     let (schema, found) = (schema(WIDE, columns.clone()), scenarios(WIDE, columns));
     assert_eq!(schema.values(&table(WIDE), "wind_*", &found).unwrap(), [[1.0, 2.0], [3.0, 4.0]]);
-    refused(Schema::infer(&table(WIDE), wide("day", "cost", &[]), cheapest(1)), &["`cost_*`"]);
+    refused(fitted(&table(WIDE), wide("day", "cost", &[]), cheapest(1)), &["`cost_*`"]);
 }
