@@ -177,7 +177,7 @@ pub struct InitArgs {
     pub exclude: Vec<String>,
     /// The kind of problem [default: the one that the other flags or the columns suggest]
     #[arg(long, help_heading = DECISION)]
-    #[arg(value_parser = ["top-k", "knapsack", "selection", "shortest-path", "schedule", "storage", "linear-program"])]
+    #[arg(value_parser = datasets::ProblemSpec::names())]
     pub kind: Option<String>,
     /// Choose this many items: a number, a time such as 4h, or a column
     #[arg(long, value_name = "N", help_heading = DECISION)]

@@ -114,18 +114,11 @@ impl Config {
 
     /// The files that it names, each with its key.
     pub fn files(&self) -> Vec<(&'static str, PathBuf)> {
-        let problem = match &self.problem {
-            ProblemSpec::ShortestPath(spec) => ("problem.trips", spec.trips.clone()),
-            ProblemSpec::LinearProgram(spec) => ("problem.file", Some(spec.file.clone())),
-            _ => ("problem", None),
-        };
-        let named = [
-            ("data.path", Some(self.data.path.clone())),
-            ("data.items", self.data.items.clone()),
-            problem,
-            ("loss.from", self.loss.from.as_deref().map(loss_path)),
-        ];
-        named.into_iter().filter_map(|(key, path)| Some((key, path?))).collect()
+        let mut files = vec![("data.path", self.data.path.clone())];
+        files.extend(self.data.items.clone().map(|path| ("data.items", path)));
+        files.extend(self.problem.files().into_iter().map(|(key, path)| (key, path.into())));
+        files.extend(self.loss.from.as_deref().map(|path| ("loss.from", loss_path(path))));
+        files
     }
 
     /// As TOML that means the same in any folder; none if a path is not Unicode.

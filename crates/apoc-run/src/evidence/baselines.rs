@@ -20,7 +20,7 @@ impl Player<'_> {
     /// The rule with the least regret on the newest training and validation data. There is none
     /// where items do not recur. If the solver is too slow, it goes by squared error.
     pub(crate) fn choose_rule(self, splits: &Splits, is_hurried: bool) -> Result<Option<Rule>> {
-        if self.schema.trips.iter().any(|trip| trip.fold.is_some()) {
+        if self.schema.is_split_by_trip() {
             return Ok(None);
         }
         let known = || splits.known();

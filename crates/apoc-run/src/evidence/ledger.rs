@@ -69,7 +69,7 @@ impl Ledger {
             columns: vec![Column::new(APOC, MethodKind::Model, model)],
             chance: None,
             is_flattered: false,
-            is_by_trip: part.schema.trips.iter().any(|trip| trip.fold.is_some()),
+            is_by_trip: part.schema.is_split_by_trip(),
         }
     }
 

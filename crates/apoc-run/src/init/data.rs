@@ -1,7 +1,7 @@
 //! What a table suggests for `[data]`.
 
 use datasets::table::Table;
-use datasets::{Clock, Guess, Stamps};
+use datasets::{Clock, Guess, Layout, Stamps};
 use toml::Value;
 
 use super::draft::Draft;
@@ -17,7 +17,7 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     let reserved = problem::columns(draft);
     let reserved: Vec<&str> = reserved.iter().map(String::as_str).collect();
     // A battery or a machine run needs slots of time, whatever else the rows could be.
-    data.ordered |= matches!(draft.text("problem.kind"), Some("schedule" | "storage"));
+    data.ordered |= draft.guide().is_some_and(|guide| guide.layout == Layout::Timeline);
     let Guess { columns, left_out, notes, .. } = Guess::new(table, data.columns()?, &reserved)?;
     let is_open = |note: &(String, String)| draft.get(&note.0).is_none();
     let notes: Vec<_> = notes.into_iter().filter(is_open).collect();

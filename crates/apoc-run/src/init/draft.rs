@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use datasets::{Form, Guide, Key, ProblemSpec};
 use toml::Value;
 
 use super::starter::Finding;
 use crate::config::{apply, explain};
 use crate::{DataConfig, Error, Result};
-
-const PATHS: [&str; 5] = ["data.path", "data.items", "problem.file", "problem.trips", "loss.from"];
 
 #[derive(Clone)]
 pub(super) struct Draft {
@@ -49,6 +48,16 @@ impl Draft {
         self.config.get(section)?.get(key)
     }
 
+    /// That of its kind of problem, once it has one.
+    pub(super) fn guide(&self) -> Option<&'static Guide> {
+        ProblemSpec::GUIDES.iter().find(|guide| Some(guide.name) == self.text("problem.kind"))
+    }
+
+    /// The keys that this guide explains.
+    pub(super) fn keys(&self) -> &'static [Key] {
+        self.guide().map_or(&[], |guide| guide.keys)
+    }
+
     /// What there is to check about `key`.
     pub(super) fn notes_on(&self, key: &str) -> impl Iterator<Item = &str> {
         self.notes.iter().filter(move |note| note.name == key).map(|note| note.text.as_str())
@@ -86,7 +95,12 @@ impl Draft {
 
     /// Rewrites each path of the config.
     pub(super) fn move_paths(&mut self, rewrite: impl Fn(&Path) -> PathBuf) {
-        for key in PATHS {
+        let files = self.keys().iter().filter(|key| key.form == Form::Path);
+        let files = files.map(|key| format!("problem.{}", key.name));
+        for key in &files
+            .chain(["data.path", "data.items", "loss.from"].map(String::from))
+            .collect::<Vec<_>>()
+        {
             if let Some(path) = self.text(key).map(|path| rewrite(Path::new(path))) {
                 self.set(key, &*path.to_string_lossy());
             }

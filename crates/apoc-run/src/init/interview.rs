@@ -1,7 +1,7 @@
 //! Has the user confirm the guesses and settle what is open.
 
-use datasets::TimeSpan;
 use datasets::table::Table;
+use datasets::{Form, ProblemSpec, TimeSpan};
 use toml::Value;
 
 use super::draft::Draft;
@@ -39,9 +39,12 @@ pub(super) fn settle(draft: &mut Draft, table: &Table, user: &mut dyn Ask) -> Re
         let default =
             guessed.get(&key).map_or(String::new(), |value| format!(" [{}]", plain(value)));
         let notes: String = guessed.notes_on(&key).map(|note| format!(". {note}")).collect();
-        let form = if key == "problem.limits" { ", like exactly=11; sum=price,max=83" } else { "" };
-        let question = format!("{}{form}{notes} ({key}){default}:", text::meaning(&key));
-        let Some(answer) = until_valid(user, &question, |answer| value(&key, answer, table)) else {
+        let known = guessed.keys().iter().find(|known| problem::path(known) == key);
+        let form = known.map_or(Form::Column, |known| known.form);
+        let hint = if form == Form::Limits { ", like exactly=11; sum=price,max=83" } else { "" };
+        let question = format!("{}{hint}{notes} ({key}){default}:", text::meaning(&guessed, &key));
+        let Some(answer) = until_valid(user, &question, |answer| value(&key, form, answer, table))
+        else {
             return Ok(());
         };
         if let Some(value) = answer.or(guessed.get(&key).cloned()) {
@@ -97,33 +100,29 @@ fn until_valid<T>(
 }
 
 /// What `answer` sets `key` to.
-fn value(key: &str, answer: &str, table: &Table) -> std::result::Result<Value, String> {
+fn value(key: &str, form: Form, answer: &str, table: &Table) -> std::result::Result<Value, String> {
     let column = || table.column(answer).map(|column| column.name()).map_err(|e| e.to_string());
     let one_of = |words: &[&str]| match words.contains(&&*answer.to_lowercase()) {
         true => Ok(answer.to_lowercase().into()),
         false => Err(format!("Write {}", words.join(" or "))),
     };
     let is_time = answer.starts_with(char::is_numeric) && answer.parse::<TimeSpan>().is_ok();
-    match key {
-        "problem.kind" => one_of(&problem::kinds()),
-        "problem.sense" => one_of(&["min", "max"]),
-        "problem.k" | "problem.length" if is_time => Ok(answer.into()),
-        "problem.k" | "problem.length" | "problem.capacity" | "problem.power" => match answer
-            .parse::<Value>()
-        {
+    match form {
+        _ if key == "problem.kind" => one_of(&ProblemSpec::names()),
+        _ if key == "data.target" && answer.contains('*') => Ok(answer.into()),
+        Form::OneOf(words) => one_of(words),
+        Form::Slots if is_time => Ok(answer.into()),
+        Form::Slots | Form::Amount => match answer.parse::<Value>() {
             Ok(number) if number.is_integer() || number.is_float() => Ok(number),
-            _ => column().map(problem::by_column).map_err(|_| "Write a number or a column".into()),
+            _ => column().map(limits::by_column).map_err(|_| "Write a number or a column".into()),
         },
-        "problem.limits" => answer
+        Form::Limits => answer
             .split(';')
             .map(limits::parse)
             .collect::<std::result::Result<Vec<_>, _>>()
             .map(Value::from),
-        "problem.variables" | "problem.source" | "problem.destination" | "problem.file" => {
-            Ok(answer.into())
-        }
-        "data.target" if answer.contains('*') => Ok(answer.into()),
-        _ => column().map(Value::from),
+        Form::Text | Form::Path => Ok(answer.into()),
+        Form::Column => column().map(Value::from),
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
             }
             ("sum" | "per", _) if !value.is_empty() => value.into(),
             _ if BOUNDS.contains(&key) && !value.is_empty() => {
-                number.unwrap_or_else(|| toml::Table::from_iter([entry("column", value)]).into())
+                number.unwrap_or_else(|| by_column(value))
             }
             _ => {
                 return Err(format!(
@@ -46,6 +46,11 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
     Ok(limit.into())
 }
 
+/// `{ column = "name" }`
+pub(super) fn by_column(name: &str) -> Value {
+    toml::Table::from_iter([entry("column", name)]).into()
+}
+
 fn entry(key: &str, value: impl Into<Value>) -> (String, Value) {
     (key.into(), value.into())
 }
@@ -60,6 +65,12 @@ pub(super) fn add(draft: &mut Draft, limits: impl IntoIterator<Item = Value>) {
 
 fn stated(draft: &Draft) -> impl Iterator<Item = &Value> {
     draft.get(KEY).and_then(Value::as_array).into_iter().flatten()
+}
+
+/// Whether the draft has limits, or a count and a budget, which only limits can state together.
+pub(super) fn are_implied(draft: &Draft) -> bool {
+    let is_set = |key| draft.get(key).is_some();
+    is_set(KEY) || is_set("problem.k") && is_set("problem.capacity")
 }
 
 /// Restates top-k's and a knapsack's keys as limits.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use datasets::ProblemSpec;
 use datasets::table::Table;
 use toml::Value;
 
@@ -9,8 +10,8 @@ use super::draft::Draft;
 use super::starter::{Finding, Starter};
 use super::{limits, problem};
 
-/// The keys that the file explains, in its order, each with an example for when it is not set.
-const KEYS: &[(&str, &str, &str)] = &[
+/// Each with an example for when it is not set, and its meaning.
+const DATA_KEYS: &[(&str, &str, &str)] = &[
     ("data.path", "", "The table, relative to this file"),
     ("data.wide", "", "Each row is a whole instance, and * in a name stands for the item"),
     ("data.where", "", "Only the rows with these values are read"),
@@ -48,56 +49,23 @@ const KEYS: &[(&str, &str, &str)] = &[
         "Columns of forecasts that you already have, to score beside the model",
     ),
     ("data.delay", "1", "With lags or history: how many instances old the newest known target is"),
-    (
-        "problem.kind",
-        "",
-        "The decision: top-k, knapsack, selection, shortest-path, schedule, storage or linear-program",
-    ),
-    ("problem.k", "4", "How many items to choose each time"),
-    ("problem.sense", "\"min\"", "Whether small or large targets are better: min or max"),
-    (
-        "problem.limits",
-        "",
-        "What a choice must meet: counts and sums, of all items, per group or of some",
-    ),
-    ("problem.amount", "\"continuous\"", "Whether items may be taken in part"),
-    ("problem.most", "3", "The most of one item, if not 1"),
-    ("problem.weight", "\"weight\"", "The column of what each item takes of the budget"),
-    (
-        "problem.capacity",
-        "100",
-        "The most that the chosen items may weigh together, or that the store holds",
-    ),
-    ("problem.power", "25", "The most energy that the store buys or sells in an hour"),
-    ("problem.efficiency", "0.9", "The share of what is bought that can be sold again"),
-    ("problem.wear_cost", "2", "The cost of each unit sold"),
-    ("problem.start", "0", "The store's level before the first slot"),
-    ("problem.end", "0", "Its least level after the last slot, if not the same"),
-    ("problem.length", "\"3h\"", "How long to run in all: a count of slots, or a time"),
-    ("problem.min_run", "\"1h\"", "The shortest unbroken run"),
-    ("problem.max_runs", "1", "The most runs. With 1, it runs in one piece"),
-    ("problem.start_cost", "0", "The cost of starting a run"),
-    ("problem.from", "\"from\"", "The column of the node where each arc starts"),
-    ("problem.to", "\"to\"", "The column of the node where each arc ends"),
-    ("problem.source", "\"A\"", "The node where the route starts"),
-    ("problem.destination", "\"B\"", "The node where the route ends"),
-    ("problem.file", "\"model.lp\"", "The LP or MPS file, whose variables are the items"),
-    (
-        "problem.variables",
-        "\"net_{}\"",
-        "The variable that a target prices; {} is the item, or its slot from 0",
-    ),
-    (
-        "problem.absent",
-        "",
-        "With \"zero\", a variable whose row is missing is held at 0; with \"keep\" it has the file's coefficient",
-    ),
 ];
 /// A longer list gets a line per entry.
 const LONGEST_LINE: usize = 100;
 
-pub(super) fn meaning(key: &str) -> &'static str {
-    KEYS.iter().find(|known| known.0 == key).map_or("", |known| known.2)
+/// The keys that the draft's file explains, in its order, each with its example and its meaning.
+fn explained(draft: &Draft) -> impl Iterator<Item = (String, &'static str, String)> {
+    let data =
+        DATA_KEYS.iter().map(|&(key, example, meaning)| (key.into(), example, meaning.into()));
+    let mut kinds = ProblemSpec::names();
+    let last = kinds.pop().unwrap_or_default();
+    let kind = ("problem.kind".into(), "", format!("The decision: {} or {last}", kinds.join(", ")));
+    let keys = draft.keys().iter().map(|key| (problem::path(key), key.example, key.meaning.into()));
+    data.chain([kind]).chain(keys)
+}
+
+pub(super) fn meaning(draft: &Draft, key: &str) -> String {
+    explained(draft).find(|known| known.0 == key).map(|known| known.2).unwrap_or_default()
 }
 
 /// The keys that this draft cannot do without.
@@ -120,7 +88,8 @@ pub(super) fn starter(draft: &Draft, table: &Table, config: Option<PathBuf>) -> 
         text += &format!("\n[{section}]\n");
         let mut own = rest.remove(section).and_then(|own| own.try_into::<toml::Table>().ok());
         let own = own.get_or_insert_default();
-        for &(key, example, meaning) in KEYS {
+        for (key, example, meaning) in explained(draft) {
+            let key = key.as_str();
             let Some(name) = key.strip_prefix(&format!("{section}.")) else { continue };
             let notes: String = draft.notes_on(key).map(|note| format!("# {note}.\n")).collect();
             match own.remove(name) {
@@ -133,13 +102,11 @@ pub(super) fn starter(draft: &Draft, table: &Table, config: Option<PathBuf>) -> 
                     text +=
                         &format!("# TO DO, not guessed. {meaning}.\n{notes}# {name} = {example}\n");
                 }
-                None if section == "data" && !(example.is_empty() && notes.is_empty())
-                    || problem::offers(draft, name) =>
-                {
+                None if example.is_empty() && notes.is_empty() || is_superseded(draft, name) => {}
+                None => {
                     let example = if example.is_empty() { "\"\"" } else { example };
                     text += &format!("# Optional. {meaning}.\n{notes}# {name} = {example}\n");
                 }
-                None => {}
             }
         }
         own.iter().for_each(|(name, value)| text += &format!("{name} = {value}\n"));
@@ -147,20 +114,23 @@ pub(super) fn starter(draft: &Draft, table: &Table, config: Option<PathBuf>) -> 
     if !rest.is_empty() {
         text += &format!("\n{rest}");
     }
-    let guess = |known: &(&str, &str, &str)| {
-        let value =
-            draft.get(known.0).filter(|_| draft.guessed.iter().any(|key| key == known.0))?;
-        Some(Finding::new(known.0, value.to_string()))
-    };
+    let guessed = explained(draft).map(|known| known.0).filter(|key| draft.guessed.contains(key));
     Starter {
         config,
         text,
-        guessed: KEYS.iter().filter_map(guess).collect(),
-        open: open.iter().map(|key| Finding::new(key, meaning(key))).collect(),
+        guessed: guessed
+            .filter_map(|key| Some(Finding::new(&key, draft.get(&key)?.to_string())))
+            .collect(),
+        open: open.iter().map(|key| Finding::new(key, meaning(draft, key))).collect(),
         left_out: draft.left_out.clone(),
         notes: draft.notes.clone(),
         confirmed: draft.confirmed,
     }
+}
+
+/// Whether the problem's key `name` would be needed, but for another that the draft has.
+fn is_superseded(draft: &Draft, name: &str) -> bool {
+    draft.keys().iter().any(|key| key.name == name && (key.is_needed)(&|_| false))
 }
 
 fn entry(draft: &Draft, key: &str, name: &str, value: &Value, notes: &str) -> String {
@@ -170,7 +140,7 @@ fn entry(draft: &Draft, key: &str, name: &str, value: &Value, notes: &str) -> St
         _ if draft.guessed.iter().any(|guessed| guessed == key) => "Guessed. ",
         _ => "",
     };
-    let mut text = format!("# {mark}{}.\n{notes}", meaning(key));
+    let mut text = format!("# {mark}{}.\n{notes}", meaning(draft, key));
     for Finding { name, text: why } in draft.left_out.iter().filter(|_| key == "data.features") {
         // Debug quoting keeps a line break in a name from ending the comment.
         text += &format!("# {name:?} is left out: {why}.\n");

@@ -130,7 +130,7 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
             if let Some(&trip) = instance.trips().get(position) {
                 out.routes.push(Route {
                     instance: id.into(),
-                    trip: schema.trips[trip].id.clone(),
+                    trip: schema.trips()[trip].id.clone(),
                     rows: chosen.iter().map(|&(item, _)| lines[item]).collect(),
                 });
             }

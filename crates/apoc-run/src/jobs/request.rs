@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use datasets::table::Table;
-use datasets::{OwnSolver, ProblemSpec, Schema, Trip};
+use datasets::{OwnSolver, Schema};
 use pto_train::ModelFile;
 
 use crate::config::format_with;
@@ -57,12 +57,7 @@ impl Request {
     pub(super) fn open(&self, model: &ModelFile) -> Result<(Schema, Table)> {
         let mut schema = model.schema.clone();
         if let Some(path) = &self.trips {
-            if !matches!(schema.problem, ProblemSpec::ShortestPath(_)) {
-                return Err(Error::Input(
-                    "this model does not choose routes; leave out --trips".into(),
-                ));
-            }
-            schema.trips = Trip::read(path)?;
+            schema.read_trips(path)?;
         }
         if let Some(command) = &self.command {
             schema.allow_command(command)?;

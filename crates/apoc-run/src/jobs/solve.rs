@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use datasets::{Loader, ProblemSpec, Scenario};
+use datasets::{Layout, Loader, Scenario};
 use pto_solvers::Decision;
 use serde::{Serialize, Serializer};
 
@@ -62,7 +62,7 @@ pub fn solve(config: &Config) -> Result<Solutions> {
             // Adding 0 turns −0 into 0.
             let objective = truth.sense().sign() * task.cost() + 0.0;
             let (mut decision, mut outcome) = (named(task.optimum()), (objective, task.proven()));
-            if matches!(schema.problem, ProblemSpec::LinearProgram(_)) {
+            if schema.problem.guide().layout == Layout::Variables {
                 // A scenario keeps only the items' part of its optimum.
                 let whole = task.problem().solve(&truth.sense().costs(truth.costs()));
                 let whole = whole.map_err(|cause| {
@@ -74,7 +74,7 @@ pub fn solve(config: &Config) -> Result<Solutions> {
             }
             instances.push(Solved {
                 instance: instance.id().into(),
-                trip: instance.trips().get(position).map(|&trip| schema.trips[trip].id.clone()),
+                trip: instance.trips().get(position).map(|&trip| schema.trips()[trip].id.clone()),
                 objective: outcome.0,
                 proven: outcome.1,
                 decision,

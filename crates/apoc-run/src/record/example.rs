@@ -1,6 +1,6 @@
 //! One decision beside the best possible, in a size that does not grow with the instance.
 
-use datasets::ProblemSpec;
+use datasets::Layout;
 use pto_solvers::Decision;
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
@@ -92,7 +92,7 @@ impl ExampleDecision {
 
         let (items, sign, problem) = (instance.items(), truth.sense().sign(), &part.schema.problem);
         let actual = truth.sense().costs(truth.costs());
-        let route = matches!(problem, ProblemSpec::ShortestPath(_));
+        let route = problem.guide().layout == Layout::Route;
         let side = |own: &Decision, other: &Decision, regret: f64| {
             let other = other.to_dense(items.len());
             let pick = |(step, &(item, amount)): (usize, &(usize, f64))| {

@@ -105,7 +105,7 @@ impl<'a> HeldOut<'a> {
         let Self { schema, scenarios, part, is_whole } = *self;
         scenarios.iter().flat_map(move |scenario| {
             // After a split by trip, an instance lists all its trips, but has only this part's tasks.
-            let trips = scenario.instance.trips().iter().map(|&trip| &schema.trips[trip]);
+            let trips = scenario.instance.trips().iter().map(|&trip| &schema.trips()[trip]);
             let mut trips =
                 trips.filter(move |trip| trip.fold.is_none_or(|fold| is_whole || fold == part));
             let tasks = scenario.truth.tasks().iter();
@@ -116,7 +116,7 @@ impl<'a> HeldOut<'a> {
     /// `instance`, `trip` if there are trips, then a column per method.
     pub(crate) fn write_csv(&self, out: impl Write, methods: &[Scores]) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        let names = &["instance", "trip"][..if self.schema.trips.is_empty() { 1 } else { 2 }];
+        let names = &["instance", "trip"][..if self.schema.trips().is_empty() { 1 } else { 2 }];
         let header = names.iter().chain(methods.iter().map(|(name, _)| name));
         csv.write_record(header).map_err(io_error)?;
         for (position, decision) in self.decisions().enumerate() {

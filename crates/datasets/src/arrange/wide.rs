@@ -1,33 +1,16 @@
 //! The wide shape: one row per instance, with a column for each item's target.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::invalid;
 use crate::table::{Column, Format, Kind, Source, Table};
-use crate::{Columns, Result};
+use crate::{Columns, Result, Wide};
 
 /// The columns that stacking adds: the wide row's number from 0, and the item's name.
 pub(crate) const ROW: &str = "(row)";
 pub(crate) const ITEM: &str = "(item)";
-
-/// Says that a table has one row per instance.
-///
-/// The target is then a pattern such as `cost_*`, in which the star stands for the item's name;
-/// `cost` is short for that one. Every other column holds for all the items of its row.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Wide {
-    /// More patterns with a column for each item. Each becomes one column, named by its pattern.
-    pub item_columns: Vec<String>,
-    /// A table with a row per item, for what never changes, such as weights or an arc's ends.
-    pub items: Option<PathBuf>,
-    /// That table, if it is in memory. It takes the place of `items`.
-    #[serde(skip)]
-    pub items_table: Option<Table>,
-}
 
 /// What the training table settled, so that a table without targets can be stacked too.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,9 @@
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::table::{Column, Table};
-use crate::{Clock, Filter, History, Lags, Period, ProblemSpec, Wide};
+use crate::{Clock, Filter, History, Lags, Period};
 
 /// Which columns play which part, as the user states it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -86,13 +88,13 @@ impl Columns {
         self.duplicates == Some(Duplicates::Sum)
     }
 
-    /// The columns that have a part other than target or feature.
-    pub(crate) fn named<'a>(&'a self, problem: &'a ProblemSpec) -> Vec<&'a str> {
+    /// The columns that have a part other than target or feature, with those of the `constraints`.
+    pub(crate) fn named<'a>(&'a self, constraints: Vec<&'a str>) -> Vec<&'a str> {
         let parts = [&self.item, &self.available, &self.unavailable].into_iter().flatten();
         let named =
             [&self.instance].into_iter().chain(parts).chain(&self.ignored).chain(self.outcomes());
         let named = named.map(String::as_str).filter(|name| !name.is_empty());
-        named.chain(problem.columns()).collect()
+        named.chain(constraints).collect()
     }
 
     /// The columns besides the target that are known only afterwards.
@@ -114,4 +116,20 @@ impl Columns {
 /// Whether `name` finds `column` in `table`.
 pub(crate) fn is_named(table: &Table, column: &Column, name: &str) -> bool {
     table.column(name).is_ok_and(|found| found.name() == column.name())
+}
+
+/// Says that a table has one row per instance.
+///
+/// The target is then a pattern such as `cost_*`, in which the star stands for the item's name;
+/// `cost` is short for that one. Every other column holds for all the items of its row.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wide {
+    /// More patterns with a column for each item. Each becomes one column, named by its pattern.
+    pub item_columns: Vec<String>,
+    /// A table with a row per item, for what never changes, such as weights or an arc's ends.
+    pub items: Option<PathBuf>,
+    /// That table, if it is in memory. It takes the place of `items`.
+    #[serde(skip)]
+    pub items_table: Option<Table>,
 }

@@ -3,5 +3,4 @@
 pub(crate) mod columns;
 pub(crate) mod filter;
 pub(crate) mod fold;
-pub(crate) mod guess;
-pub(crate) mod schema;
+pub(crate) mod past;

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
 
-use super::wild::Fences;
+use super::outliers::Fences;
 use crate::Result;
 use crate::arrange::Arranged;
 use crate::error::invalid;
@@ -116,7 +116,7 @@ impl Feature {
         }
     }
 
-    /// Its cells as the table has them, wild ones too.
+    /// Its cells as the table has them, outliers too.
     pub(crate) fn cells<'a>(&self, arranged: &'a Arranged) -> Result<Cells<'a>> {
         let table = &arranged.table;
         let source = table.column(self.column())?;

@@ -3,13 +3,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
+use super::outliers::Fences;
 use super::past::{Entry, Known, Past, older};
-use super::wild::Fences;
-use crate::error::invalid;
 use crate::time::{DAY, REPEAT};
-use crate::{Result, Warning, WarningCode};
+use crate::{History, Result, Warning, WarningCode};
 
 /// The features that do not depend on an instance's level: the item's last distance from the
 /// instance's mean and three decaying means of it, four of its z-score, of which one keeps to the
@@ -22,17 +19,6 @@ const LEVELS: usize = 6;
 const PER_OUTCOME: usize = 3;
 /// With fewer earlier instances than this, the longer means are unsettled.
 const ENOUGH: usize = 16;
-
-/// Has the past of the target and of other outcomes turned into features.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct History {
-    delay: usize,
-    outcomes: Vec<String>,
-    /// The distance between instances, where it is regular. The delay then counts steps.
-    step: Option<f64>,
-    /// The instances that the longest series of the training table had.
-    length: usize,
-}
 
 /// A mean in which each value counts half as much after `HALF_LIFE` more.
 #[derive(Clone, Copy, Default)]
@@ -79,7 +65,7 @@ impl Trace {
 
 /// What is known of one item.
 #[derive(Clone, Default)]
-struct Memory {
+struct ItemPast {
     level: Trace,
     distance: Trace,
     score: Trace,
@@ -91,7 +77,7 @@ struct Memory {
     until: usize,
 }
 
-impl Memory {
+impl ItemPast {
     /// Its features in an instance on `weekday`, when `known` instances are known.
     fn read(&self, weekday: Option<usize>, known: usize, outcomes: usize, out: &mut Vec<f64>) {
         let (level, distance, score) = (self.level.read(), self.distance.read(), self.score.read());
@@ -120,26 +106,6 @@ fn weekday(entry: &Entry) -> Option<usize> {
 }
 
 impl History {
-    /// `delay` is the age of the newest targets and `outcomes` that are known when a decision is
-    /// due: 1 if the previous instance's are.
-    pub fn new(delay: usize, outcomes: &[String]) -> Result<Self> {
-        if delay == 0 {
-            invalid!(
-                "data.delay is 0, but an instance's own target is never known; give 1 or more"
-            );
-        }
-        Ok(Self { delay, outcomes: outcomes.into(), step: None, length: 0 })
-    }
-
-    /// The columns besides the target that are known only afterwards.
-    pub fn outcomes(&self) -> &[String] {
-        &self.outcomes
-    }
-
-    pub(crate) fn delay(&self) -> usize {
-        self.delay
-    }
-
     /// How many of its features are relative, and how many that follow them are not.
     pub(crate) fn widths(&self) -> [usize; 2] {
         [RELATIVE, LEVELS + PER_OUTCOME * self.outcomes.len()]
@@ -162,22 +128,22 @@ impl History {
         let targets = past.known(target)?;
         let outcomes: Vec<Known> =
             self.outcomes.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
-        let (width, stranger) = (self.widths().iter().sum::<usize>(), Memory::default());
+        let (width, stranger) = (self.widths().iter().sum::<usize>(), ItemPast::default());
         let (mut features, mut own) =
             (vec![f64::NAN; width * past.arranged.table.rows()], Vec::new());
         for entries in &past.series {
-            let (mut memories, mut known) = (HashMap::<&str, Memory>::new(), 0);
+            let (mut pasts, mut known) = (HashMap::<&str, ItemPast>::new(), 0);
             for (at, entry) in entries.iter().enumerate().filter(|own| own.1.own.is_some()) {
                 while known < older(entries, at, self.delay, self.step) {
-                    let target = |row| fences.tame(targets.at(&entries[known], row));
-                    remember(&mut memories, (known, &entries[known]), target, &outcomes);
+                    let target = |row| fences.winsorise(targets.at(&entries[known], row));
+                    remember(&mut pasts, (known, &entries[known]), target, &outcomes);
                     known += 1;
                 }
                 for (row, item) in entry.group.all() {
                     own.clear();
                     // The hour that a clock repeats has the past of that hour.
-                    let memory = memories.get(item.trim_end_matches(REPEAT)).unwrap_or(&stranger);
-                    memory.read(weekday(entry), known, outcomes.len(), &mut own);
+                    let item_past = pasts.get(item.trim_end_matches(REPEAT)).unwrap_or(&stranger);
+                    item_past.read(weekday(entry), known, outcomes.len(), &mut own);
                     features[row * width..][..width].copy_from_slice(&own);
                 }
             }
@@ -235,7 +201,7 @@ impl History {
 
 /// Adds what came true in `entry`, the instance at `position` of its series.
 fn remember<'a>(
-    memories: &mut HashMap<&'a str, Memory>,
+    pasts: &mut HashMap<&'a str, ItemPast>,
     (position, entry): (usize, &Entry<'a>),
     target: impl Fn(usize) -> f64,
     outcomes: &[Known],
@@ -245,9 +211,9 @@ fn remember<'a>(
     let mean = values().sum::<f64>() / count;
     let spread = (values().map(|own| (own - mean).powi(2)).sum::<f64>() / count).sqrt();
     for (row, item) in entry.known().all() {
-        let memory = memories.entry(item).or_default();
-        memory.outcomes.resize(outcomes.len(), Trace::default());
-        for (trace, outcome) in memory.outcomes.iter_mut().zip(outcomes) {
+        let item_past = pasts.entry(item).or_default();
+        item_past.outcomes.resize(outcomes.len(), Trace::default());
+        for (trace, outcome) in item_past.outcomes.iter_mut().zip(outcomes) {
             Some(outcome.at(entry, row))
                 .filter(|own| !own.is_nan())
                 .into_iter()
@@ -258,13 +224,13 @@ fn remember<'a>(
             continue;
         }
         let score = if spread > 1e-12 * mean.abs() { (value - mean) / spread } else { 0.0 };
-        memory.level.add(value);
-        memory.distance.add(value - mean);
-        memory.score.add(score);
+        item_past.level.add(value);
+        item_past.distance.add(value - mean);
+        item_past.score.add(score);
         if let Some(day) = weekday(entry) {
-            memory.weekdays[day].0 = Some(value);
-            memory.weekdays[day].1.add(score);
+            item_past.weekdays[day].0 = Some(value);
+            item_past.weekdays[day].1.add(score);
         }
-        (memory.seen, memory.until) = (memory.seen + 1, position + 1);
+        (item_past.seen, item_past.until) = (item_past.seen + 1, position + 1);
     }
 }

@@ -2,50 +2,13 @@
 
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
+use super::outliers::Fences;
 use super::past::{Entry, Past, older};
-use super::wild::Fences;
-use crate::Result;
 use crate::error::invalid;
 use crate::time::REPEAT;
-
-/// Which past targets an item sees. Both numbers count instances back from the one being decided.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Lags {
-    lags: Vec<usize>,
-    /// The distance between instances, where it is regular. Lags then count steps, so that a day
-    /// which a table lacks does not shift them.
-    step: Option<f64>,
-}
+use crate::{Lags, Result};
 
 impl Lags {
-    /// `delay` is the age of the newest target that is known when a decision is due: 1 if the
-    /// previous instance's is. A shorter lag would leak, and is refused.
-    pub fn new(lags: &[usize], delay: usize) -> Result<Self> {
-        if delay == 0 {
-            invalid!(
-                "data.delay is 0, but an instance's own target is never known; give 1 or more"
-            );
-        }
-        let mut lags = lags.to_vec();
-        lags.sort_unstable();
-        lags.dedup();
-        match lags.first() {
-            None => invalid!("data.lags is empty; list at least one, like [{delay}]"),
-            Some(&lag) if lag < delay => invalid!(
-                "data.lags has {lag}, but with data.delay = {delay} that target is not yet known \
-                 when the decision is made; give lags of {delay} or more"
-            ),
-            Some(_) => Ok(Self { lags, step: None }),
-        }
-    }
-
-    /// The lags, shortest first.
-    pub fn list(&self) -> &[usize] {
-        &self.lags
-    }
-
     /// Settles how to count, from the table that a model is trained on.
     pub(crate) fn settle(&mut self, past: &Past) {
         self.step = past.step();
@@ -92,7 +55,7 @@ impl Lags {
                     let known: HashMap<_, _> =
                         then.known().all().map(|(r, item)| (&**item, r)).collect();
                     for (row, item) in now.group.all() {
-                        let value = |&own: &usize| fences.tame(targets.at(then, own));
+                        let value = |&own: &usize| fences.winsorise(targets.at(then, own));
                         column[row] = known
                             .get(&**item)
                             .or_else(|| known.get(item.trim_end_matches(REPEAT)))

@@ -1,13 +1,11 @@
 //! Finds features that give the target away.
 
-use crate::{Scenario, Schema};
-
 /// Fewer pairs than this agree by chance.
 const FEWEST: f64 = 10.0;
 const CORRELATION: f64 = 0.995;
 const EQUAL_SHARE: f64 = 0.9;
 /// Pairs are looked for among this many features.
-const WIDEST: usize = 200;
+pub(crate) const WIDEST: usize = 200;
 
 /// How closely a feature follows the target, gathered pair by pair (Welford's method).
 #[derive(Clone, Default)]
@@ -56,34 +54,4 @@ pub(crate) fn summands(rows: &[(Vec<f64>, f64)]) -> Option<[usize; 2]> {
             && both.filter(|own| !own.2.is_nan()).count() as f64 >= FEWEST
     };
     (0..width).flat_map(|other| (0..other).map(move |one| [one, other])).find(add_up)
-}
-
-impl Schema {
-    /// Two feature columns that add up to the target in the first thousand rows of `scenarios`.
-    pub(crate) fn parts_of_target(&self, scenarios: &[Scenario]) -> Option<[&str; 2]> {
-        let numbers: Vec<_> = self.number_features().take(WIDEST).collect();
-        let rows = scenarios.iter().flat_map(|Scenario { instance, truth, .. }| {
-            let rows = instance.features().chunks(instance.width().max(1)).zip(truth.costs());
-            rows.map(|(row, cost)| {
-                (numbers.iter().map(|own| row[own.0]).collect(), truth.sense().sign() * cost)
-            })
-        });
-        Some(summands(&rows.take(1000).collect::<Vec<_>>())?.map(|at| numbers[at].1))
-    }
-
-    /// The feature columns that all but equal the target in `scenarios`, and so are unlikely to be
-    /// known beforehand: they correlate with it by 0.995 or more, or match it in nine rows of ten.
-    pub fn lookalikes(&self, scenarios: &[Scenario]) -> Vec<&str> {
-        let numbers = self.number_features().map(|(at, name)| (at, name, Likeness::default()));
-        let mut numbers: Vec<_> = numbers.collect();
-        for Scenario { instance, truth, .. } in scenarios {
-            let rows = instance.features().chunks(instance.width().max(1));
-            for (row, cost) in rows.zip(truth.costs()) {
-                for (at, _, likeness) in &mut numbers {
-                    likeness.add(*row.get(*at).unwrap_or(&f64::NAN), truth.sense().sign() * cost);
-                }
-            }
-        }
-        numbers.into_iter().filter(|number| number.2.is_close()).map(|number| number.1).collect()
-    }
 }

@@ -10,9 +10,10 @@ use super::pose::{Fault, Posing, listed};
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
-use crate::features::inputs::Inputs;
+use crate::features::fill::Fill;
+use crate::features::outliers::Sample;
 use crate::features::past::Past;
-use crate::features::wild::Sample;
+use crate::schema::inputs::Inputs;
 use crate::{Error, Instance, Result, Scenario, Schema};
 
 /// Sums of squares of larger targets would overflow. Such a value is usually a code for "missing".
@@ -74,10 +75,14 @@ impl<'a> Cases<'a> {
             }
         }
         let Posing { posed, mut faults, warnings } = schema.pose(arranged, &kept)?;
-        if let Some(at) = faults.iter().position(|fault| schema.problem.is_mistake(&fault.error)) {
+        let is_invalid = |fault: &Fault| {
+            !matches!(fault.error, Error::Problem { source: pto_solvers::Error::Infeasible(_), .. })
+        };
+        let kind = schema.problem.kind();
+        if let Some(at) = faults.iter().position(is_invalid).filter(|_| kind.stops_at_invalid()) {
             return Err(faults.swap_remove(at).error);
         }
-        report.warnings = arranged.cautions(schema.problem.counts_slots());
+        report.warnings = arranged.cautions(kind.counts_slots());
         report.warnings.extend(left_out(arranged, &columns.target, &incomplete, &report.partial));
         report.warnings.extend(warnings);
         let mut positions = 0..groups.len();
@@ -106,6 +111,13 @@ impl<'a> Cases<'a> {
     pub(super) fn sample(&self, wanted: impl Fn(Segment) -> bool) -> Sample {
         let cases = self.list.iter().filter(|case| wanted(case.segment));
         cases.map(|case| case.instance.rows()).collect()
+    }
+
+    /// Puts stand-ins in place of the missing targets.
+    pub(super) fn fill(&mut self, fill: &Fill) {
+        for case in &mut self.list {
+            case.filled += fill.apply(&case.instance, &mut case.targets);
+        }
     }
 
     /// Solves the cases that have all their targets and are not solved, and drops the infeasible.

@@ -99,8 +99,8 @@ impl Schema {
         };
         due.warnings.extend(coded(WarningCode::Table, arranged.cautions(false)));
         let rows: Vec<usize> = groups.iter().flat_map(|group| &group.rows).copied().collect();
-        let mut wild = Vec::new();
-        let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut wild)?;
+        let mut outliers = Vec::new();
+        let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut outliers)?;
         // A table in which every instance has its targets is no request for the next decision.
         let has_targets = self.has_targets(arranged);
         let is_request = due.history > 0 || earlier.is_some() || !has_targets;
@@ -123,18 +123,19 @@ impl Schema {
         let is_cause = |own: &&Warning| {
             matches!(own.code, WarningCode::ConstantColumn | WarningCode::OtherUnits)
         };
-        wild.retain(|own| columns.iter().filter(is_cause).all(|other| other.column != own.column));
+        outliers
+            .retain(|own| columns.iter().filter(is_cause).all(|other| other.column != own.column));
         columns.retain(|own| {
-            wild.iter().all(|other| (other.code, &other.column) != (own.code, &own.column))
+            outliers.iter().all(|other| (other.code, &other.column) != (own.code, &own.column))
         });
-        due.warnings.extend(wild.into_iter().chain(columns));
+        due.warnings.extend(outliers.into_iter().chain(columns));
 
         let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
         due.undecided =
             faults.iter().map(|own| Undecided::new(&own.group.id, &own.error)).collect();
         let failed: HashSet<_> = faults.iter().map(|own| &own.group.id).collect();
         groups.retain(|group| !failed.contains(&group.id));
-        let (period, counts_slots) = (self.columns.period, self.problem.counts_slots());
+        let (period, counts_slots) = (self.columns.period, self.problem.kind().counts_slots());
         due.warnings.extend(arranged.differences(&groups, &self.timing, period, counts_slots));
         due.warnings.extend(self.guard_instances(arranged, &groups));
         due.warnings.extend(coded(WarningCode::Problem, warnings));

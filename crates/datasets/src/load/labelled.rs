@@ -3,7 +3,7 @@
 use super::cases::Cases;
 use crate::arrange::arrange;
 use crate::error::invalid;
-use crate::features::wild::{Fences, Sample};
+use crate::features::outliers::{Fences, Sample};
 use crate::table::Table;
 use crate::{Result, Scenario, Schema, Warning};
 
@@ -36,14 +36,14 @@ impl Schema {
         let arranged = self.arrange(table)?;
         let mut cases = Cases::new(self, &arranged, self.fill.is_some())?;
         let all = cases.sample(|_| true);
-        let mut wild = Vec::new();
-        let inputs = self.inputs(&arranged, None, &all.rows, &mut wild)?;
-        cases.report.warnings.extend(wild.into_iter().map(|own| own.message));
-        self.fill.iter().for_each(|fill| fill.apply(&mut cases.list));
+        let mut outliers = Vec::new();
+        let inputs = self.inputs(&arranged, None, &all.rows, &mut outliers)?;
+        cases.report.warnings.extend(outliers.into_iter().map(|own| own.message));
+        self.fill.iter().for_each(|fill| cases.fill(fill));
         cases.solve(self)?;
         let (target, none) = (&self.columns.target, Sample::default());
-        let wild = Fences::survey(&arranged.table, target, &cases.targets, &none, &all);
-        cases.report.warnings.extend(wild.1);
+        let outliers = Fences::survey(&arranged.table, target, &cases.targets, &none, &all);
+        cases.report.warnings.extend(outliers.1);
         let labelled = cases.finish(&inputs).0;
         Ok(Labelled {
             faults: self.guard_labelled(&arranged, &inputs, &labelled.scenarios)?,

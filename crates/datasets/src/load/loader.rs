@@ -1,14 +1,14 @@
 //! From a table to the three parts of a split, with nothing learned from the test rows.
 
 use super::cases::Cases;
-use super::fill::Fill;
 use super::gaps::{Segment, check_time_order, leave_gaps};
 use super::labelled::Labelled;
 use crate::arrange::Arranged;
-use crate::features::wild::{Fences, Sample};
-use crate::guard::Profile;
+use crate::features::fill::Fill;
+use crate::features::outliers::{Fences, Sample};
+use crate::schema::guard::Profile;
 use crate::table::Table;
-use crate::{Columns, Due, OwnSolver, ProblemSpec, Result, Scenario, Schema, Split, Splits};
+use crate::{Columns, Due, OwnSolver, ProblemSpec, Result, Schema, Split, Splits};
 
 /// Reads a training table in one pass through the stages.
 ///
@@ -48,7 +48,7 @@ impl Loaded {
     ) -> Result<Self> {
         let Labelled { scenarios, history, mut warnings, .. } = labelled;
         let splits = Splits::gather(scenarios, segments, &schema, table)?;
-        let leaks = if checks { leaks(&schema, &splits.train) } else { Vec::new() };
+        let leaks = if checks { schema.leaks(&splits.train) } else { Vec::new() };
         warnings.extend(leaks.into_iter().map(|leak| format!("{}: {leak}", table.name())));
         Ok(Self { schema, splits, history, warnings })
     }
@@ -159,18 +159,22 @@ impl Loader {
         cases.report.warnings.extend(warning);
         schema.target_fences = fences;
         // With folds on its trips, one instance may be in the test part too.
-        let is_tamed = !fences.is_empty() && !schema.is_split_by_trip();
-        for case in cases.list.iter_mut().filter(|case| is_tamed && learns(case.segment)) {
+        let is_winsorised = !fences.is_empty() && !schema.is_split_by_trip();
+        for case in cases.list.iter_mut().filter(|case| is_winsorised && learns(case.segment)) {
             for target in case.targets.iter_mut().filter(|own| !own.is_nan()) {
-                if fences.tame(*target) != *target {
-                    (*target, case.truth) = (fences.tame(*target), None);
+                if fences.winsorise(*target) != *target {
+                    (*target, case.truth) = (fences.winsorise(*target), None);
                 }
             }
         }
         if self.fills {
             let training = cases.list.iter().filter(|case| trains(case.segment));
-            let fill = Fill::new(training, &arranged.table, &schema.columns.target)?;
-            schema.fill.insert(fill).apply(&mut cases.list);
+            let fill = Fill::new(
+                training.map(|case| (&case.instance, &case.targets[..])),
+                &arranged.table,
+                &schema.columns.target,
+            )?;
+            cases.fill(schema.fill.insert(fill));
         }
         cases.solve(schema)?;
 
@@ -188,42 +192,4 @@ impl Loader {
         }
         Ok((labelled, segments))
     }
-}
-
-/// What would make the regret look better than the decisions will be.
-fn leaks(schema: &Schema, train: &[Scenario]) -> Vec<String> {
-    const UNLESS: &str = "unless it is known when the decision is made, remove it from \
-                          data.features, or the regret will look far too good";
-    let (Columns { item, period, target, .. }, mut found) = (&schema.columns, Vec::new());
-    if schema.columns.reads_past() && item.is_none() && period.is_none() {
-        found.push(
-            "without data.item, a lag is the earlier target at the same position; name the items, \
-             or keep every instance's rows in one order"
-                .into(),
-        );
-    }
-    let alike = schema.lookalikes(train);
-    found.extend(alike.iter().map(|name| format!("`{name}` all but equals the target; {UNLESS}")));
-    let ranks = schema.ranks_of_target(train).into_iter().filter(|name| !alike.contains(name));
-    found
-        .extend(ranks.map(|name| format!("`{name}` ranks the items as the target does; {UNLESS}")));
-    if let Some([one, other]) = schema.parts_of_target(train) {
-        found.push(format!(
-            "`{one}` and `{other}` add up to the target; unless they are known when the decision is \
-             made, remove them from data.features, or the regret will look far too good"
-        ));
-    }
-    if schema.is_sorted_by_target(train) {
-        let remedy = match item {
-            Some(item) => format!("if `{item}` is a rank, name the items by another column"),
-            None => "name the items with data.item, or put the rows in an order that is known \
-                     beforehand"
-                .into(),
-        };
-        found.push(format!(
-            "the rows' order gives the target away, as each instance is sorted by `{target}`; \
-             {remedy}, or the regret will look far too good"
-        ));
-    }
-    found
 }

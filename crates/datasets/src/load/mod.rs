@@ -2,13 +2,10 @@
 
 mod cases;
 pub(crate) mod due;
-pub(crate) mod fill;
 mod gaps;
 pub(crate) mod labelled;
 pub(crate) mod loader;
-pub(crate) mod pose;
-pub(crate) mod scenario;
+mod pose;
 pub(crate) mod split;
 pub(crate) mod splits;
-pub(crate) mod ties;
 pub(crate) mod walk;

@@ -2,6 +2,7 @@
 
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
+use crate::warning::and_more;
 use crate::{Columns, Error, Instance, Result, Schema};
 
 /// A warning names at most this many instances.
@@ -30,7 +31,7 @@ impl Schema {
             return Ok(posing);
         }
         let Columns { item, period, ordered, .. } = &self.columns;
-        let mut factory = self.problem.factory(table, self, groups)?;
+        let mut factory = self.problem.kind().factory(table, &self.columns, groups)?;
         let mut notes = std::collections::BTreeMap::<String, (&Group, usize)>::new();
         let (empty, groups): (Vec<&Group>, Vec<_>) = groups.iter().partition(|g| g.rows.is_empty());
         for group in groups {
@@ -104,10 +105,6 @@ impl Schema {
         };
         Fault { group, error: Error::Problem { place, source } }
     }
-}
-
-pub(crate) fn and_more(count: usize) -> String {
-    if count == 0 { String::new() } else { format!(" (and {count} more)") }
 }
 
 /// "instance `a`", or "7 instances: `a`, `b`, `c`, `d`, `e` (and 2 more)".

@@ -51,7 +51,10 @@ impl Split {
             _ if schema.is_split_by_trip() => {
                 let first = |instance: &&Instance| {
                     let has = |fold: &Fold| {
-                        instance.trips().iter().any(|&trip| schema.trips[trip].fold == Some(*fold))
+                        instance
+                            .trips()
+                            .iter()
+                            .any(|&trip| schema.trips()[trip].fold == Some(*fold))
                     };
                     [Fold::Train, Fold::Validation].into_iter().find(has).unwrap_or(Fold::Test)
                 };

@@ -49,7 +49,7 @@ impl Splits {
             let trips = scenario.instance.trips();
             for fold in [Fold::Train, Fold::Validation, Fold::Test] {
                 let truth =
-                    scenario.truth.select(|task| schema.trips[trips[task]].fold == Some(fold));
+                    scenario.truth.select(|task| schema.trips()[trips[task]].fold == Some(fold));
                 let part = splits.segment(fold.into());
                 part.extend(truth.map(|truth| Scenario { truth, ..scenario.clone() }));
             }

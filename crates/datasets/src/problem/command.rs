@@ -6,11 +6,14 @@ use pto_solvers::{CommandProblem, Problem, Sense, SolverCommand};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Factory;
 use super::setting::{complete_numbers, seconds};
+use super::{Allowed, Factory, Guide, ProblemKind};
+use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::{Kind, Table};
-use crate::{Error, Result, Schema};
+use crate::{Columns, Error, Result};
+
+pub(super) const GUIDE: Guide = Guide::new("command", &[]);
 
 /// `kind = "command"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,13 +37,15 @@ pub struct CommandSpec {
     /// Whether its objective has a part that no item accounts for.
     #[serde(default)]
     pub fixed_part: bool,
+    #[serde(skip)]
+    allowed: Option<Allowed>,
 }
 
 fn here() -> PathBuf {
     ".".into()
 }
 
-/// A solver in this process, which stands in for the program of a `command` problem.
+/// The caller's own [`Problem`], which stands in for the program of a `command` problem.
 #[derive(Clone)]
 pub struct OwnSolver(Arc<Pose>);
 
@@ -48,6 +53,7 @@ type Pose = dyn Fn(&[Arc<str>], Map<String, Value>) -> Arc<dyn Problem> + Send +
 
 impl OwnSolver {
     /// `pose` gets an instance's items, and a list of their cells for each of `problem.columns`.
+    /// Instances that are equal in those share one problem.
     pub fn new(
         pose: impl Fn(&[Arc<str>], Map<String, Value>) -> Arc<dyn Problem> + Send + Sync + 'static,
     ) -> Self {
@@ -67,39 +73,6 @@ impl PartialEq for OwnSolver {
     }
 }
 
-/// The solver that the user has agreed to run. It is never stored.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Allowed {
-    Command { argv: Vec<String>, directory: PathBuf },
-    Own(OwnSolver),
-}
-
-impl Schema {
-    /// Has `argv`, a program and its arguments, solve this schema's problem in the current folder.
-    ///
-    /// A schema that was deserialised, as from a model file, starts no command until this is called.
-    pub fn allow_command(
-        &mut self,
-        argv: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Result<()> {
-        let argv = argv.into_iter().map(Into::into).collect();
-        self.allow(Allowed::Command { argv, directory: here() })
-    }
-
-    /// Has `solver` solve this schema's problem, in place of its command.
-    pub fn allow_solver(&mut self, solver: OwnSolver) -> Result<()> {
-        self.allow(Allowed::Own(solver))
-    }
-
-    fn allow(&mut self, solver: Allowed) -> Result<()> {
-        if !matches!(self.problem, super::ProblemSpec::Command(_)) {
-            invalid!("this model's problem is not solved by a command; leave out --command");
-        }
-        self.command = Some(solver);
-        Ok(())
-    }
-}
-
 impl CommandSpec {
     /// A solver that is sent only the items and their values.
     pub fn new(command: impl IntoIterator<Item = impl Into<String>>, sense: Sense) -> Self {
@@ -111,15 +84,57 @@ impl CommandSpec {
             time_limit: None,
             solve_time: None,
             fixed_part: false,
+            allowed: None,
         }
     }
 
-    pub(super) fn allowed(&self) -> Allowed {
-        Allowed::Command { argv: self.command.clone(), directory: self.directory.clone() }
+    fn child(&self, argv: &[String], directory: &Path) -> Result<OwnSolver> {
+        let mut command = SolverCommand::new(argv)
+            .map_err(|source| Error::Problem { place: "problem.command".into(), source })?
+            .with_directory(directory)
+            .with_fixed_part(self.fixed_part);
+        if let Some(limit) = self.time_limit {
+            command = command.with_time_limit(seconds("time_limit", limit)?);
+        }
+        if let Some(typical) = self.solve_time {
+            command = command.with_solve_time(seconds("solve_time", typical)?);
+        }
+        let (command, sense) = (Arc::new(command), self.sense);
+        Ok(OwnSolver::new(move |items, data| {
+            let problem = CommandProblem::new(command.clone(), sense, items);
+            Arc::new(data.into_iter().fold(problem, |all, (name, own)| all.with_data(name, own)))
+        }))
+    }
+}
+
+impl ProblemKind for CommandSpec {
+    fn columns(&self) -> Vec<&str> {
+        self.columns.iter().map(String::as_str).collect()
     }
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Factory<'a>> {
-        let solver = match &schema.command {
+    fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
+        vec![&mut self.directory]
+    }
+
+    fn open(&mut self) -> Result<()> {
+        self.allow(Allowed::Command {
+            argv: self.command.clone(),
+            directory: self.directory.clone(),
+        })
+    }
+
+    fn allow(&mut self, solver: Allowed) -> Result<()> {
+        self.allowed = Some(solver);
+        Ok(())
+    }
+
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        _: &'a Columns,
+        _: &[&Group],
+    ) -> Result<Factory<'a>> {
+        let solver = match &self.allowed {
             Some(Allowed::Own(solver)) => solver.clone(),
             Some(Allowed::Command { argv, directory }) => self.child(argv, directory)?,
             None => invalid!(
@@ -142,24 +157,6 @@ impl CommandSpec {
                 invalid!("the solver and the problem differ in sense; make both min or both max");
             }
             Ok(problem.clone().into())
-        }))
-    }
-
-    fn child(&self, argv: &[String], directory: &Path) -> Result<OwnSolver> {
-        let mut command = SolverCommand::new(argv)
-            .map_err(|source| Error::Problem { place: "problem.command".into(), source })?
-            .with_directory(directory)
-            .with_fixed_part(self.fixed_part);
-        if let Some(limit) = self.time_limit {
-            command = command.with_time_limit(seconds("time_limit", limit)?);
-        }
-        if let Some(typical) = self.solve_time {
-            command = command.with_solve_time(seconds("solve_time", typical)?);
-        }
-        let (command, sense) = (Arc::new(command), self.sense);
-        Ok(OwnSolver::new(move |items, data| {
-            let problem = CommandProblem::new(command.clone(), sense, items);
-            Arc::new(data.into_iter().fold(problem, |all, (name, own)| all.with_data(name, own)))
         }))
     }
 }

@@ -5,9 +5,39 @@ use pto_solvers::{Knapsack, Problem};
 use serde::{Deserialize, Serialize};
 
 use super::setting::complete_numbers;
-use super::{Factory, Setting};
+use super::{Factory, Form, Guide, Key, ProblemKind, Setting};
+use crate::arrange::group::Group;
 use crate::table::Table;
-use crate::{Error, Result};
+use crate::{Columns, Error, Result};
+
+pub(super) const GUIDE: Guide = Guide {
+    suits: |table| table.column("weight").is_ok(),
+    guess: |clues| {
+        let weight =
+            clues.columns(&["weight", "size", "cost"]).find(|&name| Some(name) != clues.target);
+        vec![
+            ("weight", weight.map(Into::into)),
+            ("capacity", clues.per_instance(&["capacity", "budget"])),
+        ]
+    },
+    ..Guide::new("knapsack", KEYS)
+};
+
+const KEYS: &[Key] = &[
+    Key::needed(
+        "weight",
+        Form::Column,
+        "\"weight\"",
+        "The column of what each item takes of the budget",
+    ),
+    Key::needed(
+        "capacity",
+        Form::Amount,
+        "100",
+        "The most that the chosen items may weigh together",
+    ),
+    Key::optional("quantity", Form::Column, "", "The column that multiplies each item's target"),
+];
 
 /// `kind = "knapsack"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,8 +57,32 @@ impl KnapsackSpec {
     pub fn new(weight: impl Into<String>, capacity: f64) -> Self {
         Self { weight: weight.into(), capacity: Setting::Value(capacity), quantity: None }
     }
+}
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
+impl ProblemKind for KnapsackSpec {
+    fn columns(&self) -> Vec<&str> {
+        [&*self.weight]
+            .into_iter()
+            .chain(self.capacity.column())
+            .chain(self.quantity.as_deref())
+            .collect()
+    }
+
+    fn stops_at_invalid(&self) -> bool {
+        true
+    }
+
+    /// With quantities, the entry is the quantity.
+    fn in_users_terms(&self, _: f64) -> f64 {
+        1.0
+    }
+
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        _: &'a Columns,
+        _: &[&Group],
+    ) -> Result<Factory<'a>> {
         let weights = complete_numbers(table, &self.weight)?;
         let quantities =
             self.quantity.as_ref().map(|name| complete_numbers(table, name)).transpose()?;

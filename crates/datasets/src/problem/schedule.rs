@@ -4,11 +4,26 @@ use std::sync::Arc;
 use pto_solvers::{Problem, Schedule, ScheduleOptions, Sense};
 use serde::{Deserialize, Serialize};
 
-use super::{Factory, Setting};
+use super::{Factory, Form, Guide, Key, Layout, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Error, Result};
+use crate::{Columns, Error, Result};
+
+pub(super) const GUIDE: Guide = Guide { layout: Layout::Timeline, ..Guide::new("schedule", KEYS) };
+
+const KEYS: &[Key] = &[
+    Key::needed(
+        "length",
+        Form::Slots,
+        "\"3h\"",
+        "How long to run in all: a count of slots, or a time",
+    ),
+    Key::SENSE,
+    Key::optional("min_run", Form::Slots, "\"1h\"", "The shortest unbroken run"),
+    Key::optional("max_runs", Form::Amount, "1", "The most runs. With 1, it runs in one piece"),
+    Key::optional("start_cost", Form::Amount, "0", "The cost of starting a run"),
+];
 
 /// `kind = "schedule"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -33,20 +48,27 @@ impl ScheduleSpec {
         let length = Setting::Value(length as f64);
         Self { length, sense, min_run: None, max_runs: None, start_cost: None }
     }
+}
 
-    pub(super) fn columns(&self) -> Vec<Option<&str>> {
+impl ProblemKind for ScheduleSpec {
+    fn columns(&self) -> Vec<&str> {
         let optional = [&self.min_run, &self.max_runs, &self.start_cost].into_iter().flatten();
-        [&self.length].into_iter().chain(optional).map(Setting::column).collect()
+        [&self.length].into_iter().chain(optional).filter_map(Setting::column).collect()
     }
 
     /// A start cost does, since it is weighed against a sum over slots.
-    pub(super) fn counts_slots(&self) -> bool {
+    fn counts_slots(&self) -> bool {
         let is_count = |own: &Setting<f64>| !own.is_duration();
         let is_free = self.start_cost.as_ref().is_none_or(|own| *own == Setting::Value(0.0));
         is_count(&self.length) || self.min_run.as_ref().is_some_and(is_count) || !is_free
     }
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        _: &'a Columns,
+        _: &[&Group],
+    ) -> Result<Factory<'a>> {
         let length = self.length.slots(table, "length")?;
         let min_run = self.min_run.as_ref().map(|own| own.slots(table, "min_run")).transpose()?;
         let max_runs = self.max_runs.as_ref().map(|own| own.numbers(table)).transpose()?;

@@ -4,14 +4,35 @@ use std::sync::Arc;
 use pto_solvers::{Problem, Storage, StorageOptions};
 use serde::{Deserialize, Serialize};
 
-use super::{Factory, Posed, Setting};
+use super::{Factory, Form, Guide, Key, Layout, Posed, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::table::Table;
 use crate::time::HOUR;
-use crate::{Error, Result};
+use crate::{Columns, Error, Result};
 
 /// The hours of the longest day. More slots than this may well be shorter than an hour.
 const MOST_HOURS: usize = 25;
+
+pub(super) const GUIDE: Guide = Guide { layout: Layout::Timeline, ..Guide::new("storage", KEYS) };
+
+const KEYS: &[Key] = &[
+    Key::needed("capacity", Form::Amount, "100", "The most energy that the store holds"),
+    Key::needed(
+        "power",
+        Form::Amount,
+        "25",
+        "The most energy that the store buys or sells in an hour",
+    ),
+    Key::optional(
+        "efficiency",
+        Form::Amount,
+        "0.9",
+        "The share of what is bought that can be sold again",
+    ),
+    Key::optional("wear_cost", Form::Amount, "2", "The cost of each unit sold"),
+    Key::optional("start", Form::Amount, "0", "The store's level before the first slot"),
+    Key::optional("end", Form::Amount, "0", "Its least level after the last slot, if not the same"),
+];
 
 /// `kind = "storage"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -75,11 +96,30 @@ impl StorageSpec {
         [&self.capacity, &self.power].into_iter().chain(self.optional().map(|own| own.0))
     }
 
-    pub(super) fn columns(&self) -> Vec<Option<&str>> {
-        self.limits().chain(&self.slot_hours).map(Setting::column).collect()
+    /// The store that has these values of [`Self::limits`].
+    fn pose(&self, limits: &[f64], hours: f64, slots: &[Arc<str>]) -> pto_solvers::Result<Storage> {
+        let plain = StorageOptions::new(limits[0], limits[1]);
+        let set = |options, ((_, setter), &value): ((_, Setter), _)| setter(options, value);
+        let options = self.optional().zip(&limits[2..]).fold(plain, set);
+        Storage::new(&vec![hours; slots.len()], &options)?.with_names(slots)
+    }
+}
+
+impl ProblemKind for StorageSpec {
+    fn columns(&self) -> Vec<&str> {
+        self.limits().chain(&self.slot_hours).filter_map(Setting::column).collect()
     }
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
+    fn counts_slots(&self) -> bool {
+        self.slot_hours.is_some()
+    }
+
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        _: &'a Columns,
+        _: &[&Group],
+    ) -> Result<Factory<'a>> {
         let limits: Vec<_> = self.limits().map(|own| own.numbers(table)).collect::<Result<_>>()?;
         let stated = self.slot_hours.as_ref().map(|own| own.numbers(table)).transpose()?;
         let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
@@ -100,14 +140,6 @@ impl StorageSpec {
             };
             Ok(Posed { notes: note.into_iter().collect(), ..problem.into() })
         }))
-    }
-
-    /// The store that has these values of [`Self::limits`].
-    fn pose(&self, limits: &[f64], hours: f64, slots: &[Arc<str>]) -> pto_solvers::Result<Storage> {
-        let plain = StorageOptions::new(limits[0], limits[1]);
-        let set = |options, ((_, setter), &value): ((_, Setter), _)| setter(options, value);
-        let options = self.optional().zip(&limits[2..]).fold(plain, set);
-        Storage::new(&vec![hours; slots.len()], &options)?.with_names(slots)
     }
 }
 

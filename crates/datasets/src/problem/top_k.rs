@@ -4,9 +4,18 @@ use std::sync::Arc;
 use pto_solvers::{Problem, Sense, TopK};
 use serde::{Deserialize, Serialize};
 
-use super::{Factory, Setting};
+use super::{Factory, Form, Guide, Key, ProblemKind, Setting};
+use crate::arrange::group::Group;
 use crate::table::Table;
-use crate::{Error, Result};
+use crate::{Columns, Error, Result};
+
+pub(super) const GUIDE: Guide = Guide {
+    guess: |clues| vec![("k", clues.per_instance(&["k"]))],
+    ..Guide::new(
+        "top-k",
+        &[Key::needed("k", Form::Slots, "4", "How many items to choose each time"), Key::SENSE],
+    )
+};
 
 /// `kind = "top-k"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,8 +33,23 @@ impl TopKSpec {
     pub fn new(k: usize, sense: Sense) -> Self {
         Self { k: Setting::Value(k as f64), sense }
     }
+}
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table) -> Result<Factory<'a>> {
+impl ProblemKind for TopKSpec {
+    fn columns(&self) -> Vec<&str> {
+        self.k.column().into_iter().collect()
+    }
+
+    fn counts_slots(&self) -> bool {
+        !self.k.is_duration()
+    }
+
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        _: &'a Columns,
+        _: &[&Group],
+    ) -> Result<Factory<'a>> {
         let k = self.k.slots(table, "k")?;
         let mut known: HashMap<(usize, usize), Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {

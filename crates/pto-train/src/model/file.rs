@@ -16,7 +16,7 @@ use crate::calibration::Calibration;
 use crate::{Error, Member, PredictorSpec, Result, weights};
 
 /// The version of the model file that this build writes.
-pub const FORMAT_VERSION: u64 = 2;
+pub const FORMAT_VERSION: u64 = 3;
 const KEY: &str = "apoc";
 /// The tensor that holds a CRC-32 of the header and the weights.
 const CHECKSUM: &str = "checksum";
@@ -179,16 +179,14 @@ impl ModelFile {
         let text = metadata.metadata().as_ref().and_then(|keys| keys.get(KEY));
         let text = text.ok_or_else(|| damaged("it has no apoc header"))?;
         let mut header: Value = serde_json::from_str(text).map_err(damaged)?;
-        match header["version"].as_u64() {
-            Some(version) if version > FORMAT_VERSION => {
-                return Err(Error::Format(format!(
-                    "the model has format version {version}, and this apoc reads up to \
-                     {FORMAT_VERSION}; install a newer apoc"
-                )));
-            }
-            Some(1) => migration::from_version_1(&mut header).map_err(damaged)?,
-            _ => {}
+        let version = header["version"].as_u64().unwrap_or(FORMAT_VERSION);
+        if version > FORMAT_VERSION {
+            return Err(Error::Format(format!(
+                "the model has format version {version}, and this apoc reads up to \
+                 {FORMAT_VERSION}; install a newer apoc"
+            )));
         }
+        migration::upgrade(&mut header, version).map_err(damaged)?;
         let header: Header = serde_json::from_value(header).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
         let data = |name: &str| tensors.tensor(name).map(|view| view.data()).map_err(damaged);

@@ -5,9 +5,30 @@ use serde_json::{Value, json};
 
 use crate::network;
 
+pub(super) fn upgrade(header: &mut Value, version: u64) -> serde_json::Result<()> {
+    if version <= 1 {
+        from_version_1(header)?;
+    }
+    if version <= 2 {
+        from_version_2(header);
+    }
+    Ok(())
+}
+
+/// Version 2 had the trips and the linear program beside the problem, and not within it.
+fn from_version_2(header: &mut Value) {
+    let Some(schema) = header.get_mut("schema").and_then(Value::as_object_mut) else { return };
+    let priced = schema.remove("priced").unwrap_or(json!({}));
+    let program = schema.remove("program").map(|text| json!({"program": text, "priced": priced}));
+    let fitted = program.or(schema.remove("trips"));
+    if let Some(problem) = schema.get_mut("problem").and_then(Value::as_object_mut) {
+        problem.insert("fitted".into(), fitted.into());
+    }
+}
+
 /// Version 1 had one encoding and one shape of network, and its members counted equally. It knew
 /// of no clocks.
-pub(super) fn from_version_1(header: &mut Value) -> serde_json::Result<()> {
+fn from_version_1(header: &mut Value) -> serde_json::Result<()> {
     #[derive(Deserialize)]
     struct Networks {
         encoding: Value,

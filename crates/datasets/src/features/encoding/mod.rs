@@ -22,7 +22,7 @@ use effects::{Effects, Tally};
 use moments::Moments;
 use ramps::Ramps;
 
-/// Scaled features are cut to this many standard deviations, so that one wild cell stays finite.
+/// Scaled features are cut to this many standard deviations, so that one outlier stays finite.
 const CLIP: f64 = 1e4;
 /// Below this share of non-zero values, a column is left uncentred and a wide matrix is stored sparse.
 const SPARSE: f64 = 0.2;

@@ -63,7 +63,7 @@ fn a_wide_one_hot_matrix_is_stored_without_its_zeros() {
 }
 
 #[test]
-fn one_wild_cell_stays_finite() {
+fn one_outlier_stays_finite() {
     let all = scenarios("day,item,x,price\n1,a,1,1\n1,b,2,2\n2,a,1e300,1\n2,b,1,2\n", columns());
     assert_eq!(dense(&fit(&all[..1]), &all[1]), [1e4, -1.0]);
 }

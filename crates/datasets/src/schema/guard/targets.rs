@@ -7,8 +7,8 @@ use super::{Warning, WarningCode, first_of, glances};
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::features::feature::Cells;
-use crate::features::inputs::Inputs;
 use crate::features::past::{Entry, Past};
+use crate::schema::inputs::Inputs;
 use crate::{Result, Scenario, Schema};
 
 /// Prices have spikes, so targets must be this much further out than a feature.

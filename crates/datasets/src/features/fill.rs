@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::Case;
-use crate::Result;
 use crate::error::invalid;
 use crate::table::Table;
+use crate::{Instance, Result};
 
 /// Mean targets in the training data.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -17,13 +16,13 @@ pub(crate) struct Fill {
 }
 
 impl Fill {
-    pub(super) fn new<'a>(
-        training: impl Iterator<Item = &'a Case>,
+    pub(crate) fn new<'a>(
+        training: impl Iterator<Item = (&'a Instance, &'a [f64])>,
         table: &Table,
         target: &str,
     ) -> Result<Self> {
         let mut sums = BTreeMap::<&str, (f64, f64)>::new();
-        for Case { instance, targets, .. } in training {
+        for (instance, targets) in training {
             for (item, value) in instance.items().iter().zip(targets).filter(|p| !p.1.is_nan()) {
                 let (sum, count) = sums.entry(item).or_default();
                 (*sum, *count) = (*sum + value, *count + 1.0);
@@ -42,13 +41,13 @@ impl Fill {
         Ok(Self { by_item: by_item.collect(), overall: sum / count })
     }
 
-    pub(super) fn apply(&self, cases: &mut [Case]) {
-        for Case { instance, targets, filled, .. } in cases {
-            for (target, item) in targets.iter_mut().zip(instance.items()).filter(|p| p.0.is_nan())
-            {
-                *target = self.by_item.get(&**item).copied().unwrap_or(self.overall);
-                *filled += 1;
-            }
+    /// Fills the missing `targets` of `instance`, and counts them.
+    pub(crate) fn apply(&self, instance: &Instance, targets: &mut [f64]) -> usize {
+        let mut filled = 0;
+        for (target, item) in targets.iter_mut().zip(instance.items()).filter(|p| p.0.is_nan()) {
+            *target = self.by_item.get(&**item).copied().unwrap_or(self.overall);
+            filled += 1;
         }
+        filled
     }
 }

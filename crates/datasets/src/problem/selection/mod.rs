@@ -1,19 +1,37 @@
+mod limit;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use pto_solvers::{LinearSolver, Problem, Selection, Sense};
 use serde::{Deserialize, Serialize};
 
-use super::limit::{Constraint, LimitSpec, Limits};
 use super::setting::seconds;
-use super::{Factory, Posed};
+use super::{Factory, Form, Guide, Key, Posed, ProblemKind};
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Error, Result, Schema};
+use crate::{Columns, Error, Result};
+pub use limit::LimitSpec;
+use limit::{Constraint, Limits};
 
 /// Each limit may hold a weight for every row, several times over.
 const MAX_WEIGHTS: usize = 50_000_000;
+
+pub(super) const GUIDE: Guide = Guide::new("selection", KEYS);
+
+const KEYS: &[Key] = &[
+    Key::needed(
+        "limits",
+        Form::Limits,
+        "",
+        "What a choice must meet: counts and sums, of all items, per group or of some",
+    ),
+    Key::SENSE,
+    Key::optional("amount", Form::Text, "\"continuous\"", "Whether items may be taken in part"),
+    Key::optional("most", Form::Amount, "3", "The most of one item, if not 1"),
+    Key::optional("quantity", Form::Column, "", "The column that multiplies each item's target"),
+];
 
 /// `kind = "selection"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,11 +90,6 @@ impl SelectionSpec {
         Self { sense, limits, amount, most, quantity, solver, time_limit }
     }
 
-    pub(super) fn columns(&self) -> impl Iterator<Item = &str> {
-        let limits = self.limits.iter().flat_map(LimitSpec::columns);
-        limits.chain(self.most_column()).chain(self.quantity.as_deref())
-    }
-
     fn most_column(&self) -> Option<&str> {
         match &self.most {
             Some(Most::Column { column }) => Some(column),
@@ -84,7 +97,7 @@ impl SelectionSpec {
         }
     }
 
-    fn check(&self, table: &Table, schema: &Schema) -> Result<()> {
+    fn check(&self, table: &Table, columns: &Columns) -> Result<()> {
         if let Err(cause) = self.solver.check_available() {
             invalid!("problem.solver: {cause}");
         }
@@ -105,7 +118,7 @@ impl SelectionSpec {
         if let (Some(Most::Value(most @ ..1.0)), Amount::Integer) = (&self.most, self.amount) {
             invalid!("problem.most is {most}, but amounts are whole; set amount = \"continuous\"");
         }
-        let target = table.column(&schema.columns.target).ok().map(|column| column.name());
+        let target = table.column(&columns.target).ok().map(|column| column.name());
         for name in self.columns() {
             if Some(table.column(name)?.name()) == target {
                 invalid!(
@@ -118,8 +131,30 @@ impl SelectionSpec {
         Ok(())
     }
 
-    pub(super) fn factory<'a>(&'a self, table: &'a Table, schema: &Schema) -> Result<Factory<'a>> {
-        self.check(table, schema)?;
+    /// A conflict in the config's words, with its two likeliest causes that no limit shows.
+    fn reword(&self, error: pto_solvers::Error, limits: &Limits) -> pto_solvers::Error {
+        let pto_solvers::Error::Infeasible(conflict) = error else { return error };
+        let once = if self.most.is_none() { ", taking at most 1 of each" } else { "" };
+        let notes: String = limits.notes.iter().map(|note| format!("; {note}")).collect();
+        pto_solvers::Error::Invalid(format!(
+            "{conflict}{once}{notes}; loosen a limit, or add items"
+        ))
+    }
+}
+
+impl ProblemKind for SelectionSpec {
+    fn columns(&self) -> Vec<&str> {
+        let limits = self.limits.iter().flat_map(LimitSpec::columns);
+        limits.chain(self.most_column()).chain(self.quantity.as_deref()).collect()
+    }
+
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        columns: &'a Columns,
+        _: &[&Group],
+    ) -> Result<Factory<'a>> {
+        self.check(table, columns)?;
         let limits = Limits::new(&self.limits, table)?;
         let same = if let Some(Most::Value(most)) = self.most { most } else { 1.0 };
         let most = per_item(table, self.most_column(), same)?;
@@ -151,16 +186,6 @@ impl SelectionSpec {
             known.insert(key, problem.clone());
             Ok(posed(problem))
         }))
-    }
-
-    /// A conflict in the config's words, with its two likeliest causes that no limit shows.
-    fn reword(&self, error: pto_solvers::Error, limits: &Limits) -> pto_solvers::Error {
-        let pto_solvers::Error::Infeasible(conflict) = error else { return error };
-        let once = if self.most.is_none() { ", taking at most 1 of each" } else { "" };
-        let notes: String = limits.notes.iter().map(|note| format!("; {note}")).collect();
-        pto_solvers::Error::Invalid(format!(
-            "{conflict}{once}{notes}; loosen a limit, or add items"
-        ))
     }
 }
 

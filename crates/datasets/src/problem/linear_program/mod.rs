@@ -1,20 +1,24 @@
+mod variables;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pto_solvers::{LinearModel, LinearOptions, LinearProgram, LinearSolver, Problem};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::setting::seconds;
-use super::variables::{Namer, Variables, suggestion};
-use super::{Factory, Posed, Setting};
+use super::{Factory, Form, Guide, Key, Layout, Posed, ProblemKind, Setting};
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Columns, Error, Result, Schema};
+use crate::{Columns, Error, Result};
+pub use variables::Variables;
+use variables::{Namer, suggestion};
 
 /// The text is saved in a model's header, which safetensors caps at 100 MB.
 const MAX_BYTES: u64 = 1 << 25;
@@ -22,7 +26,44 @@ const MAX_BYTES: u64 = 1 << 25;
 const MOST_NAMED: usize = 24;
 
 /// The items that had a row in training, by what `{}` stands for, each with its typical target.
-pub(crate) type Priced = BTreeMap<String, Option<f64>>;
+type Priced = BTreeMap<String, Option<f64>>;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+struct Fitted {
+    /// The text of the file.
+    program: String,
+    priced: Priced,
+}
+
+pub(super) const GUIDE: Guide = Guide {
+    layout: Layout::Variables,
+    guess: |_| vec![("absent", Some("zero".into()))],
+    ..Guide::new("linear-program", KEYS)
+};
+
+const KEYS: &[Key] = &[
+    Key::needed(
+        "file",
+        Form::Path,
+        "\"model.lp\"",
+        "The LP or MPS file, whose variables are the items",
+    ),
+    // Timestamps are no variables' names.
+    Key::optional(
+        "variables",
+        Form::Text,
+        "\"net_{}\"",
+        "The variable that a target prices; {} is the item, or its slot from 0",
+    )
+    .when(|is_set| is_set("data.period") && !is_set("data.item")),
+    Key::optional(
+        "absent",
+        Form::Text,
+        "",
+        "With \"zero\", a variable whose row is missing is held at 0; with \"keep\" it has the \
+         file's coefficient",
+    ),
+];
 
 /// `kind = "linear-program"`
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,6 +86,8 @@ pub struct LinearProgramSpec {
     /// Who solves it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub solver: LinearSolver,
+    #[serde(skip)]
+    fitted: Fitted,
 }
 
 /// What becomes of a linear program's variable in an instance that lacks its row.
@@ -67,11 +110,11 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl LinearProgramSpec {
     /// The model in `file`, as it stands there.
     pub fn new(file: impl Into<PathBuf>) -> Self {
-        let (rhs, time_limit, variables, absent, solver) = Default::default();
-        Self { file: file.into(), rhs, time_limit, variables, absent, solver }
+        let (rhs, time_limit, variables, absent, solver, fitted) = Default::default();
+        Self { file: file.into(), rhs, time_limit, variables, absent, solver, fitted }
     }
 
-    pub(super) fn read(&self) -> Result<String> {
+    fn read(&self) -> Result<String> {
         let file = self.file.display();
         let mut bytes = Vec::new();
         let read = |file: File| file.take(MAX_BYTES + 1).read_to_end(&mut bytes);
@@ -87,7 +130,7 @@ impl LinearProgramSpec {
     }
 
     /// What a schema remembers of the training table's items.
-    pub(super) fn priced(&self, columns: &Columns, arranged: &Arranged) -> Result<Priced> {
+    fn priced(&self, columns: &Columns, arranged: &Arranged) -> Result<Priced> {
         let Some(namer) = Namer::new(self.variables.as_ref(), columns)? else {
             return Ok(Priced::new());
         };
@@ -117,70 +160,6 @@ impl LinearProgramSpec {
             Some(limit) => options.with_time_limit(seconds("time_limit", limit)?),
             None => options,
         })
-    }
-
-    pub(super) fn factory<'a>(
-        &'a self,
-        table: &'a Table,
-        schema: &'a Schema,
-        groups: &[&Group],
-    ) -> Result<Factory<'a>> {
-        let file = self.file.display();
-        let Some(text) = &schema.program else {
-            invalid!("the text of {file} is not in the schema; infer the schema again");
-        };
-        let model = LinearModel::parse(text)
-            .map_err(|source| Error::Problem { place: file.to_string(), source })?;
-        let Some(namer) = Namer::new(self.variables.as_ref(), &schema.columns)? else {
-            invalid!(
-                "a linear program needs data.item; set it to the column of variable names{}",
-                suggestion(model.variables())
-            );
-        };
-        let (model, shared) = (Arc::new(model), self.options()?);
-        // A model of format version 1 remembers no items.
-        let here: HashSet<_> = groups.iter().flat_map(|group| namer.all(group)).collect();
-        let seen = here.iter().map(|item| &**item).chain(schema.priced.keys().map(String::as_str));
-        let seen: HashSet<_> = seen.flat_map(|item| namer.terms(item)).map(|own| own.0).collect();
-        let mut priced = model.variables().to_vec();
-        priced.retain(|name| seen.contains(name) || namer.is_a_slots(name));
-        let sides: Vec<_> =
-            self.rhs.values().map(|side| side.numbers(table)).collect::<Result<_>>()?;
-        let mut known: HashMap<_, (Arc<dyn Problem>, Option<String>)> = HashMap::new();
-        Ok(Box::new(move |group| {
-            let sides: Vec<f64> = sides.iter().map(|side| side(group)).collect::<Result<_>>()?;
-            let bits: Vec<u64> = sides.iter().map(|side| side.to_bits()).collect();
-            let key = (namer.available(group), namer.unavailable(group), bits);
-            let posed = |(problem, note): (_, Option<_>)| Posed {
-                notes: note.into_iter().collect(),
-                ..Posed::from(problem)
-            };
-            if let Some(found) = known.get(&key) {
-                return Ok(posed(found.clone()));
-            }
-            let items: Vec<_> = key.0.iter().map(|item| namer.terms(item)).collect();
-            let shut: Vec<_> = key.1.iter().flat_map(|item| namer.terms(item)).collect();
-            let listed: HashSet<_> =
-                items.iter().flatten().chain(&shut).map(|own| &own.0).collect();
-            let absent: Vec<_> = priced.iter().filter(|name| !listed.contains(name)).collect();
-
-            let held = absent.iter().copied().filter(|_| self.absent == Absent::Zero);
-            let held = held.chain(shut.iter().map(|term| &term.0));
-            let options = held.fold(shared.clone(), LinearOptions::with_zero);
-            let sides = self.rhs.keys().zip(sides);
-            let options = sides.fold(options, |all, (name, side)| all.with_rhs(name, side));
-            let typical = key.0.iter().map(|item| schema.priced.get(&**item).copied().flatten());
-            let options =
-                options.with_typical_values(typical.map(|own| own.unwrap_or(f64::NAN)).collect());
-            let problem = LinearProgram::with_sums(model.clone(), &items, &options);
-            let problem = problem.map_err(|source| Error::Problem {
-                place: format!("{}, in {file}", group.place(table)),
-                source: self.reword(source, &model, &namer, &items),
-            })?;
-            let found = (Arc::new(problem) as Arc<dyn Problem>, self.note(&absent));
-            known.insert(key, found.clone());
-            Ok(posed(found))
-        }))
     }
 
     /// `error`, with a better remedy where the `items` fit the model badly as a whole.
@@ -222,5 +201,102 @@ impl LinearProgramSpec {
             ),
             Absent::Zero => format!("there is no row for {names}. Such a variable is held at 0"),
         })
+    }
+}
+
+impl ProblemKind for LinearProgramSpec {
+    fn columns(&self) -> Vec<&str> {
+        self.rhs.values().filter_map(Setting::column).collect()
+    }
+
+    fn files(&self) -> Vec<(&'static str, &Path)> {
+        vec![("problem.file", &self.file)]
+    }
+
+    fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
+        vec![&mut self.file]
+    }
+
+    fn open(&mut self) -> Result<()> {
+        self.read().map(|text| self.fitted.program = text)
+    }
+
+    fn fit(&mut self, columns: &Columns, arranged: &Arranged) -> Result<()> {
+        self.priced(columns, arranged).map(|priced| self.fitted.priced = priced)
+    }
+
+    fn fitted(&self) -> Option<Value> {
+        Some(json!(self.fitted))
+    }
+
+    fn restore(&mut self, fitted: Value) -> serde_json::Result<()> {
+        serde_json::from_value(fitted).map(|fitted| self.fitted = fitted)
+    }
+
+    /// With `variables`, a day of 25 hours may just be too long for the model.
+    fn stops_at_invalid(&self) -> bool {
+        self.variables.is_none()
+    }
+
+    fn factory<'a>(
+        &'a self,
+        table: &'a Table,
+        columns: &'a Columns,
+        groups: &[&Group],
+    ) -> Result<Factory<'a>> {
+        let file = self.file.display();
+        let model = LinearModel::parse(&self.fitted.program)
+            .map_err(|source| Error::Problem { place: file.to_string(), source })?;
+        let Some(namer) = Namer::new(self.variables.as_ref(), columns)? else {
+            invalid!(
+                "a linear program needs data.item; set it to the column of variable names{}",
+                suggestion(model.variables())
+            );
+        };
+        let (model, shared) = (Arc::new(model), self.options()?);
+        let here: HashSet<_> = groups.iter().flat_map(|group| namer.all(group)).collect();
+        let seen =
+            here.iter().map(|item| &**item).chain(self.fitted.priced.keys().map(String::as_str));
+        let seen: HashSet<_> = seen.flat_map(|item| namer.terms(item)).map(|own| own.0).collect();
+        let mut priced = model.variables().to_vec();
+        priced.retain(|name| seen.contains(name) || namer.is_a_slots(name));
+        let sides: Vec<_> =
+            self.rhs.values().map(|side| side.numbers(table)).collect::<Result<_>>()?;
+        let mut known: HashMap<_, (Arc<dyn Problem>, Option<String>)> = HashMap::new();
+        Ok(Box::new(move |group| {
+            let sides: Vec<f64> = sides.iter().map(|side| side(group)).collect::<Result<_>>()?;
+            let bits: Vec<u64> = sides.iter().map(|side| side.to_bits()).collect();
+            let key = (namer.available(group), namer.unavailable(group), bits);
+            let posed = |(problem, note): (_, Option<_>)| Posed {
+                notes: note.into_iter().collect(),
+                ..Posed::from(problem)
+            };
+            if let Some(found) = known.get(&key) {
+                return Ok(posed(found.clone()));
+            }
+            let items: Vec<_> = key.0.iter().map(|item| namer.terms(item)).collect();
+            let shut: Vec<_> = key.1.iter().flat_map(|item| namer.terms(item)).collect();
+            let listed: HashSet<_> =
+                items.iter().flatten().chain(&shut).map(|own| &own.0).collect();
+            let absent: Vec<_> = priced.iter().filter(|name| !listed.contains(name)).collect();
+
+            let held = absent.iter().copied().filter(|_| self.absent == Absent::Zero);
+            let held = held.chain(shut.iter().map(|term| &term.0));
+            let options = held.fold(shared.clone(), LinearOptions::with_zero);
+            let sides = self.rhs.keys().zip(sides);
+            let options = sides.fold(options, |all, (name, side)| all.with_rhs(name, side));
+            let typical =
+                key.0.iter().map(|item| self.fitted.priced.get(&**item).copied().flatten());
+            let options =
+                options.with_typical_values(typical.map(|own| own.unwrap_or(f64::NAN)).collect());
+            let problem = LinearProgram::with_sums(model.clone(), &items, &options);
+            let problem = problem.map_err(|source| Error::Problem {
+                place: format!("{}, in {file}", group.place(table)),
+                source: self.reword(source, &model, &namer, &items),
+            })?;
+            let found = (Arc::new(problem) as Arc<dyn Problem>, self.note(&absent));
+            known.insert(key, found.clone());
+            Ok(posed(found))
+        }))
     }
 }

@@ -26,7 +26,7 @@ pub struct Trip {
 
 impl Trip {
     /// Reads a table of `source,destination` and optionally `trip`, `instance` and `fold`.
-    pub fn read(path: &Path) -> Result<Vec<Self>> {
+    pub(super) fn read(path: &Path) -> Result<Vec<Self>> {
         let table = Table::read(path, &Format::default())?;
         if table.rows() == 0 {
             invalid!("{}: there are no trips under the header; add at least one", table.name());

@@ -1,16 +1,25 @@
+//! All that is fitted to the training table, and how it reads and guards a later one.
+
+pub(crate) mod guard;
+pub(crate) mod inputs;
+mod leaks;
+pub(crate) mod source;
+
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use crate::arrange::wide::{self, Stacking};
 use crate::arrange::{Arranged, arrange};
 use crate::features::feature::Feature;
+use crate::features::fill::Fill;
+use crate::features::outliers::Fences;
 use crate::features::past::Past;
-use crate::features::wild::Fences;
-use crate::guard::Profile;
-use crate::load::fill::Fill;
-use crate::problem::{Allowed, Priced};
+use crate::problem::Allowed;
+use crate::schema::guard::Profile;
 use crate::table::{Conventions, Table};
 use crate::time::timing::Timing;
-use crate::{Columns, ProblemSpec, Result, Trip};
+use crate::{Columns, OwnSolver, ProblemSpec, Result, Trip};
 
 /// All that is needed to turn a table into instances. A model carries the one it was trained with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,23 +28,15 @@ pub struct Schema {
     /// The columns' parts.
     pub columns: Columns,
     /// The decision to make.
+    #[serde(with = "crate::problem::stored")]
     pub problem: ProblemSpec,
-    /// The trips to route, where the problem has a trips table.
-    pub trips: Vec<Trip>,
     pub(crate) features: Vec<Feature>,
-    /// The text of a linear program's file, so that a model needs no other file.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) program: Option<String>,
-    #[serde(default, skip_serializing_if = "Priced::is_empty")]
-    pub(crate) priced: Priced,
-    #[serde(skip)]
-    pub(crate) command: Option<Allowed>,
     #[serde(default, rename = "habits")]
     conventions: Conventions,
     pub(crate) stacking: Option<Stacking>,
     pub(crate) fill: Option<Fill>,
     pub(crate) timing: Timing,
-    /// What tames the wild targets among the lags.
+    /// What winsorises the outlying targets among the lags.
     #[serde(default, skip_serializing_if = "Fences::is_empty")]
     pub(crate) target_fences: Fences,
     /// What the guards compare later tables with.
@@ -45,11 +46,15 @@ pub struct Schema {
 
 impl Schema {
     /// A schema that knows nothing yet of the rows of `table`.
-    pub(crate) fn new(table: &Table, mut columns: Columns, problem: ProblemSpec) -> Result<Self> {
+    pub(crate) fn new(
+        table: &Table,
+        mut columns: Columns,
+        mut problem: ProblemSpec,
+    ) -> Result<Self> {
         columns.ordered |= problem.is_in_time();
         let mut stacking = None;
         if let Some(wide) = &columns.wide {
-            let mut named = columns.named(&problem);
+            let mut named = columns.named(problem.columns());
             named.extend(columns.series.as_deref().into_iter().chain(columns.filter.columns()));
             named.extend(columns.features.iter().flatten().map(String::as_str));
             stacking = Some(Stacking::new(table, &columns, wide, &named)?);
@@ -60,16 +65,11 @@ impl Schema {
                 columns.instance = wide::ROW.into();
             }
         }
-        let trips = problem.trips_path().map(Trip::read).transpose()?.unwrap_or_default();
-        let (program, command) = (problem.read_program()?, problem.allowed_command());
+        problem.kind_mut().open()?;
         Ok(Self {
             columns,
             problem,
-            trips,
             features: Vec::new(),
-            program,
-            priced: Priced::new(),
-            command,
             conventions: table.conventions(),
             stacking,
             fill: None,
@@ -86,7 +86,7 @@ impl Schema {
         self.feature_sources(&stacked)?;
         let arranged = arrange(stacked, &self.columns, None)?;
         self.timing = arranged.timing.clone();
-        self.priced = self.problem.priced(&self.columns, &arranged)?;
+        self.problem.kind_mut().fit(&self.columns, &arranged)?;
         if self.columns.reads_past() {
             let past = Past::new(&arranged, None, &self.columns)?;
             self.columns.lags.iter_mut().for_each(|lags| lags.settle(&past));
@@ -126,9 +126,36 @@ impl Schema {
         self
     }
 
+    /// Has `argv`, a program and its arguments, solve this schema's problem in the current folder.
+    ///
+    /// A schema that was deserialised, as from a model file, starts no command until this is called.
+    pub fn allow_command(
+        &mut self,
+        argv: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<()> {
+        let argv = argv.into_iter().map(Into::into).collect();
+        self.problem.kind_mut().allow(Allowed::Command { argv, directory: ".".into() })
+    }
+
+    /// Has `solver` solve this schema's problem, in place of its command.
+    pub fn allow_solver(&mut self, solver: OwnSolver) -> Result<()> {
+        self.problem.kind_mut().allow(Allowed::Own(solver))
+    }
+
+    /// The trips to route, where the problem has a table of them.
+    pub fn trips(&self) -> &[Trip] {
+        self.problem.kind().trips()
+    }
+
+    /// Routes the trips at `path` in place of its own: a table of `source,destination`, and
+    /// optionally `trip`, `instance` and `fold`.
+    pub fn read_trips(&mut self, path: &Path) -> Result<()> {
+        self.problem.kind_mut().read_trips(path)
+    }
+
     /// Whether the trips have folds, so that an instance may be in several parts of the split.
     pub fn is_split_by_trip(&self) -> bool {
-        self.trips.iter().any(|trip| trip.fold.is_some())
+        self.trips().iter().any(|trip| trip.fold.is_some())
     }
 
     /// The names of the columns that the predictor reads.

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::feature::{Cells, Feature, MAX_CATEGORIES};
-use super::past::Past;
-use super::wild::{Fences, Sample};
 use crate::arrange::{Arranged, wide};
 use crate::describe::columns::is_named;
 use crate::error::invalid;
+use crate::features::feature::{Cells, Feature, MAX_CATEGORIES};
+use crate::features::outliers::{Fences, Sample};
+use crate::features::past::Past;
 use crate::table::{Column, Kind, Table};
 use crate::{History, Instance, Result, Schema, Warning, WarningCode};
 
@@ -64,7 +64,7 @@ impl Schema {
         }
         let mut taken = [&[target, wide::ROW, wide::ITEM], &outcomes[..]].concat();
         let Some(names) = &self.columns.features else {
-            for name in self.columns.named(&self.problem) {
+            for name in self.columns.named(self.problem.columns()) {
                 // A timestamp tells the time of day and the weekday.
                 if self.columns.period.is_none() || name != self.columns.instance {
                     taken.push(table.column(name)?.name());
@@ -134,7 +134,7 @@ impl Schema {
         Ok(())
     }
 
-    /// The inputs of a later table, with a warning for each column that has wild cells in `rows`.
+    /// The inputs of a later table, with a warning for each column that has outliers in `rows`.
     /// An `earlier` table may hold its past.
     pub(crate) fn inputs<'a>(
         &self,
@@ -143,36 +143,36 @@ impl Schema {
         rows: &[usize],
         warnings: &mut Vec<Warning>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.untamed(arranged, earlier)?;
+        let mut inputs = self.raw_inputs(arranged, earlier)?;
         for (feature, cells) in self.features.iter().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
-                let wild = fences.warning(&arranged.table, column, numbers, rows, true);
+                let outliers = fences.warning(&arranged.table, column, numbers, rows, true);
                 warnings.extend(
-                    wild.map(|own| Warning::new(WarningCode::OutOfRange, own).about(column)),
+                    outliers.map(|own| Warning::new(WarningCode::OutOfRange, own).about(column)),
                 );
-                fences.tame_all(numbers);
+                fences.winsorise_all(numbers);
             }
         }
         Ok(inputs)
     }
 
-    /// The inputs of the training table. It fences off the cells that are wild among those to
-    /// `learn` from, and warns of any that are wild among `all`.
+    /// The inputs of the training table. It fences off the cells that are outliers among those to
+    /// `learn` from, and warns of any that are outliers among `all`.
     pub(crate) fn training_inputs<'a>(
         &mut self,
         arranged: &'a Arranged,
         (learn, all): (&Sample, &Sample),
         warnings: &mut Vec<String>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.untamed(arranged, None)?;
+        let mut inputs = self.raw_inputs(arranged, None)?;
         for (feature, cells) in self.features.iter_mut().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
                 let warning;
                 (*fences, warning) = Fences::survey(&arranged.table, column, numbers, learn, all);
                 warnings.extend(warning);
-                fences.tame_all(numbers);
+                fences.winsorise_all(numbers);
             }
         }
         Ok(inputs)
@@ -187,7 +187,7 @@ impl Schema {
         Ok(values)
     }
 
-    fn untamed<'a>(
+    fn raw_inputs<'a>(
         &self,
         arranged: &'a Arranged,
         earlier: Option<&Arranged>,

@@ -1,17 +1,54 @@
+mod trip;
+
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pto_solvers::{Graph, Problem, ShortestPath};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{Factory, NodeName, Posed, Setting, Trip};
+use super::{Factory, Form, Guide, IsSet, Key, Layout, NodeName, Posed, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::arrange::order::required_labels;
 use crate::error::invalid;
 use crate::table::{Labels, Table};
-use crate::{Error, Result};
+use crate::{Columns, Error, Result};
+pub use trip::Trip;
+
+pub(super) const GUIDE: Guide = Guide {
+    layout: Layout::Route,
+    suits: |table| ends(table).is_some(),
+    guess: |clues| {
+        let end = |side: usize| ends(clues.table).map(|ends| ends[side].into());
+        let node = |names| clues.per_instance(names).filter(|_| is_one_trip(clues.is_set));
+        vec![
+            ("from", end(0)),
+            ("to", end(1)),
+            ("source", node(&["source", "origin"])),
+            ("destination", node(&["destination"])),
+        ]
+    },
+    ..Guide::new("shortest-path", KEYS)
+};
+
+const KEYS: &[Key] = &[
+    Key::needed("from", Form::Column, "\"from\"", "The column of the node where each arc starts"),
+    Key::needed("to", Form::Column, "\"to\"", "The column of the node where each arc ends"),
+    Key::needed("source", Form::Text, "\"A\"", "The node where the route starts").when(is_one_trip),
+    Key::needed("destination", Form::Text, "\"B\"", "The node where the route ends")
+        .when(is_one_trip),
+    Key::optional(
+        "trips",
+        Form::Path,
+        "",
+        "A table of trips, in place of one source and destination",
+    ),
+];
+
+const ENDS: [[&str; 2]; 4] =
+    [["from", "to"], ["from_node", "to_node"], ["tail", "head"], ["start_node", "end_node"]];
 
 /// `kind = "shortest-path"`, with either `source` and `destination`, or `trips`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -31,6 +68,9 @@ pub struct ShortestPathSpec {
     /// Whether no arc costs less than zero, so that a negative prediction counts as zero.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub non_negative: bool,
+    /// What the table of trips holds.
+    #[serde(skip)]
+    routed: Vec<Trip>,
 }
 
 impl ShortestPathSpec {
@@ -44,15 +84,53 @@ impl ShortestPathSpec {
             destination: node(destination),
             trips: None,
             non_negative: false,
+            routed: Vec::new(),
         }
     }
+}
 
-    pub(super) fn factory<'a>(
+impl ProblemKind for ShortestPathSpec {
+    fn columns(&self) -> Vec<&str> {
+        let nodes = [&self.source, &self.destination].into_iter().flatten();
+        [&*self.from, &*self.to].into_iter().chain(nodes.filter_map(Setting::column)).collect()
+    }
+
+    fn files(&self) -> Vec<(&'static str, &Path)> {
+        self.trips.iter().map(|path| ("problem.trips", &**path)).collect()
+    }
+
+    fn paths_mut(&mut self) -> Vec<&mut PathBuf> {
+        self.trips.iter_mut().collect()
+    }
+
+    fn open(&mut self) -> Result<()> {
+        self.routed = self.trips.as_deref().map(Trip::read).transpose()?.unwrap_or_default();
+        Ok(())
+    }
+
+    fn fitted(&self) -> Option<Value> {
+        Some(json!(self.routed))
+    }
+
+    fn restore(&mut self, fitted: Value) -> serde_json::Result<()> {
+        serde_json::from_value(fitted).map(|trips| self.routed = trips)
+    }
+
+    fn trips(&self) -> &[Trip] {
+        &self.routed
+    }
+
+    fn read_trips(&mut self, path: &Path) -> Result<()> {
+        Trip::read(path).map(|trips| self.routed = trips)
+    }
+
+    fn factory<'a>(
         &'a self,
         table: &'a Table,
-        trips: &'a [Trip],
+        _: &'a Columns,
         groups: &[&Group],
     ) -> Result<Factory<'a>> {
+        let trips = &self.routed;
         let ends = [
             required_labels(table, table.column(&self.from)?)?,
             required_labels(table, table.column(&self.to)?)?,
@@ -105,6 +183,16 @@ impl ShortestPathSpec {
             ),
         }
     }
+}
+
+fn is_one_trip(is_set: IsSet) -> bool {
+    !is_set("problem.trips")
+}
+
+/// The columns of `table` that seem to hold the ends of its arcs.
+fn ends(table: &Table) -> Option<[&str; 2]> {
+    let find = |name| Some(table.column(name).ok()?.name());
+    ENDS.iter().find_map(|&[from, to]| Some([find(from)?, find(to)?]))
 }
 
 /// The distinct graphs in a table, by their arcs' label codes.

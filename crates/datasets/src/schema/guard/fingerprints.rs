@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::load::ties::hash;
+use crate::ties::hash;
 
 /// The most that a set keeps, which bounds the time to open a model.
 pub(super) const MOST: usize = 100_000;

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use pto_solvers::Limit;
 use serde::{Deserialize, Serialize};
 
-use super::Setting;
 use crate::arrange::group::Group;
 use crate::error::invalid;
+use crate::problem::Setting;
 use crate::table::{Column, Labels, Table, normalize_name};
 use crate::{Error, Filter, Result};
 

@@ -6,20 +6,17 @@ mod column;
 mod fingerprints;
 mod instances;
 mod targets;
-mod warning;
 
 use serde::{Deserialize, Serialize};
-
-pub use warning::{Warning, WarningCode};
 
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::arrange::wide::ROW;
 use crate::features::feature::{Cells, Feature};
-use crate::features::inputs::Inputs;
-use crate::load::pose::and_more;
+use crate::schema::inputs::Inputs;
 use crate::table::Table;
-use crate::{Columns, Result, Scenario, Schema};
+use crate::warning::and_more;
+use crate::{Columns, Result, Scenario, Schema, Warning, WarningCode};
 use column::{ColumnProfile, Glance, quantile};
 use fingerprints::Fingerprints;
 use instances::InstanceProfile;
@@ -71,7 +68,7 @@ impl Profile {
         let are_numbers = schema.features.iter().map(Feature::is_number).chain(lags);
         let column = |(cells, is_number)| ColumnProfile::new(&glances(cells, learned), is_number);
         let mut targets = arranged.table.column(&schema.columns.target)?.numbers()?;
-        schema.target_fences.tame_all(&mut targets);
+        schema.target_fences.winsorise_all(&mut targets);
         Ok(Self {
             columns: inputs.cells.iter().zip(are_numbers).map(column).collect(),
             target: column((&Cells::Numbers(targets), true)),

@@ -1,6 +1,6 @@
-//! Wild cells: a few values so far from all the others that they would set their column's scale.
+//! Outliers: a few values so far from all the others that they would set their column's scale.
 //!
-//! A heavy tail is not wild, since its values fill the way out, and neither are spikes that recur.
+//! A heavy tail has no outliers, since its values fill the way out, and spikes that recur are none.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -15,10 +15,10 @@ const TAIL: f64 = 0.05;
 const SAMPLED: usize = 4001;
 /// Fewer cells than this say nothing of what is ordinary.
 const FEWEST: usize = 30;
-/// The gap before a wild value, in ranges of the other values: where over a thousand of those show
+/// The gap before an outlier, in ranges of the other values: where over a thousand of those show
 /// a light tail, as a rule, and where they take under ten distinct values.
 const GAPS: [f64; 3] = [3.0, 10.0, 100.0];
-/// Wild cells are codes for "missing", with at most this many distinct values,
+/// Outliers are codes for "missing", with at most this many distinct values,
 const CODES: usize = 3;
 /// or else accidents, in at most this share of the instances.
 const ACCIDENTS: f64 = 0.02;
@@ -42,14 +42,14 @@ impl<'a> FromIterator<&'a [usize]> for Sample {
     }
 }
 
-/// A value `beyond` this one is wild, and the most extreme `ordinary` value stands in for it.
+/// A value `beyond` this one is an outlier, and the most extreme `ordinary` value stands in for it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Fence {
     beyond: f64,
     ordinary: f64,
 }
 
-/// The fences of one column, on the sides where it has wild cells.
+/// The fences of one column, on the sides where it has outliers.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Fences {
@@ -58,7 +58,7 @@ pub(crate) struct Fences {
 }
 
 impl Fences {
-    /// Those that the rows to `learn` from show, and a warning if they or `all` have wild cells.
+    /// Those that the rows to `learn` from show, and a warning if they or `all` have outliers.
     pub(crate) fn survey(
         table: &Table,
         column: &str,
@@ -100,34 +100,34 @@ impl Fences {
         low.or(self.high.filter(|fence| number > fence.beyond)).map(|fence| fence.ordinary)
     }
 
-    /// `number`, or what stands in for it if it is wild.
-    pub(crate) fn tame(&self, number: f64) -> f64 {
+    /// `number`, or what stands in for it if it is an outlier.
+    pub(crate) fn winsorise(&self, number: f64) -> f64 {
         self.stand_in(number).unwrap_or(number)
     }
 
-    pub(crate) fn tame_all(&self, numbers: &mut Cow<[f64]>) {
+    pub(crate) fn winsorise_all(&self, numbers: &mut Cow<[f64]>) {
         if !self.is_empty() {
-            numbers.to_mut().iter_mut().for_each(|number| *number = self.tame(*number));
+            numbers.to_mut().iter_mut().for_each(|number| *number = self.winsorise(*number));
         }
     }
 
-    /// A warning that names the first wild cell among `rows`.
+    /// A warning that names the first outlier among `rows`.
     pub(crate) fn warning(
         &self,
         table: &Table,
         column: &str,
         numbers: &[f64],
         rows: &[usize],
-        is_tamed: bool,
+        is_winsorised: bool,
     ) -> Option<String> {
         let rows = if self.is_empty() { &[] } else { rows };
-        let wild = rows.iter().filter_map(|&row| Some((row, self.stand_in(numbers[row])?)));
-        let (row, ordinary) = wild.clone().min_by_key(|cell| cell.0)?;
-        let others = match wild.count() - 1 {
+        let outliers = rows.iter().filter_map(|&row| Some((row, self.stand_in(numbers[row])?)));
+        let (row, ordinary) = outliers.clone().min_by_key(|cell| cell.0)?;
+        let others = match outliers.count() - 1 {
             0 => String::new(),
             more => format!(" (and so are {more} more cells)"),
         };
-        let effect = match is_tamed {
+        let effect = match is_winsorised {
             true => format!("so the model takes it as {ordinary}, the nearest ordinary value"),
             false => format!("which end at {ordinary}, and it may decide the regret"),
         };
@@ -190,39 +190,39 @@ mod tests {
         StandardNormal.sample_iter(Xoshiro256PlusPlus::seed_from_u64(seed)).take(2000).collect()
     }
 
-    /// The positions of the wild cells, with 20 rows to an instance.
-    fn wild(numbers: &[f64]) -> Vec<usize> {
+    /// The positions of the outliers, with 20 rows to an instance.
+    fn outliers(numbers: &[f64]) -> Vec<usize> {
         let rows: Vec<usize> = (0..numbers.len()).collect();
         let fences = Fences::find(numbers, &rows.chunks(20).collect());
         rows.into_iter().filter(|&row| fences.stand_in(numbers[row]).is_some()).collect()
     }
 
     #[test]
-    fn codes_for_missing_and_accidents_are_wild_on_either_side() {
+    fn codes_for_missing_and_accidents_are_outliers_on_either_side() {
         let mut numbers = normal(0);
         (numbers[7], numbers[900], numbers[901]) = (9999.0, -999.0, 1e9);
-        assert_eq!(wild(&numbers), [7, 900, 901]);
+        assert_eq!(outliers(&numbers), [7, 900, 901]);
 
         let mut kelvin: Vec<f64> = normal(1).iter().map(|z| 280.0 + 10.0 * z).collect();
         (0..2000).step_by(40).for_each(|row| kelvin[row] = 0.0);
-        assert_eq!(wild(&kelvin).len(), 50);
+        assert_eq!(outliers(&kelvin).len(), 50);
 
         let mut ratings: Vec<f64> = (0..2000).map(|row| f64::from(row % 5)).collect();
         ratings[3] = 999.0;
-        assert_eq!(wild(&ratings), [3]);
+        assert_eq!(outliers(&ratings), [3]);
     }
 
     #[test]
     fn heavy_tails_recurring_spikes_and_sparse_columns_are_not() {
         for seed in 0..20 {
             let heavy: Vec<f64> = normal(seed).iter().map(|z| (1.5 * z).exp()).collect();
-            assert_eq!(wild(&heavy), [0; 0], "seed {seed}");
+            assert_eq!(outliers(&heavy), [0; 0], "seed {seed}");
         }
         let mut spiky = normal(0);
         (0..2000).step_by(200).for_each(|row| spiky[row] += 500.0);
-        assert_eq!(wild(&spiky), [0; 0]);
+        assert_eq!(outliers(&spiky), [0; 0]);
         let mut sparse = vec![0.0; 2000];
         (sparse[5], sparse[50]) = (1.0, 40.0);
-        assert_eq!(wild(&sparse), [0; 0]);
+        assert_eq!(outliers(&sparse), [0; 0]);
     }
 }

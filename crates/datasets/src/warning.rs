@@ -84,3 +84,7 @@ impl Warning {
         Self { column: Some(column.into()), ..self }
     }
 }
+
+pub(crate) fn and_more(count: usize) -> String {
+    if count == 0 { String::new() } else { format!(" (and {count} more)") }
+}
