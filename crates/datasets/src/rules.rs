@@ -80,16 +80,17 @@ fn phase(when: &When) -> u8 {
 impl<'a> Rules<'a> {
     /// The past that `scenarios` make up, in any order.
     pub fn new(scenarios: impl IntoIterator<Item = &'a Scenario>, delay: usize) -> Self {
-        let known =
-            |own: &'a Scenario| (&*own.instance, own.truth.costs(), own.truth.sense().sign());
+        let known = |scenario: &'a Scenario| {
+            (&*scenario.instance, scenario.truth.costs(), scenario.truth.sense().sign())
+        };
         Self::of(scenarios.into_iter().map(known).collect(), delay)
     }
 
     /// From each instance, its targets with NaN for the missing, and a factor on them.
     pub(crate) fn of(mut known: Vec<(&'a Instance, &[f64], f64)>, delay: usize) -> Self {
-        let time = |own: &Instance| own.when.key.unwrap_or(own.rows[0] as f64);
+        let time = |instance: &Instance| instance.when.key.unwrap_or(instance.rows[0] as f64);
         known.sort_by(|a, b| time(a.0).total_cmp(&time(b.0)));
-        let whens = || known.iter().map(|own| &own.0.when);
+        let whens = || known.iter().map(|known| &known.0.when);
         let cycle = match () {
             _ if whens().all(|when| when.date.is_some()) => Some(Cycle::Week),
             _ if whens().all(|when| when.key.is_some()) => Some(Cycle::Seven),
@@ -98,23 +99,23 @@ impl<'a> Rules<'a> {
         let (mut series, mut places) = (Vec::new(), HashMap::new());
         for members in each_series(whens()) {
             let ages = Ages::new(members.iter().map(|&at| &known[at].0.when));
-            let mut own = Series { ages, means: Vec::new(), items: HashMap::new() };
+            let mut track = Series { ages, means: Vec::new(), items: HashMap::new() };
             for (position, (instance, targets, factor)) in
                 (0..).zip(members.iter().map(|&at| known[at]))
             {
                 places.insert(instance.id(), (series.len(), position as usize));
                 let (mut total, mut count) = (0.0, 0.0);
                 for (item, value) in
-                    instance.items.iter().zip(targets).filter(|own| !own.1.is_nan())
+                    instance.items.iter().zip(targets).filter(|pair| !pair.1.is_nan())
                 {
-                    let (past, value) = (own.items.entry(item).or_default(), factor * value);
+                    let (past, value) = (track.items.entry(item).or_default(), factor * value);
                     let sum = past.last().map_or(0.0, |last| last.sum) + value;
                     past.push(Observation { position, phase: phase(&instance.when), value, sum });
                     (total, count) = (total + value, count + 1.0);
                 }
-                own.means.push(total / f64::max(count, 1.0));
+                track.means.push(total / f64::max(count, 1.0));
             }
-            series.push(own);
+            series.push(track);
         }
         Self { series, places, cycle, delay: delay.max(1) }
     }
@@ -123,12 +124,12 @@ impl<'a> Rules<'a> {
     pub fn list(&self) -> Vec<Rule> {
         let plain = [Some(1), Some(7), Some(28), None].map(|last| Rule { last, cycle: None });
         let weekly = [1, 4, 12].map(|last| Rule { last: Some(last), cycle: self.cycle });
-        plain.into_iter().chain(weekly.into_iter().filter(|own| own.cycle.is_some())).collect()
+        plain.into_iter().chain(weekly.into_iter().filter(|rule| rule.cycle.is_some())).collect()
     }
 
     /// Whether at least half the items of `scenarios` have a past, without which there is no rule.
     pub fn apply_to(&self, scenarios: &[Scenario]) -> bool {
-        let pasts = scenarios.iter().flat_map(|own| self.pasts(&own.instance).0);
+        let pasts = scenarios.iter().flat_map(|scenario| self.pasts(&scenario.instance).0);
         let (all, known) = pasts
             .fold((0, 0), |(all, known), past| (all + 1, known + usize::from(!past.is_empty())));
         known > 0 && 2 * known >= all
@@ -141,9 +142,9 @@ impl<'a> Rules<'a> {
             let Some(count) = rule.last else { return Some(past.last()?.sum / past.len() as f64) };
             let mean = |cycle: Option<Cycle>| {
                 let recent = past.iter().rev().take(REACH);
-                let alike = recent.filter(|own| cycle.is_none() || own.phase == now).take(count);
+                let alike = recent.filter(|seen| cycle.is_none() || seen.phase == now).take(count);
                 let (sum, count) =
-                    alike.fold((0.0, 0.0), |all, own| (all.0 + own.value, all.1 + 1.0));
+                    alike.fold((0.0, 0.0), |all, seen| (all.0 + seen.value, all.1 + 1.0));
                 (count > 0.0).then(|| sum / count)
             };
             mean(rule.cycle).or_else(|| mean(None))
@@ -161,7 +162,7 @@ impl<'a> Rules<'a> {
         let past = |item: &std::sync::Arc<str>| {
             let all =
                 series.items.get(item.trim_end_matches(REPEAT)).map_or(&[][..], Vec::as_slice);
-            &all[..all.partition_point(|own| (own.position as usize) < known)]
+            &all[..all.partition_point(|seen| (seen.position as usize) < known)]
         };
         let stand_in = known.checked_sub(1).map_or(0.0, |last| series.means[last]);
         (instance.items.iter().map(past).collect(), stand_in)

@@ -121,8 +121,8 @@ impl Instance {
     }
 
     pub(crate) fn code(&self, item: usize, column: usize) -> Option<usize> {
-        let own = self.codes[item * self.code_count()..][..self.code_count()].get(column);
-        own.filter(|&&code| code != u32::MAX).map(|&code| code as usize)
+        let stored = self.codes[item * self.code_count()..][..self.code_count()].get(column);
+        stored.filter(|&&code| code != u32::MAX).map(|&code| code as usize)
     }
 
     /// The problems to solve on its costs: one, or one per trip.

@@ -73,7 +73,7 @@ fn expected(slots: &[(ZonedDateTime, f64)], day_start: i8, count: usize) -> Days
 #[test]
 fn any_spelling_of_the_same_instants_gives_the_same_days() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
-    for (zone, change) in ZONES.iter().flat_map(|own| own.1.map(|change| (own.0, change))) {
+    for (zone, change) in ZONES.iter().flat_map(|zone| zone.1.map(|change| (zone.0, change))) {
         for (minutes, day_start) in [(30_i64, 0), (15, 0), (30, 22), (30, 6)] {
             let date = change.parse::<jiff::civil::Date>().unwrap() - 2.days();
             let start = |date: jiff::civil::Date| date.at(day_start, 0, 0, 0).in_tz(zone).unwrap();

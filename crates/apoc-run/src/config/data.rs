@@ -153,7 +153,7 @@ impl DataConfig {
             let more = self
                 .forecasts
                 .iter()
-                .filter(|own| !self.item_columns.contains(own) && **own != self.target);
+                .filter(|name| !self.item_columns.contains(name) && **name != self.target);
             wide.item_columns.extend(more.cloned());
         } else if self.items.is_some() || !self.item_columns.is_empty() {
             return refuse(

@@ -40,7 +40,10 @@ impl LossConfig {
             (None, name) => {
                 let kind = Kind::named(name)
                     .map_err(|error| Error::Input(format!("loss.kind: {error}, {ATGP}")))?;
-                ["kind"].into_iter().chain(kind.parameter().map(|own| own.name)).collect()
+                ["kind"]
+                    .into_iter()
+                    .chain(kind.parameter().map(|parameter| parameter.name))
+                    .collect()
             }
         };
         let named = [
@@ -75,8 +78,8 @@ impl LossConfig {
         let recipe = match (&self.from, self.kind()) {
             (Some(run), _) => {
                 let mut losses = load_losses(run)?;
-                for own in &mut losses {
-                    own.learning_rate = rate.unwrap_or(own.learning_rate);
+                for loss in &mut losses {
+                    loss.learning_rate = rate.unwrap_or(loss.learning_rate);
                 }
                 return Ok(losses);
             }

@@ -93,7 +93,7 @@ impl Config {
         let mut config: Self =
             table.try_into().map_err(|error| match toml::from_str::<Self>(text) {
                 // The fault is the file's own, and reading the file alone gives its line.
-                Err(own) if own.message() == error.message() => located(own),
+                Err(in_file) if in_file.message() == error.message() => located(in_file),
                 _ => Error::Input(format!(
                     "--set {}: {}",
                     overrides.join(" --set "),

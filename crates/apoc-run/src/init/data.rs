@@ -33,16 +33,19 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     draft.propose("data.zone", value(zone));
     draft.propose("data.written_in", value(written_in));
     draft.propose("data.day_start", value(day_start));
-    draft.propose("data.stamps", value(Some(stamps).filter(|&own| own != Stamps::default())));
+    draft.propose("data.stamps", value(Some(stamps).filter(|&stamps| stamps != Stamps::default())));
     draft.propose("data.slot", value(slot));
-    draft.propose("data.categories", Some(columns.categories).filter(|own| !own.is_empty()));
+    draft.propose("data.categories", Some(columns.categories).filter(|names| !names.is_empty()));
     draft.propose("data.ordered", columns.ordered.then_some(true));
     draft.propose("data.split", columns.ignored.first().cloned());
     draft.propose("data.available", columns.available);
     draft.propose("data.unavailable", columns.unavailable);
     if let Some(wide) = columns.wide {
         draft.propose("data.wide", Some(true));
-        draft.propose("data.item_columns", Some(wide.item_columns).filter(|own| !own.is_empty()));
+        draft.propose(
+            "data.item_columns",
+            Some(wide.item_columns).filter(|names| !names.is_empty()),
+        );
     }
     if draft.get("data.features").is_some() {
         return Ok(());
@@ -51,7 +54,7 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     // An item's weight is known beforehand, and often says much about its value.
     features.extend(draft.text("problem.weight").map(String::from));
     let mut limited = limits::features(draft, table);
-    limited.retain(|name| features.iter().all(|own| own != name));
+    limited.retain(|name| features.iter().all(|feature| feature != name));
     features.extend(limited.into_iter().map(String::from));
     draft.left_out = left_out.into_iter().map(|(name, why)| Finding::new(name, why)).collect();
     for name in &draft.exclude {

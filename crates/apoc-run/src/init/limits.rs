@@ -20,7 +20,8 @@ pub(super) fn parse(text: &str) -> Result<Value, String> {
     for part in text.split(',') {
         let (key, value) = part.split_once('=').unwrap_or((part, ""));
         let (key, value) = (key.trim(), value.trim().trim_matches(['"', '\'']));
-        let number = value.parse().ok().filter(|own: &Value| own.is_integer() || own.is_float());
+        let number =
+            value.parse().ok().filter(|parsed: &Value| parsed.is_integer() || parsed.is_float());
         let value = match (key, key.strip_prefix("where.")) {
             (_, Some(column)) if !value.is_empty() => {
                 let values = filter.entry(column).or_insert(Value::Array(Vec::new()));
@@ -78,7 +79,7 @@ pub(super) fn absorb(draft: &mut Draft) {
     let Some(Value::Table(problem)) = draft.config.get_mut("problem") else { return };
     let mut limit = |keys: &[(&str, &str)]| {
         let taken = keys.iter().filter_map(|&(from, to)| Some(entry(to, problem.remove(from)?)));
-        Some(toml::Table::from_iter(taken)).filter(|own| !own.is_empty()).map(Value::from)
+        Some(toml::Table::from_iter(taken)).filter(|limit| !limit.is_empty()).map(Value::from)
     };
     let limits = [limit(&[("k", "exactly")]), limit(&[("weight", "sum"), ("capacity", "max")])];
     add(draft, limits.into_iter().flatten());
@@ -89,7 +90,7 @@ fn item_columns(draft: &Draft) -> impl Iterator<Item = &str> {
     stated(draft).flat_map(|limit| {
         let filter = limit.get("where").and_then(Value::as_table).into_iter().flatten();
         let named = ["sum", "per"].into_iter().filter_map(|key| limit.get(key)?.as_str());
-        named.chain(filter.map(|own| own.0.as_str()))
+        named.chain(filter.map(|condition| condition.0.as_str()))
     })
 }
 
@@ -101,8 +102,9 @@ pub(super) fn columns(draft: &Draft) -> impl Iterator<Item = &str> {
 
 /// Those that make good features. They are known beforehand, and often say much about a value.
 pub(super) fn features<'a>(draft: &Draft, table: &'a Table) -> Vec<&'a str> {
-    let is_useful =
-        |own: &&Column| own.kind() == Kind::Number || own.labels().names().len() <= FEW_LABELS;
+    let is_useful = |column: &&Column| {
+        column.kind() == Kind::Number || column.labels().names().len() <= FEW_LABELS
+    };
     let named: Vec<&str> =
         item_columns(draft).filter_map(|name| table.column(name).ok()).map(Column::name).collect();
     let columns = table.columns().iter().filter(|column| named.contains(&column.name()));
@@ -113,13 +115,17 @@ pub(super) fn features<'a>(draft: &Draft, table: &'a Table) -> Vec<&'a str> {
 pub(super) fn example(draft: &Draft, table: &Table) -> String {
     let find = |names: &[&str], numeric: bool| {
         let columns = names.iter().filter_map(|name| table.column(name).ok());
-        let mut free = columns.filter(|own| Some(own.name()) != draft.text("data.target"));
-        free.find(|own| !numeric || own.kind() == Kind::Number)
+        let mut free = columns.filter(|column| Some(column.name()) != draft.text("data.target"));
+        free.find(|column| !numeric || column.kind() == Kind::Number)
     };
     // Debug quoting keeps a line break in a name from ending the comment.
     let mut lines = vec!["{ exactly = N }".to_string()];
-    lines.extend(find(&BUDGETS, true).map(|own| format!("{{ sum = {:?}, max = N }}", own.name())));
-    lines.extend(find(&GROUPS, false).map(|own| format!("{{ per = {:?}, max = N }}", own.name())));
+    lines.extend(
+        find(&BUDGETS, true).map(|column| format!("{{ sum = {:?}, max = N }}", column.name())),
+    );
+    lines.extend(
+        find(&GROUPS, false).map(|column| format!("{{ per = {:?}, max = N }}", column.name())),
+    );
     if let Some(roles) = find(&ROLES, false) {
         let (name, labels) = (roles.name(), roles.labels());
         let limit = |role| format!("{{ where = {{ {name:?} = {role:?} }}, min = N, max = N }}");

@@ -53,7 +53,7 @@ impl Init {
             let limit = limits::parse(text);
             limits::add(
                 &mut draft,
-                [limit.map_err(|own| Error::Input(format!("--limit: {own}")))?],
+                [limit.map_err(|cause| Error::Input(format!("--limit: {cause}")))?],
             );
         }
         let table = tables::read(&self.data, &draft.data()?.format)?;

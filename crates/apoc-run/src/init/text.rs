@@ -86,13 +86,13 @@ pub(super) fn starter(draft: &Draft, table: &Table, config: Option<PathBuf>) -> 
     let mut rest = draft.config.clone();
     for section in ["data", "problem"] {
         text += &format!("\n[{section}]\n");
-        let mut own = rest.remove(section).and_then(|own| own.try_into::<toml::Table>().ok());
-        let own = own.get_or_insert_default();
+        let mut given = rest.remove(section).and_then(|given| given.try_into::<toml::Table>().ok());
+        let given = given.get_or_insert_default();
         for (key, example, meaning) in explained(draft) {
             let key = key.as_str();
             let Some(name) = key.strip_prefix(&format!("{section}.")) else { continue };
             let notes: String = draft.notes_on(key).map(|note| format!("# {note}.\n")).collect();
-            match own.remove(name) {
+            match given.remove(name) {
                 Some(value) => text += &entry(draft, key, name, &value, &notes),
                 None if open.iter().any(|open| open == key) => {
                     let example = match key {
@@ -109,7 +109,7 @@ pub(super) fn starter(draft: &Draft, table: &Table, config: Option<PathBuf>) -> 
                 }
             }
         }
-        own.iter().for_each(|(name, value)| text += &format!("{name} = {value}\n"));
+        given.iter().for_each(|(name, value)| text += &format!("{name} = {value}\n"));
     }
     if !rest.is_empty() {
         text += &format!("\n{rest}");

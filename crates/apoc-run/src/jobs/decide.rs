@@ -68,7 +68,7 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
     let (schema, table) = request.open(model)?;
     let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
         schema.due(&table, request.open_history(model)?.as_ref())?;
-    let mut first_fault = undecided.first().map(|own| Error::Input(own.reason.clone()));
+    let mut first_fault = undecided.first().map(|fault| Error::Input(fault.reason.clone()));
     let mut decided = Vec::new();
     for (instance, predicted) in instances.iter().zip(predict(model, request, &instances)) {
         match outcome(request, instance, predicted)? {
@@ -80,12 +80,12 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
         }
     }
     let failed: std::collections::HashSet<&str> =
-        undecided.iter().map(|own| &*own.instance).collect();
+        undecided.iter().map(|fault| &*fault.instance).collect();
     unavailable.retain(|row| !failed.contains(&*row.instance));
 
     // The rows of history get no line, so a row's line is its rank among the others.
-    let available = decided.iter().flat_map(|own| own.0.rows()).copied();
-    let mut due: Vec<usize> = available.chain(unavailable.iter().map(|own| own.row)).collect();
+    let available = decided.iter().flat_map(|pair| pair.0.rows()).copied();
+    let mut due: Vec<usize> = available.chain(unavailable.iter().map(|item| item.row)).collect();
     due.sort_unstable();
     let line = |row: usize| due.partition_point(|&other| other < row);
     let (rows, forecasts) = (vec![Decided::default(); due.len()], model.forecasts);
@@ -104,7 +104,7 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
         out.rows[line(row)] = Decided::new(&instance, &item, 0.0);
     }
     let explained: Vec<&Instance> =
-        decided.iter().filter(|_| request.explain).map(|own| own.0).collect();
+        decided.iter().filter(|_| request.explain).map(|pair| pair.0).collect();
     let forecaster = model.forecaster.as_ref().filter(|_| request.explain);
     let mut explanations =
         explain((&model.model, forecaster), &schema, &explained)?.into_iter().flatten();
@@ -149,15 +149,18 @@ fn report_doubts(decisions: &mut Decisions, request: &Request) -> Result<()> {
         );
         decisions.warnings.push(Warning::new(WarningCode::Unproven, message));
     }
-    let doubts = decisions.warnings.iter().map(|own| format!("\n  {}: {}", own.code, own.message));
+    let doubts = decisions
+        .warnings
+        .iter()
+        .map(|warning| format!("\n  {}: {}", warning.code, warning.message));
     let doubts: String = doubts
-        .chain(decisions.undecided.iter().map(|own| format!("\n  undecided: {}", own.reason)))
+        .chain(decisions.undecided.iter().map(|fault| format!("\n  undecided: {}", fault.reason)))
         .collect();
     if request.strict && !doubts.is_empty() {
         return Err(Error::Input(format!(
             "--strict allows no doubt, so nothing was decided:{doubts}"
         )));
     }
-    decisions.warnings.iter().for_each(|own| tracing::warn!("{}", own.message));
+    decisions.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.message));
     Ok(())
 }

@@ -93,7 +93,7 @@ impl ExampleDecision {
         let (items, sign, problem) = (instance.items(), truth.sense().sign(), &part.schema.problem);
         let actual = truth.sense().costs(truth.costs());
         let route = problem.guide().layout == Layout::Route;
-        let side = |own: &Decision, other: &Decision, regret: f64| {
+        let side = |decision: &Decision, other: &Decision, regret: f64| {
             let other = other.to_dense(items.len());
             let pick = |(step, &(item, amount)): (usize, &(usize, f64))| {
                 let gap = (amount - other.get(item)?).abs();
@@ -109,7 +109,7 @@ impl ExampleDecision {
                 };
                 Some((stake.abs(), pick))
             };
-            let picks = (1..).zip(own.entries()).filter_map(pick).collect();
+            let picks = (1..).zip(decision.entries()).filter_map(pick).collect();
             Side::new(sign * (held_out.task.cost() + regret), picks, route)
         };
         let taken = [chosen, best].map(|decision| decision.to_dense(items.len()));

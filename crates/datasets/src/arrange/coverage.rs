@@ -32,7 +32,9 @@ fn minutes(seconds: i64) -> f64 {
 fn are_regular(groups: &[Group], columns: &Columns) -> bool {
     let is_regular = |group: &&Group| {
         let is_sequence = columns.ordered || step(group).is_some();
-        group.when.date.is_some() && is_sequence && group.slots.as_ref().is_some_and(|own| own.even)
+        group.when.date.is_some()
+            && is_sequence
+            && group.slots.as_ref().is_some_and(|slots| slots.even)
     };
     let count = groups.iter().filter(is_regular).count();
     count > 0 && groups.len() - count <= 1 + groups.len() / 10
@@ -100,13 +102,13 @@ impl Arranged {
             let group = &self.groups[at[1]];
             Some((step(&self.groups[at[0]])?, group, step(group)?))
         };
-        let firsts: Vec<usize> = series.iter().map(|own| own[0]).collect();
+        let firsts: Vec<usize> = series.iter().map(|members| members[0]).collect();
         series
             .iter()
             .chain([&firsts])
-            .flat_map(|own| own.windows(2))
+            .flat_map(|members| members.windows(2))
             .filter_map(change)
-            .find(|own| own.0 != own.2)
+            .find(|change| change.0 != change.2)
     }
 
     /// A warning if the slots are not equally long throughout a series.
@@ -133,8 +135,9 @@ impl Arranged {
     ) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let changed =
-            |group: &&Group| Some((step(group)?, model.step?)).filter(|own| own.0 != own.1);
-        if let Some((group, (now, then))) = groups.iter().find_map(|own| Some((own, changed(own)?)))
+            |group: &&Group| Some((step(group)?, model.step?)).filter(|steps| steps.0 != steps.1);
+        if let Some((group, (now, then))) =
+            groups.iter().find_map(|group| Some((group, changed(group)?)))
         {
             let (effect, more) = match counts_slots {
                 true => (", so a count of slots no longer means the same time", DURATIONS),
@@ -150,8 +153,9 @@ impl Arranged {
             warnings.push(Warning::new(WarningCode::ChangedStep, message));
         }
         let short =
-            groups.iter().filter_map(|own| Some((own, self.shortfall(own, model, period)?)));
-        let long = groups.iter().filter_map(|own| Some((own, self.excess(own, model, period)?)));
+            groups.iter().filter_map(|group| Some((group, self.shortfall(group, model, period)?)));
+        let long =
+            groups.iter().filter_map(|group| Some((group, self.excess(group, model, period)?)));
         for (code, found) in [
             (WarningCode::MissingSlots, short.collect::<Vec<_>>()),
             (WarningCode::ExtraSlots, long.collect()),
@@ -183,8 +187,8 @@ impl Arranged {
 
     /// What to say of a group that covers more than the instances of `usual` do.
     fn excess(&self, group: &Group, usual: &Timing, period: Option<Period>) -> Option<String> {
-        let (own, usual) = (extent(group), usual.extent?.min(400 * DAY));
-        (own > usual && own > usual + self.allowance(group, usual, period, 1)).then(|| {
+        let (covered, usual) = (extent(group), usual.extent?.min(400 * DAY));
+        (covered > usual && covered > usual + self.allowance(group, usual, period, 1)).then(|| {
             format!(
                 "it has {} slots, and those in training had {}; check that all belong to it",
                 group.size(),
@@ -200,8 +204,8 @@ impl Arranged {
         usual: &Timing,
         period: Option<Period>,
     ) -> Option<String> {
-        let (own, step, usual) = (extent(group), step(group), usual.extent?.min(400 * DAY));
-        if own >= usual || own >= usual - self.allowance(group, usual, period, -1) {
+        let (covered, step, usual) = (extent(group), step(group), usual.extent?.min(400 * DAY));
+        if covered >= usual || covered >= usual - self.allowance(group, usual, period, -1) {
             return None;
         }
         let remedy = self.miscut.map_or("add the missing rows".into(), |cut| cut.to_string());

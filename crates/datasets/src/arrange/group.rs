@@ -70,7 +70,7 @@ impl Group {
 
     /// Where the instance starts, for messages.
     pub(crate) fn place(&self, table: &Table) -> String {
-        let first = self.rows.iter().chain(self.unavailable.iter().map(|own| &own.0)).min();
+        let first = self.rows.iter().chain(self.unavailable.iter().map(|member| &member.0)).min();
         format!("{}, instance `{}`", table.place(first.copied().unwrap_or(0)), self.id)
     }
 
@@ -104,8 +104,8 @@ impl Group {
     /// Moves the items whose row is not `available` to [`Self::unavailable`].
     fn set_aside(&mut self, available: impl Fn(usize) -> bool) {
         if let Some(slots) = &mut self.slots {
-            let shut = slots.positions.iter().zip(&self.rows).filter(|own| !available(*own.1));
-            slots.unavailable.extend(shut.map(|own| *own.0));
+            let shut = slots.positions.iter().zip(&self.rows).filter(|slot| !available(*slot.1));
+            slots.unavailable.extend(shut.map(|slot| *slot.0));
             let mut rows = self.rows.iter();
             slots.positions.retain(|_| rows.next().is_some_and(|&row| available(row)));
         }

@@ -71,8 +71,9 @@ impl Arranger<'_> {
                 }
             }
             if let Some((numbers, numbering)) = numbers.zip(numbering.as_ref()) {
-                let own = group.rows.iter().map(|&row| numbering.position(numbers[ids.code(row)]));
-                group.slots = Some(self.numbered_slots(group, own));
+                let positions =
+                    group.rows.iter().map(|&row| numbering.position(numbers[ids.code(row)]));
+                group.slots = Some(self.numbered_slots(group, positions));
             } else if self.columns.clock.slot.is_some() {
                 group.slots = Some(self.numbered_slots(group, 0..group.rows.len()));
             }
@@ -81,9 +82,10 @@ impl Arranger<'_> {
                 extra.sort_by_key(|&row| ids.code(row));
                 for row in &mut group.rows {
                     let code = ids.code(*row);
-                    let others = extra[extra.partition_point(|&own| ids.code(own) < code)..].iter();
-                    let others = others.copied().take_while(|&own| ids.code(own) == code);
-                    *row = merge.push([*row].into_iter().chain(others).map(|own| (own, 1.0)));
+                    let others =
+                        extra[extra.partition_point(|&other| ids.code(other) < code)..].iter();
+                    let others = others.copied().take_while(|&other| ids.code(other) == code);
+                    *row = merge.push([*row].into_iter().chain(others).map(|other| (other, 1.0)));
                 }
             }
         }
@@ -106,7 +108,8 @@ impl Arranger<'_> {
     /// group's day: each comes once more, and they lie side by side, early, for at most an hour.
     fn repeated_hour(&mut self, group: &Group, extra: &[usize], ids: &Ids) -> Option<usize> {
         let date = group.when.date.filter(|date| date % DAY == 0)?;
-        let at = |row: &usize| group.rows.iter().position(|&own| ids.code(own) == ids.code(*row));
+        let at =
+            |row: &usize| group.rows.iter().position(|&other| ids.code(other) == ids.code(*row));
         let places =
             extra.iter().take(group.rows.len() / 20).map(at).collect::<Option<Vec<_>>>()?;
         let last = *places.iter().max()?;
@@ -123,7 +126,7 @@ impl Arranger<'_> {
     fn numbered_slots(&self, group: &Group, positions: impl Iterator<Item = usize>) -> Slots {
         let (size, step) = (group.rows.len(), self.columns.clock.slot.map(|slot| slot.0));
         let goes_forward =
-            |date| self.reading.zone().is_some_and(|own| own.change_in_day(date) > 0);
+            |date| self.reading.zone().is_some_and(|zone| zone.change_in_day(date) > 0);
         let mut skips = group.when.date.is_some_and(goes_forward);
         let (mut placed, mut previous) = (Vec::<usize>::with_capacity(size), None);
         for position in positions {
@@ -179,7 +182,7 @@ impl Numbering {
             Self::Even { origin, spacing } => {
                 ((number as i64).saturating_sub(*origin) / spacing) as usize
             }
-            Self::Ranks(sorted) => sorted.partition_point(|&own| own < number as i64),
+            Self::Ranks(sorted) => sorted.partition_point(|&other| other < number as i64),
         }
     }
 }

@@ -6,18 +6,18 @@ use crate::table::{Column, Kind, Table};
 use crate::{Columns, Duplicates, Result};
 
 /// A row of the old table, and its weight in a new one.
-pub(super) type Part = (usize, f64);
+pub(super) type WeightedRow = (usize, f64);
 
 /// The rows to make.
 #[derive(Default)]
 pub(super) struct Merge {
-    parts: Vec<Part>,
+    parts: Vec<WeightedRow>,
     ends: Vec<usize>,
 }
 
 impl Merge {
     /// Plans a row of at least one part. Gives a number for it, which [`Self::apply`] replaces.
-    pub(super) fn push(&mut self, parts: impl IntoIterator<Item = Part>) -> usize {
+    pub(super) fn push(&mut self, parts: impl IntoIterator<Item = WeightedRow>) -> usize {
         self.parts.extend(parts);
         self.ends.push(self.parts.len());
         self.ends.len() - 1
@@ -28,7 +28,7 @@ impl Merge {
         self.parts(row).len() as f64
     }
 
-    fn parts(&self, row: usize) -> &[Part] {
+    fn parts(&self, row: usize) -> &[WeightedRow] {
         &self.parts[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 
@@ -78,7 +78,7 @@ enum Combine {
 }
 
 impl Combine {
-    fn combine(self, parts: &[Part], old: &[f64]) -> f64 {
+    fn combine(self, parts: &[WeightedRow], old: &[f64]) -> f64 {
         let values = || parts.iter().map(|part| old[part.0]);
         match self {
             Self::Sum => values().sum(),

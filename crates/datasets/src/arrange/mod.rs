@@ -108,7 +108,7 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
     if table.rows() == 0 {
         invalid!("{}: there are no rows under the header; add at least one instance", table.name());
     }
-    let mut own = Arranger {
+    let mut arranger = Arranger {
         columns,
         model,
         table,
@@ -120,26 +120,26 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
         warnings: Vec::new(),
     };
     if !columns.filter.is_empty() {
-        let (table, absent) = columns.filter.apply(&own.table)?;
+        let (table, absent) = columns.filter.apply(&arranger.table)?;
         let warning = |cause| format!("{}: {cause}; check data.where", table.name());
-        own.warnings.extend(absent.iter().filter(|_| own.model.is_none()).map(warning));
-        own.table = table;
+        arranger.warnings.extend(absent.iter().filter(|_| arranger.model.is_none()).map(warning));
+        arranger.table = table;
     }
-    let (mut groups, is_cut) = own.instances()?;
+    let (mut groups, is_cut) = arranger.instances()?;
     for group in groups.iter_mut().filter(|_| columns.ordered) {
         let size = group.rows.len();
         group.slots.get_or_insert_with(|| Slots::in_a_row(size));
     }
     for (name, means_available) in [(&columns.available, true), (&columns.unavailable, false)] {
         if let Some(name) = name {
-            let column = own.table.column(name)?;
+            let column = arranger.table.column(name)?;
             group::set_aside(
                 &mut groups,
-                &group::availability(&own.table, column, means_available)?,
+                &group::availability(&arranger.table, column, means_available)?,
             );
         }
     }
-    let Arranger { table, reading, timing, times, merged, miscut, warnings, .. } = own;
+    let Arranger { table, reading, timing, times, merged, miscut, warnings, .. } = arranger;
     let mut arranged =
         Arranged { table, groups, reading, timing, times, merged, is_cut, miscut, warnings };
     arranged.survey(columns);
@@ -154,10 +154,10 @@ impl Arranger<'_> {
         let column = |name: Option<&String>| name.map(|name| table.column(name)).transpose();
         let is_whole = columns.instance.is_empty() && columns.period.is_none();
         let instance = column((!is_whole).then_some(&columns.instance))?;
-        let is_own = |item: &&Column| {
+        let is_another = |item: &&Column| {
             columns.period.is_none() || Some(item.name()) != instance.map(Column::name)
         };
-        let item = column(columns.item.as_ref())?.filter(is_own);
+        let item = column(columns.item.as_ref())?.filter(is_another);
         let stamped = instance.filter(|_| columns.period.is_some());
         let mut stamps = stamped.map(Column::stamps).transpose()?.flatten();
         if let Some((column, stamps)) = stamped.zip(stamps.as_mut()) {

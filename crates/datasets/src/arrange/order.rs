@@ -64,13 +64,14 @@ impl Ids {
             };
             let moments: Vec<_> = stamps.iter().copied().map(reading.reader(column, 0)).collect();
             let are_days = are_days(&moments);
-            ids.renamed = (stamps.iter().zip(&moments)).any(|(stamp, own)| {
-                stamp.civil != own.local || is_stated && stamp.offset.is_some()
+            ids.renamed = (stamps.iter().zip(&moments)).any(|(stamp, moment)| {
+                stamp.civil != moment.local || is_stated && stamp.offset.is_some()
             });
             if ids.renamed {
-                ids.names = moments.iter().map(|&own| name(own, are_days, reading)).collect();
+                ids.names = moments.iter().map(|&moment| name(moment, are_days, reading)).collect();
             }
-            let key = |own: &Moment| if are_days { own.local } else { own.instant() } as f64;
+            let key =
+                |moment: &Moment| if are_days { moment.local } else { moment.instant() } as f64;
             (ids.keys, ids.moments) = (Some(moments.iter().map(key).collect()), Some(moments));
             return Ok(ids);
         }
@@ -135,25 +136,25 @@ fn counts(names: &[String]) -> Option<Vec<f64>> {
     let mut numbers: Vec<Vec<u32>> = names.iter().map(numbers).collect::<Option<_>>()?;
     let first = &numbers[0];
     let fits =
-        |(name, own): (&String, &Vec<u32>)| own.len() == first.len() && words(name) == pattern;
+        |(name, parts): (&String, &Vec<u32>)| parts.len() == first.len() && words(name) == pattern;
     if first.is_empty() || !names.iter().zip(&numbers).all(fits) {
         return None;
     }
     let varying: Vec<usize> =
-        (0..first.len()).filter(|&at| numbers.iter().any(|own| own[at] != first[at])).collect();
+        (0..first.len()).filter(|&at| numbers.iter().any(|parts| parts[at] != first[at])).collect();
     if varying.len() <= 1 {
         let at = varying.first().copied().unwrap_or(0);
-        return Some(numbers.iter().map(|own| f64::from(own[at])).collect());
+        return Some(numbers.iter().map(|parts| f64::from(parts[at])).collect());
     }
     // A year or an hour outweighs what follows it, and a year the one number before it.
-    let is_year = |at: usize| numbers.iter().all(|own| (1900..2100).contains(&own[at]));
+    let is_year = |at: usize| numbers.iter().all(|parts| (1900..2100).contains(&parts[at]));
     if pattern[0] != ":" && !is_year(0) {
         if first.len() != 2 || !is_year(1) {
             return None;
         }
-        numbers.iter_mut().for_each(|own| own.reverse());
+        numbers.iter_mut().for_each(|parts| parts.reverse());
     }
     let mut sorted: Vec<_> = numbers.iter().collect();
     sorted.sort();
-    Some(numbers.iter().map(|own| sorted.partition_point(|&o| o < own) as f64).collect())
+    Some(numbers.iter().map(|parts| sorted.partition_point(|&o| o < parts) as f64).collect())
 }

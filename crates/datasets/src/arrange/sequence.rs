@@ -110,7 +110,8 @@ impl Arranger<'_> {
         let steps =
             |seconds: i64| step.map_or(0, |step| (seconds.max(0) + step / 2) / step) as usize;
         let origin = self.model.map_or(self.timing.origin, |model| model.origin);
-        let first = self.since_start(when, slots[0]).map_or(0, |own| own.saturating_sub(origin));
+        let first =
+            self.since_start(when, slots[0]).map_or(0, |seconds| seconds.saturating_sub(origin));
         let mut positions = vec![steps(first.min(i64::from(i32::MAX)))];
         for (at, pair) in slots.windows(2).enumerate() {
             // Slots of several hours keep to the wall clock.

@@ -72,8 +72,8 @@ impl Stacking {
             }
         }
         let found = matches(table, &columns.target).into_iter();
-        let own = found.filter(|found| !others.contains(&found.1.name()));
-        let items: Vec<String> = own.map(|found| found.0.into()).collect();
+        let targets = found.filter(|found| !others.contains(&found.1.name()));
+        let items: Vec<String> = targets.map(|found| found.0.into()).collect();
         if items.is_empty() {
             let (start, end) = ends(&columns.target);
             invalid!(
@@ -101,9 +101,9 @@ impl Stacking {
         let mut sources = vec![(ROW, Source::RowNumber), (ITEM, Source::Texts(&self.items))];
         let mut taken = HashSet::new();
         for pattern in patterns.iter().map(String::as_str).chain(has_targets.then_some(target)) {
-            let own = per_item(table, pattern, &self.items)?;
-            taken.extend(own.iter().map(|column| column.name()));
-            sources.push((pattern, Source::PerItem(own)));
+            let item_columns = per_item(table, pattern, &self.items)?;
+            taken.extend(item_columns.iter().map(|column| column.name()));
+            sources.push((pattern, Source::PerItem(item_columns)));
         }
         for (name, texts) in &self.fixed {
             taken.insert(name);

@@ -68,7 +68,7 @@ impl Value {
             && matches!(column.kind(), Kind::Number | Kind::Boolean)
             && let Ok(numbers) = column.numbers()
         {
-            return numbers.iter().map(|&own| own == number).collect();
+            return numbers.iter().map(|&cell| cell == number).collect();
         }
         if !is_it.contains(&true) {
             let text = normalize_name(&text);
@@ -104,7 +104,7 @@ impl Filter {
     pub(crate) fn conditions(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(name, values)| {
             let texts: Vec<_> =
-                values.list().iter().map(|own| format!("{:?}", own.text())).collect();
+                values.list().iter().map(|value| format!("{:?}", value.text())).collect();
             format!("`{name}` {}", texts.join(" or "))
         })
     }
@@ -130,9 +130,9 @@ impl Filter {
                 if !rows.contains(&true) {
                     absent.push(never(column, value));
                 }
-                any.iter_mut().zip(rows).for_each(|(any, own)| *any |= own);
+                any.iter_mut().zip(rows).for_each(|(any, matches)| *any |= matches);
             }
-            kept.iter_mut().zip(any).for_each(|(kept, own)| *kept &= own);
+            kept.iter_mut().zip(any).for_each(|(kept, matches)| *kept &= matches);
         }
         Ok((kept, absent))
     }
@@ -140,7 +140,7 @@ impl Filter {
 
 fn never(column: &Column, value: &Value) -> String {
     let labels = column.labels();
-    let shown: Vec<_> = labels.names().iter().take(SHOWN).map(|own| format!("{own:?}")).collect();
+    let shown: Vec<_> = labels.names().iter().take(SHOWN).map(|name| format!("{name:?}")).collect();
     let more = if labels.names().len() > SHOWN { " and more" } else { "" };
     format!("`{}` is never {:?} (it has {}{more})", column.name(), value.text(), shown.join(", "))
 }

@@ -65,8 +65,9 @@ impl Feature {
             let labels = source.labels();
             let mut is_seen = vec![false; labels.names().len()];
             rows.iter().for_each(|&row| is_seen[labels.codes()[row] as usize] = true);
-            let seen = labels.names().iter().zip(is_seen).filter(|own| own.1 && !own.0.is_empty());
-            let mut levels: Vec<String> = seen.map(|own| own.0.clone()).collect();
+            let seen =
+                labels.names().iter().zip(is_seen).filter(|level| level.1 && !level.0.is_empty());
+            let mut levels: Vec<String> = seen.map(|level| level.0.clone()).collect();
             levels.sort();
             let recur = levels.len() <= MAX_CATEGORIES.max(CODED.1.min(rows.len() / 2));
             if levels.len() > CODED.0 && recur {
@@ -129,7 +130,7 @@ impl Feature {
                 for (level, name) in levels.iter().enumerate() {
                     folded
                         .entry(respelled(name))
-                        .and_modify(|own| *own = None)
+                        .and_modify(|known| *known = None)
                         .or_insert(Some(level));
                 }
                 let level = |name: &String| {

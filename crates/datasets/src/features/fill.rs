@@ -29,7 +29,7 @@ impl Fill {
             }
         }
         let (sum, count) =
-            sums.values().fold((0.0, 0.0), |all, own| (all.0 + own.0, all.1 + own.1));
+            sums.values().fold((0.0, 0.0), |all, item| (all.0 + item.0, all.1 + item.1));
         if count == 0.0 {
             invalid!(
                 "{}: the training part has no `{target}` to fill from; add instances or change \

@@ -58,7 +58,8 @@ impl Trace {
 
     /// The last value, the one before it, and the means from the shortest to the longest.
     fn read(&self) -> [f64; 6] {
-        let ([last, before], means) = (self.last.map(|own| own.unwrap_or(f64::NAN)), self.means);
+        let ([last, before], means) =
+            (self.last.map(|value| value.unwrap_or(f64::NAN)), self.means);
         [last, before, means.0.mean(), means.1.mean(), means.2.mean(), means.3.mean()]
     }
 }
@@ -95,8 +96,8 @@ impl ItemPast {
         out.extend([its_score.mean(), away, self.seen.min(ENOUGH) as f64]);
         out.extend(level[..5].iter().chain([&that_day.unwrap_or(f64::NAN)]));
         for at in 0..outcomes {
-            let own = self.outcomes.get(at).map_or([f64::NAN; 6], Trace::read);
-            out.extend([own[0], own[3], own[4]]);
+            let trace = self.outcomes.get(at).map_or([f64::NAN; 6], Trace::read);
+            out.extend([trace[0], trace[3], trace[4]]);
         }
     }
 }
@@ -129,22 +130,22 @@ impl History {
         let outcomes: Vec<Known> =
             self.outcomes.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
         let (width, stranger) = (self.widths().iter().sum::<usize>(), ItemPast::default());
-        let (mut features, mut own) =
+        let (mut features, mut of_row) =
             (vec![f64::NAN; width * past.arranged.table.rows()], Vec::new());
         for entries in &past.series {
             let (mut pasts, mut known) = (HashMap::<&str, ItemPast>::new(), 0);
-            for (at, entry) in entries.iter().enumerate().filter(|own| own.1.own.is_some()) {
+            for (at, entry) in entries.iter().enumerate().filter(|entry| entry.1.index.is_some()) {
                 while known < older(entries, at, self.delay, self.step) {
                     let target = |row| fences.winsorise(targets.at(&entries[known], row));
                     remember(&mut pasts, (known, &entries[known]), target, &outcomes);
                     known += 1;
                 }
                 for (row, item) in entry.group.all() {
-                    own.clear();
+                    of_row.clear();
                     // The hour that a clock repeats has the past of that hour.
                     let item_past = pasts.get(item.trim_end_matches(REPEAT)).unwrap_or(&stranger);
-                    item_past.read(weekday(entry), known, outcomes.len(), &mut own);
-                    features[row * width..][..width].copy_from_slice(&own);
+                    item_past.read(weekday(entry), known, outcomes.len(), &mut of_row);
+                    features[row * width..][..width].copy_from_slice(&of_row);
                 }
             }
         }
@@ -161,7 +162,7 @@ impl History {
     ) -> Option<Warning> {
         let targets = past.known(target).ok()?;
         let has_target =
-            |own: &&Entry| own.known().all().any(|(row, _)| !targets.at(own, row).is_nan());
+            |entry: &&Entry| entry.known().all().any(|(row, _)| !targets.at(entry, row).is_nan());
         let stale = |message| Warning::new(WarningCode::StaleHistory, message).about(target);
         let short = |message| Warning::new(WarningCode::ShortHistory, message).about(target);
         past.series.iter().find_map(|entries| {
@@ -169,7 +170,7 @@ impl History {
             let known = || entries[..older(entries, at, self.delay, self.step)].iter().filter(has_target);
             let (place, count) = (entries[at].group.place(&past.arranged.table), known().count());
             let newest = known().next_back();
-            let age = newest.zip(self.step).map(|(own, step)| (entries[at].key - own.key) / step);
+            let age = newest.zip(self.step).map(|(entry, step)| (entries[at].key - entry.key) / step);
             if let Some((newest, age)) = newest.zip(age.filter(|&age| age > self.delay as f64 + 0.5)) {
                 return Some(stale(format!(
                     "{place}: the history is stale, as it ends with `{}`, {age:.0} steps earlier, and \
@@ -177,11 +178,11 @@ impl History {
                     newest.group.id, self.delay
                 )));
             }
-            let names: HashSet<_> = known().flat_map(|own| own.known().all()).map(|own| own.1).collect();
+            let names: HashSet<_> = known().flat_map(|entry| entry.known().all()).map(|row| row.1).collect();
             if count > 0 && !entries[at].group.all().any(|(_, item)| names.contains(item)) {
                 return Some(short(format!("{place}: none of its items is in the history; name them as they are named there")));
             }
-            let skips = || entries[..at].iter().rev().take(self.delay.saturating_sub(1)).any(|own| own.own.is_none() && has_target(&own));
+            let skips = || entries[..at].iter().rev().take(self.delay.saturating_sub(1)).any(|entry| entry.index.is_none() && has_target(&entry));
             if self.step.is_none() && past.earlier.is_some() && skips() {
                 return Some(stale(format!(
                     "{place}: the instances are not regular, so data.delay = {} counts them, and the \
@@ -206,18 +207,18 @@ fn remember<'a>(
     target: impl Fn(usize) -> f64,
     outcomes: &[Known],
 ) {
-    let values = || entry.known().all().map(|(row, _)| target(row)).filter(|own| !own.is_nan());
+    let values = || entry.known().all().map(|(row, _)| target(row)).filter(|value| !value.is_nan());
     let count = values().count() as f64;
     let mean = values().sum::<f64>() / count;
-    let spread = (values().map(|own| (own - mean).powi(2)).sum::<f64>() / count).sqrt();
+    let spread = (values().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
     for (row, item) in entry.known().all() {
         let item_past = pasts.entry(item).or_default();
         item_past.outcomes.resize(outcomes.len(), Trace::default());
         for (trace, outcome) in item_past.outcomes.iter_mut().zip(outcomes) {
             Some(outcome.at(entry, row))
-                .filter(|own| !own.is_nan())
+                .filter(|value| !value.is_nan())
                 .into_iter()
-                .for_each(|own| trace.add(own));
+                .for_each(|value| trace.add(value));
         }
         let value = target(row);
         if value.is_nan() {

@@ -21,7 +21,7 @@ impl Lags {
         for entries in &past.series {
             let early =
                 (0..entries.len()).take_while(|&at| older(entries, at, longest, self.step) == 0);
-            early.filter_map(|at| entries[at].own).for_each(|group| is_early[group] = true);
+            early.filter_map(|at| entries[at].index).for_each(|group| is_early[group] = true);
         }
         is_early
     }
@@ -50,12 +50,14 @@ impl Lags {
         let mut values = vec![vec![f64::NAN; table.rows()]; self.lags.len()];
         for (&lag, column) in self.lags.iter().zip(&mut values) {
             for entries in &past.series {
-                for (at, now) in entries.iter().enumerate().filter(|entry| entry.1.own.is_some()) {
+                for (at, now) in entries.iter().enumerate().filter(|entry| entry.1.index.is_some())
+                {
                     let Some(then) = self.earlier(entries, at, lag) else { continue };
                     let known: HashMap<_, _> =
                         then.known().all().map(|(r, item)| (&**item, r)).collect();
                     for (row, item) in now.group.all() {
-                        let value = |&own: &usize| fences.winsorise(targets.at(then, own));
+                        let value =
+                            |&earlier_row: &usize| fences.winsorise(targets.at(then, earlier_row));
                         column[row] = known
                             .get(&**item)
                             .or_else(|| known.get(item.trim_end_matches(REPEAT)))

@@ -51,7 +51,7 @@ pub(crate) fn summands(rows: &[(Vec<f64>, f64)]) -> Option<[usize; 2]> {
         let parts = || rows.iter().map(|row| (row.0[one], row.0[other], row.1));
         let both = parts().filter(|(a, b, _)| a.abs() > 0.0 && b.abs() > 0.0);
         !parts().any(|(a, b, sum)| (a + b - sum).abs() > 1e-9 * sum.abs())
-            && both.filter(|own| !own.2.is_nan()).count() as f64 >= FEWEST
+            && both.filter(|row| !row.2.is_nan()).count() as f64 >= FEWEST
     };
     (0..width).flat_map(|other| (0..other).map(move |one| [one, other])).find(add_up)
 }

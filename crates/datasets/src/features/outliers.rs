@@ -148,10 +148,10 @@ fn fence(
     distinct: usize,
 ) -> Option<Fence> {
     let values = || sample.rows.iter().map(|&row| value(row));
-    if !values().any(|own| own - to > GAPS[0] * (to - from)) {
+    if !values().any(|number| number - to > GAPS[0] * (to - from)) {
         return None;
     }
-    let mut tail: Vec<(f64, usize)> = values().zip(0..).filter(|own| own.0 > to).collect();
+    let mut tail: Vec<(f64, usize)> = values().zip(0..).filter(|cell| cell.0 > to).collect();
     tail.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (mut ordinary, mut distinct) = (to, distinct);
     for (at, &(next, _)) in tail.iter().enumerate() {

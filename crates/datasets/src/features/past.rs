@@ -16,7 +16,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) group: &'a Group,
     pub(crate) key: f64,
     /// Its position among the table's own instances.
-    pub(crate) own: Option<usize>,
+    pub(crate) index: Option<usize>,
     /// The same instance in the second table, whose targets then count.
     past: Option<&'a Group>,
 }
@@ -57,10 +57,10 @@ impl<'a> Past<'a> {
         earlier: Option<&'a Arranged>,
         columns: &Columns,
     ) -> Result<Self> {
-        let own = arranged.groups.iter().enumerate().map(|(at, group)| (group, Some(at)));
+        let indexed = arranged.groups.iter().enumerate().map(|(at, group)| (group, Some(at)));
         let others = earlier.iter().flat_map(|table| &table.groups).map(|group| (group, None));
         let mut series = BTreeMap::<_, Vec<Entry>>::new();
-        for (group, own) in own.chain(others) {
+        for (group, index) in indexed.chain(others) {
             let When { name, key, date, .. } = &group.when;
             // Each table chose its own keys, and only dates and plain numbers mean the same in both.
             let shared = match date {
@@ -82,14 +82,14 @@ impl<'a> Past<'a> {
             series.entry(&group.when.series).or_default().push(Entry {
                 group,
                 key,
-                own,
-                past: own.is_none().then_some(group),
+                index,
+                past: index.is_none().then_some(group),
             });
         }
         for entries in series.values_mut().filter(|_| earlier.is_some()) {
             entries.sort_by(|a, b| a.key.total_cmp(&b.key));
             entries.dedup_by(|later, first| {
-                let is_same = later.key == first.key && later.own.is_none();
+                let is_same = later.key == first.key && later.index.is_none();
                 first.past = if is_same { later.past } else { first.past };
                 is_same
             });
@@ -115,7 +115,10 @@ impl<'a> Past<'a> {
             );
         }
         let numbers = |table: Option<&'a Arranged>| {
-            table.and_then(|own| own.table.column(column).ok()).map(|own| own.numbers()).transpose()
+            table
+                .and_then(|holder| holder.table.column(column).ok())
+                .map(|numbers| numbers.numbers())
+                .transpose()
         };
         Ok(Known([numbers(Some(self.arranged))?, numbers(self.earlier)?]))
     }
@@ -123,5 +126,5 @@ impl<'a> Past<'a> {
 
 /// How many of the oldest `entries` are at least `age` steps older than the one `at`.
 pub(crate) fn older(entries: &[Entry], at: usize, age: usize, step: Option<f64>) -> usize {
-    older_by(entries, |own| own.key, at, age, step)
+    older_by(entries, |entry| entry.key, at, age, step)
 }

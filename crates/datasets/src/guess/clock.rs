@@ -118,7 +118,8 @@ impl Guess {
     /// The common zones whose changes explain the table's repeated times, and its empty night hours.
     fn zones_of_changes(&self, table: &Table, column: &Column) -> Vec<&'static Zone> {
         let Ok(Some(times)) = column.times() else { return Vec::new() };
-        let targets = table.column(&self.columns.target).ok().and_then(|own| own.numbers().ok());
+        let targets =
+            table.column(&self.columns.target).ok().and_then(|column| column.numbers().ok());
         let series = self.columns.series.as_ref().and_then(|name| table.column(name).ok());
         let (series, inset) = (series.map(Column::labels), self.columns.clock.inset());
         let (mut seen, mut twice, mut empty) = (HashSet::new(), Vec::new(), Vec::new());

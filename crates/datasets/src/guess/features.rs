@@ -34,16 +34,17 @@ impl Guess {
             }
         }
         let rows = targets.iter().flat_map(|targets| targets.iter().enumerate()).take(1000);
-        let rows: Vec<(Vec<f64>, f64)> =
-            rows.map(|(row, &sum)| (numbers.iter().map(|own| own.1[row]).collect(), sum)).collect();
+        let rows: Vec<(Vec<f64>, f64)> = rows
+            .map(|(row, &sum)| (numbers.iter().map(|column| column.1[row]).collect(), sum))
+            .collect();
         for name in summands(&rows).into_iter().flatten().map(|at| numbers[at].0) {
-            kept.retain(|own| own.0.name() != name);
+            kept.retain(|feature| feature.0.name() != name);
             self.left_out
                 .push((name.into(), "it is one of two parts that add up to the target".into()));
         }
         let names = |codes_only: bool| {
-            let wanted = kept.iter().filter(move |own| own.1 || !codes_only);
-            wanted.map(|own| own.0.name().to_owned()).collect::<Vec<_>>()
+            let wanted = kept.iter().filter(move |feature| feature.1 || !codes_only);
+            wanted.map(|feature| feature.0.name().to_owned()).collect::<Vec<_>>()
         };
         if self.columns.categories.is_empty() {
             self.columns.categories = names(true);

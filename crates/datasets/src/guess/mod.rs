@@ -68,7 +68,7 @@ impl Guess {
 
         let find = |name: &Option<String>| name.as_ref().map(|name| table.column(name)).transpose();
         let (item, series) = (find(&guess.columns.item)?, find(&guess.columns.series)?);
-        free.retain(|column| item.iter().chain(&series).all(|own| own.name() != column.name()));
+        free.retain(|column| item.iter().chain(&series).all(|taken| taken.name() != column.name()));
         guess.columns.ordered |= item.map_or(guess.columns.period.is_some(), shape::is_slots);
         guess.clock(table);
         // The calendar, the item's identity and the series are always known.

@@ -85,7 +85,8 @@ pub(super) fn are_twins(one: &str, other: &str) -> bool {
 /// `"a", "b" or "c"`. The quoting keeps a line break in a name from ending a comment.
 pub(super) fn either(names: &[&str]) -> String {
     const SHOWN: usize = 8;
-    let mut quoted: Vec<String> = names.iter().take(SHOWN).map(|own| format!("{own:?}")).collect();
+    let mut quoted: Vec<String> =
+        names.iter().take(SHOWN).map(|name| format!("{name:?}")).collect();
     if names.len() > SHOWN {
         quoted.push(format!("{} more", names.len() - SHOWN));
     }

@@ -60,8 +60,10 @@ pub(super) fn targets<'a>(free: &[&'a Column]) -> Vec<&'a Column> {
     numbers.sort_by_cached_key(|column| Reverse(rank(column)));
     let Some((is_plain, signs)) = numbers.first().map(rank) else { return numbers };
     numbers.retain(|column| {
-        let own = rank(column);
-        own.0 == is_plain && own.1[0] == signs[0] && own.1.contains(&true) == signs.contains(&true)
+        let ranked = rank(column);
+        ranked.0 == is_plain
+            && ranked.1[0] == signs[0]
+            && ranked.1.contains(&true) == signs.contains(&true)
     });
     numbers
 }
@@ -70,7 +72,7 @@ pub(super) fn targets<'a>(free: &[&'a Column]) -> Vec<&'a Column> {
 pub(super) fn take_marks(free: &mut Vec<&Column>, word: &str) -> Option<String> {
     let is_mark = |mark: &f64| *mark == 0.0 || *mark == 1.0 || mark.is_nan();
     let position = free.iter().position(|column| {
-        words(column.name()).iter().filter(|own| *own != "is").eq([word])
+        words(column.name()).iter().filter(|other| *other != "is").eq([word])
             && column.numbers().is_ok_and(|marks| marks.iter().all(is_mark) && marks.contains(&1.0))
     })?;
     Some(free.remove(position).name().into())

@@ -72,37 +72,48 @@ fn instances(table: &Table, guess: &Guess) -> Result<Vec<u32>> {
 /// The column that divides the rows which share a `key` into series.
 fn series<'a>(free: &'a [Candidate], instances: &[u32], keys: &[u32]) -> Option<&'a Column> {
     let (rows, count) = (keys.len(), distinct(instances));
-    let is_series = |own: &&Candidate| {
+    let is_series = |candidate: &&Candidate| {
         // An hour that the clock repeats stays.
-        if !(2..=MAX_CATEGORIES.min(rows / 4)).contains(&own.count())
-            || is_slots(own.column)
-            || repeated(keys, own.labels.codes(), rows / 25).is_none()
-            || 2 * distinct(&joined(keys, own.labels.codes())) < rows + distinct(keys)
+        if !(2..=MAX_CATEGORIES.min(rows / 4)).contains(&candidate.count())
+            || is_slots(candidate.column)
+            || repeated(keys, candidate.labels.codes(), rows / 25).is_none()
+            || 2 * distinct(&joined(keys, candidate.labels.codes())) < rows + distinct(keys)
         {
             return false;
         }
         let mut sizes = std::collections::BTreeMap::<_, usize>::new();
-        own.labels.codes().iter().zip(instances).for_each(|at| *sizes.entry(at).or_default() += 1);
+        candidate
+            .labels
+            .codes()
+            .iter()
+            .zip(instances)
+            .for_each(|at| *sizes.entry(at).or_default() += 1);
         let sizes: Vec<_> = sizes.into_iter().map(|(at, size)| (at.0, size)).collect();
         // The weather may tell repeated rows apart too, but it does not come in whole days.
         let steady = sizes.windows(2).filter(|pair| pair[0] == pair[1] && pair[0].1 > 1).count();
-        let most_repeat = 3 * distinct(keys) < 2 * rows && 4 * sizes.len() >= own.count() * count;
-        most_repeat || steady > 0 && 3 * steady >= 2 * (sizes.len() - own.count())
+        let most_repeat =
+            3 * distinct(keys) < 2 * rows && 4 * sizes.len() >= candidate.count() * count;
+        most_repeat || steady > 0 && 3 * steady >= 2 * (sizes.len() - candidate.count())
     };
-    let rank = |own: &&Candidate| (own.column.kind() == Kind::Number, own.count());
-    free.iter().filter(is_series).min_by_key(rank).map(|own| own.column)
+    let rank =
+        |candidate: &&Candidate| (candidate.column.kind() == Kind::Number, candidate.count());
+    free.iter().filter(is_series).min_by_key(rank).map(|candidate| candidate.column)
 }
 
 /// The column of ids that never repeats within an instance.
 fn item<'a>(free: &'a [Candidate], instances: &[u32]) -> Option<&'a Candidate<'a>> {
     let mut sizes = vec![0; distinct(instances)];
     instances.iter().for_each(|&code| sizes[code as usize] += 1);
-    let is_number = |own: &Candidate| own.column.kind() == Kind::Number;
-    let fits = |own: &&Candidate| {
-        (own.is_named() || !is_number(own) || Some(&own.count()) == sizes.iter().max())
-            && repeated(instances, own.labels.codes(), 0).is_some()
+    let is_number = |candidate: &Candidate| candidate.column.kind() == Kind::Number;
+    let fits = |candidate: &&Candidate| {
+        (candidate.is_named()
+            || !is_number(candidate)
+            || Some(&candidate.count()) == sizes.iter().max())
+            && repeated(instances, candidate.labels.codes(), 0).is_some()
     };
-    free.iter().filter(fits).min_by_key(|own| (!own.is_named(), is_number(own), own.count()))
+    free.iter()
+        .filter(fits)
+        .min_by_key(|candidate| (!candidate.is_named(), is_number(candidate), candidate.count()))
 }
 
 fn candidates<'a>(free: &[&'a Column]) -> Vec<Candidate<'a>> {
@@ -112,7 +123,7 @@ fn candidates<'a>(free: &[&'a Column]) -> Vec<Candidate<'a>> {
 /// The column among `free` whose values are series with the same `times`, unless they are items.
 pub(super) fn series_of_times(times: &Column, free: &[&Column]) -> Option<String> {
     let days: Vec<u32> =
-        times.times().ok()??.iter().map(|own| (own.unwrap_or(0) / 86_400) as u32).collect();
+        times.times().ok()??.iter().map(|time| (time.unwrap_or(0) / 86_400) as u32).collect();
     let (free, days) = (candidates(free), joined(&days, &vec![0; days.len()]));
     let found = series(&free, &days, times.labels().codes())?;
     let is_item =
@@ -158,19 +169,24 @@ impl Guess {
         }
 
         let mut named: Vec<(usize, &Candidate)> = Vec::new();
-        for own in free.iter().filter(|own| own.is_named() || is_slots(own.column)) {
-            named.extend(repeated(&instances, own.labels.codes(), table.rows()).map(|n| (n, own)));
+        for candidate in
+            free.iter().filter(|candidate| candidate.is_named() || is_slots(candidate.column))
+        {
+            named.extend(
+                repeated(&instances, candidate.labels.codes(), table.rows())
+                    .map(|n| (n, candidate)),
+            );
         }
-        named.sort_by_key(|&(repeats, own)| {
-            (10 * repeats > table.rows(), !is_slots(own.column), repeats)
+        named.sort_by_key(|&(repeats, candidate)| {
+            (10 * repeats > table.rows(), !is_slots(candidate.column), repeats)
         });
-        for &(repeats, own) in &named {
-            let keys = joined(&instances, own.labels.codes());
+        for &(repeats, candidate) in &named {
+            let keys = joined(&instances, candidate.labels.codes());
             let is_few = 10 * repeats <= table.rows();
             let series = (!is_few).then(|| series(&free, &instances, &keys)).flatten();
             if is_few || series.is_some() && self.columns.series.is_none() {
-                self.columns.item = Some(own.column.name().into());
-                self.columns.ordered |= is_slots(own.column);
+                self.columns.item = Some(candidate.column.name().into());
+                self.columns.ordered |= is_slots(candidate.column);
                 self.propose_series(series);
                 if !arranges(self) {
                     self.propose_duplicates();
@@ -179,12 +195,12 @@ impl Guess {
             }
         }
         // An hour and a quarter of it may number the slots together.
-        self.columns.ordered |= named.first().is_some_and(|own| is_slots(own.1.column));
+        self.columns.ordered |= named.first().is_some_and(|candidate| is_slots(candidate.1.column));
         let cause = match named.first() {
-            Some((_, own)) => format!(
+            Some((_, candidate)) => format!(
                 "{:?} repeats within an instance. To merge its rows, name it here and set \
                  data.duplicates",
-                own.column.name()
+                candidate.column.name()
             ),
             None => "no column tells the rows of an instance apart".into(),
         };

@@ -22,12 +22,13 @@ impl Guess {
         free.retain(|column| column.name() != columns.instance);
         let (shape, mut features) = (columns.wide.get_or_insert_with(Wide::default), Vec::new());
         for (pattern, members) in families(&free) {
-            let own = wide::matches(table, &pattern);
-            if own.len() != members.len() {
+            let matched = wide::matches(table, &pattern);
+            if matched.len() != members.len() {
                 continue;
             }
             // By convention `x` describes the whole instance, even if it has as many columns as `c`.
-            let per_item = own.iter().map(|own| own.0).eq(targets.iter().map(|target| target.0));
+            let per_item =
+                matched.iter().map(|found| found.0).eq(targets.iter().map(|target| target.0));
             if per_item
                 && !matches!(&*pattern, "x_*" | "x*")
                 && !shape.item_columns.contains(&pattern)

@@ -91,7 +91,8 @@ impl<'a> Cases<'a> {
             let group = positions.find(|&at| std::ptr::eq(&groups[at], group)).unwrap_or(0);
             Case { group, instance, targets, truth: None, filled: 0, segment: Segment::Train }
         };
-        let list = posed.into_iter().filter(|own| !own.1.problems.is_empty()).map(case).collect();
+        let list =
+            posed.into_iter().filter(|posed| !posed.1.problems.is_empty()).map(case).collect();
         Ok(Self { arranged, targets, list, faults, report })
     }
 
@@ -124,16 +125,16 @@ impl<'a> Cases<'a> {
     pub(super) fn solve(&mut self, schema: &Schema) -> Result<()> {
         let most = (self.list.len() + self.faults.len()) / TOLERATED;
         for mut case in std::mem::take(&mut self.list) {
-            let is_due = case.truth.is_none() && !case.targets.iter().any(|own| own.is_nan());
+            let is_due = case.truth.is_none() && !case.targets.iter().any(|target| target.is_nan());
             if is_due && self.faults.len() <= most {
                 match Truth::new(&case.targets, case.instance.problems.iter().cloned()) {
                     Ok(truth) => case.truth = Some(truth),
                     Err(source) => {
-                        let is_own = matches!(source, pto_solvers::Error::Infeasible(_));
+                        let is_infeasible = matches!(source, pto_solvers::Error::Infeasible(_));
                         let group = &self.arranged.groups[case.group];
                         let place = group.place(&self.arranged.table);
                         let error = Error::Problem { place, source };
-                        if !is_own {
+                        if !is_infeasible {
                             return Err(error);
                         }
                         self.faults.push(schema.fault(self.arranged, group, error));

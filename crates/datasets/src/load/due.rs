@@ -85,8 +85,8 @@ impl Schema {
         })?;
         let (table, mut due) = (&arranged.table, Due::default());
         let mut groups: Vec<&Group> = arranged.groups.iter().collect();
-        let reads_own_past = self.columns.reads_past() && earlier.is_none();
-        if let Some(column) = table.column(&self.columns.target).ok().filter(|_| reads_own_past) {
+        let holds_past = self.columns.reads_past() && earlier.is_none();
+        if let Some(column) = table.column(&self.columns.target).ok().filter(|_| holds_past) {
             let targets = column.numbers()?;
             let is_open = |group: &&Group| group.all().all(|(row, _)| targets[row].is_nan());
             if groups.iter().any(is_open) {
@@ -95,7 +95,7 @@ impl Schema {
             }
         }
         let coded = |code, messages: Vec<String>| {
-            messages.into_iter().map(move |own| Warning::new(code, own))
+            messages.into_iter().map(move |message| Warning::new(code, message))
         };
         due.warnings.extend(coded(WarningCode::Table, arranged.cautions(false)));
         let rows: Vec<usize> = groups.iter().flat_map(|group| &group.rows).copied().collect();
@@ -109,10 +109,11 @@ impl Schema {
             .transpose()?;
         if let Some(past) = &past {
             let ids: HashSet<&str> = groups.iter().map(|group| group.id.as_str()).collect();
-            let is_due = |entry: &Entry| entry.own.is_some() && ids.contains(&*entry.group.id);
+            let is_due = |entry: &Entry| entry.index.is_some() && ids.contains(&*entry.group.id);
             let history = self.columns.history.as_ref();
-            due.warnings
-                .extend(history.and_then(|own| own.doubt(past, &self.columns.target, is_due)));
+            due.warnings.extend(
+                history.and_then(|history| history.doubt(past, &self.columns.target, is_due)),
+            );
             due.warnings.extend(self.guard_past(past));
         }
         if !has_targets {
@@ -120,33 +121,39 @@ impl Schema {
         }
         // Of two warnings about one column's values, the one that names the cause is kept.
         let mut columns = self.guard_columns(arranged, &inputs, &groups)?;
-        let is_cause = |own: &&Warning| {
-            matches!(own.code, WarningCode::ConstantColumn | WarningCode::OtherUnits)
+        let is_cause = |warning: &&Warning| {
+            matches!(warning.code, WarningCode::ConstantColumn | WarningCode::OtherUnits)
         };
-        outliers
-            .retain(|own| columns.iter().filter(is_cause).all(|other| other.column != own.column));
-        columns.retain(|own| {
-            outliers.iter().all(|other| (other.code, &other.column) != (own.code, &own.column))
+        outliers.retain(|outlier| {
+            columns.iter().filter(is_cause).all(|other| other.column != outlier.column)
+        });
+        columns.retain(|warning| {
+            outliers
+                .iter()
+                .all(|other| (other.code, &other.column) != (warning.code, &warning.column))
         });
         due.warnings.extend(outliers.into_iter().chain(columns));
 
         let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
         due.undecided =
-            faults.iter().map(|own| Undecided::new(&own.group.id, &own.error)).collect();
-        let failed: HashSet<_> = faults.iter().map(|own| &own.group.id).collect();
+            faults.iter().map(|fault| Undecided::new(&fault.group.id, &fault.error)).collect();
+        let failed: HashSet<_> = faults.iter().map(|fault| &fault.group.id).collect();
         groups.retain(|group| !failed.contains(&group.id));
         let (period, counts_slots) = (self.columns.period, self.problem.kind().counts_slots());
         due.warnings.extend(arranged.differences(&groups, &self.timing, period, counts_slots));
         due.warnings.extend(self.guard_instances(arranged, &groups));
         due.warnings.extend(coded(WarningCode::Problem, warnings));
         due.unavailable = groups.into_iter().flat_map(Unavailable::all_in).collect();
-        due.instances = posed.into_iter().map(|own| inputs.complete(own.1)).collect();
+        due.instances = posed.into_iter().map(|posed| inputs.complete(posed.1)).collect();
         Ok(due)
     }
 
     fn has_targets(&self, arranged: &Arranged) -> bool {
-        let targets =
-            arranged.table.column(&self.columns.target).ok().and_then(|own| own.numbers().ok());
+        let targets = arranged
+            .table
+            .column(&self.columns.target)
+            .ok()
+            .and_then(|column| column.numbers().ok());
         targets.is_some_and(|targets| targets.iter().any(|target| !target.is_nan()))
     }
 

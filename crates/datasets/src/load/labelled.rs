@@ -38,7 +38,7 @@ impl Schema {
         let all = cases.sample(|_| true);
         let mut outliers = Vec::new();
         let inputs = self.inputs(&arranged, None, &all.rows, &mut outliers)?;
-        cases.report.warnings.extend(outliers.into_iter().map(|own| own.message));
+        cases.report.warnings.extend(outliers.into_iter().map(|warning| warning.message));
         self.fill.iter().for_each(|fill| cases.fill(fill));
         cases.solve(self)?;
         let (target, none) = (&self.columns.target, Sample::default());
@@ -67,6 +67,9 @@ impl Schema {
             Some(&number) if !number.is_nan() => Ok(number),
             _ => invalid!("{}: `{column}` is missing; fill it in", table.place(row)),
         };
-        scenarios.iter().map(|own| own.instance.rows().iter().map(value).collect()).collect()
+        scenarios
+            .iter()
+            .map(|scenario| scenario.instance.rows().iter().map(value).collect())
+            .collect()
     }
 }

@@ -161,7 +161,7 @@ impl Loader {
         // With folds on its trips, one instance may be in the test part too.
         let is_winsorised = !fences.is_empty() && !schema.is_split_by_trip();
         for case in cases.list.iter_mut().filter(|case| is_winsorised && learns(case.segment)) {
-            for target in case.targets.iter_mut().filter(|own| !own.is_nan()) {
+            for target in case.targets.iter_mut().filter(|target| !target.is_nan()) {
                 if fences.winsorise(*target) != *target {
                     (*target, case.truth) = (fences.winsorise(*target), None);
                 }
@@ -187,7 +187,10 @@ impl Loader {
         if !learned.is_empty() {
             let mut profile = Profile::new(schema, arranged, &inputs, &learned)?;
             let scenarios = labelled.scenarios.iter().zip(&segments);
-            profile.learn(&schema.columns, scenarios.filter(|own| learns(*own.1)).map(|own| own.0));
+            profile.learn(
+                &schema.columns,
+                scenarios.filter(|pair| learns(*pair.1)).map(|pair| pair.0),
+            );
             schema.profile = Some(profile);
         }
         Ok((labelled, segments))

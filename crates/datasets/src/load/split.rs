@@ -63,7 +63,10 @@ impl Split {
             Self::Column(name) => {
                 let column = table.column(name)?;
                 let folds = folds(table, column)?;
-                return instances.iter().map(|own| fold_of(own, &folds, table, column)).collect();
+                return instances
+                    .iter()
+                    .map(|instance| fold_of(instance, &folds, table, column))
+                    .collect();
             }
             Self::Shares(shares) => cuts_in_time(*shares, instances)?,
             Self::From(starts) => cuts_at(starts, instances, table)?,
@@ -97,18 +100,20 @@ fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
 pub(super) fn position_of(start: &str, whens: &[&When]) -> Option<usize> {
     let whens = || whens.iter();
     let date = ["", "-01", "-01-01"].iter().find_map(|end| parse_local(&format!("{start}{end}")));
-    let by_date = || whens().position(|own| own.date.zip(date).is_some_and(|(a, b)| a >= b));
+    let by_date = || whens().position(|when| when.date.zip(date).is_some_and(|(a, b)| a >= b));
     let by_number = || {
         let start = start.parse::<f64>().ok()?;
-        whens()
-            .position(|own| own.key.is_some_and(|key| own.name.parse() == Ok(key) && key >= start))
+        whens().position(|when| {
+            when.key.is_some_and(|key| when.name.parse() == Ok(key) && key >= start)
+        })
     };
-    whens().position(|own| *own.name == *start).or_else(by_date).or_else(by_number)
+    whens().position(|when| *when.name == *start).or_else(by_date).or_else(by_number)
 }
 
 /// [`cuts`] for `instances`, of which those of one time stay together whatever their series.
 fn cuts_in_time(shares: [f64; 3], instances: &[&Instance]) -> Result<[usize; 2]> {
-    let starts = starts_of_times(&instances.iter().map(|own| &own.when).collect::<Vec<_>>());
+    let starts =
+        starts_of_times(&instances.iter().map(|instance| &instance.when).collect::<Vec<_>>());
     let ends = match shares.iter().sum::<f64>() {
         sum if sum > 1.5 && sum == instances.len() as f64 => {
             cuts(shares, instances.len())?.map(|end| starts.partition_point(|&start| start < end))
@@ -122,7 +127,9 @@ fn cuts_in_time(shares: [f64; 3], instances: &[&Instance]) -> Result<[usize; 2]>
 fn cuts_at(starts: &[String; 2], instances: &[&Instance], table: &Table) -> Result<[usize; 2]> {
     let whens: Vec<_> = instances.iter().map(|instance| &instance.when).collect();
     let find = |start: &String| {
-        let name = |own: Option<&&Instance>| own.map_or("".into(), |own| own.when.name.clone());
+        let name = |instance: Option<&&Instance>| {
+            instance.map_or("".into(), |instance| instance.when.name.clone())
+        };
         match position_of(start, &whens) {
             Some(position) => Ok(position),
             None => invalid!(

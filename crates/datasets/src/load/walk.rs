@@ -66,7 +66,7 @@ impl Walk {
 
     /// The past that simple rules forecast from.
     pub fn rules(&self) -> Rules<'_> {
-        let known = self.cases.iter().map(|own| (&own.instance, &own.targets[..], 1.0));
+        let known = self.cases.iter().map(|case| (&case.instance, &case.targets[..], 1.0));
         Rules::of(known.collect(), self.schema.columns.delay())
     }
 
@@ -150,12 +150,12 @@ impl Walk {
     /// The rows that cannot be chosen, in the instances that `window` decides.
     pub fn unavailable(&self, window: &Window) -> Vec<Unavailable> {
         let groups =
-            self.cases_in(&window.decide).iter().map(|own| &self.arranged.groups[own.group]);
+            self.cases_in(&window.decide).iter().map(|case| &self.arranged.groups[case.group]);
         groups.flat_map(Unavailable::all_in).collect()
     }
 
     fn cases_in(&self, groups: &Range<usize>) -> &[Case] {
-        let position = |group: usize| self.cases.partition_point(|own| own.group < group);
+        let position = |group: usize| self.cases.partition_point(|case| case.group < group);
         &self.cases[position(groups.start)..position(groups.end)]
     }
 

@@ -102,7 +102,9 @@ impl CommandSpec {
         let (command, sense) = (Arc::new(command), self.sense);
         Ok(OwnSolver::new(move |items, data| {
             let problem = CommandProblem::new(command.clone(), sense, items);
-            Arc::new(data.into_iter().fold(problem, |all, (name, own)| all.with_data(name, own)))
+            Arc::new(
+                data.into_iter().fold(problem, |all, (name, cells)| all.with_data(name, cells)),
+            )
         }))
     }
 }
@@ -147,8 +149,8 @@ impl ProblemKind for CommandSpec {
             self.columns.iter().map(|name| cells(table, name)).collect::<Result<_>>()?;
         let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let own = |cell: &Cell| group.rows.iter().map(|&row| cell(row)).collect();
-            let data: Vec<Value> = columns.iter().map(own).collect();
+            let of_items = |cell: &Cell| group.rows.iter().map(|&row| cell(row)).collect();
+            let data: Vec<Value> = columns.iter().map(of_items).collect();
             let pose = |(items, data): &(Vec<Arc<str>>, Vec<Value>)| {
                 solver.0(items, self.columns.iter().cloned().zip(data.clone()).collect())
             };

@@ -89,9 +89,9 @@ impl ProblemKind for KnapsackSpec {
         let capacity = self.capacity.numbers(table)?;
         let mut known: HashMap<Vec<u64>, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let own =
+            let of_items =
                 |column: &[f64]| group.rows.iter().map(|&row| column[row]).collect::<Vec<_>>();
-            let (weights, quantities) = (own(&weights), quantities.as_deref().map(own));
+            let (weights, quantities) = (of_items(&weights), quantities.as_deref().map(of_items));
             let capacity = capacity(group)?;
             let numbers = weights.iter().chain(quantities.iter().flatten()).chain([&capacity]);
             let key = numbers.map(|number| number.to_bits()).collect();

@@ -58,8 +58,9 @@ impl ProblemKind for ScheduleSpec {
 
     /// A start cost does, since it is weighed against a sum over slots.
     fn counts_slots(&self) -> bool {
-        let is_count = |own: &Setting<f64>| !own.is_duration();
-        let is_free = self.start_cost.as_ref().is_none_or(|own| *own == Setting::Value(0.0));
+        let is_count = |setting: &Setting<f64>| !setting.is_duration();
+        let is_free =
+            self.start_cost.as_ref().is_none_or(|setting| *setting == Setting::Value(0.0));
         is_count(&self.length) || self.min_run.as_ref().is_some_and(is_count) || !is_free
     }
 
@@ -70,15 +71,17 @@ impl ProblemKind for ScheduleSpec {
         _: &[&Group],
     ) -> Result<Factory<'a>> {
         let length = self.length.slots(table, "length")?;
-        let min_run = self.min_run.as_ref().map(|own| own.slots(table, "min_run")).transpose()?;
-        let max_runs = self.max_runs.as_ref().map(|own| own.numbers(table)).transpose()?;
-        let start_cost = self.start_cost.as_ref().map(|own| own.numbers(table)).transpose()?;
+        let min_run =
+            self.min_run.as_ref().map(|setting| setting.slots(table, "min_run")).transpose()?;
+        let max_runs = self.max_runs.as_ref().map(|setting| setting.numbers(table)).transpose()?;
+        let start_cost =
+            self.start_cost.as_ref().map(|setting| setting.numbers(table)).transpose()?;
         let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
             let (size, length, breaks) = (group.rows.len(), length(group)?, breaks(group));
-            let min_run = min_run.as_ref().map_or(Ok(1), |own| own(group))?;
-            let start_cost = start_cost.as_ref().map_or(Ok(0.0), |own| own(group))?;
-            let max_runs = match max_runs.as_ref().map(|own| own(group)).transpose()? {
+            let min_run = min_run.as_ref().map_or(Ok(1), |lookup| lookup(group))?;
+            let start_cost = start_cost.as_ref().map_or(Ok(0.0), |lookup| lookup(group))?;
+            let max_runs = match max_runs.as_ref().map(|lookup| lookup(group)).transpose()? {
                 None => usize::MAX,
                 Some(runs) if runs >= 0.0 && runs.fract() == 0.0 => runs as usize,
                 Some(runs) => invalid!(

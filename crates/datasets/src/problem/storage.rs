@@ -93,7 +93,7 @@ impl StorageSpec {
 
     /// The capacity, the power, and then [`Self::optional`].
     fn limits(&self) -> impl Iterator<Item = &Setting<f64>> {
-        [&self.capacity, &self.power].into_iter().chain(self.optional().map(|own| own.0))
+        [&self.capacity, &self.power].into_iter().chain(self.optional().map(|key| key.0))
     }
 
     /// The store that has these values of [`Self::limits`].
@@ -120,14 +120,17 @@ impl ProblemKind for StorageSpec {
         _: &'a Columns,
         _: &[&Group],
     ) -> Result<Factory<'a>> {
-        let limits: Vec<_> = self.limits().map(|own| own.numbers(table)).collect::<Result<_>>()?;
-        let stated = self.slot_hours.as_ref().map(|own| own.numbers(table)).transpose()?;
+        let limits: Vec<_> =
+            self.limits().map(|setting| setting.numbers(table)).collect::<Result<_>>()?;
+        let stated = self.slot_hours.as_ref().map(|setting| setting.numbers(table)).transpose()?;
         let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let limits: Vec<f64> = limits.iter().map(|own| own(group)).collect::<Result<_>>()?;
-            let stated = stated.as_ref().map(|own| own(group)).transpose()?;
+            let limits: Vec<f64> =
+                limits.iter().map(|lookup| lookup(group)).collect::<Result<_>>()?;
+            let stated = stated.as_ref().map(|lookup| lookup(group)).transpose()?;
             let (hours, note) = slot_hours(stated, group, table)?;
-            let bits: Vec<u64> = limits.iter().chain([&hours]).map(|own| own.to_bits()).collect();
+            let bits: Vec<u64> =
+                limits.iter().chain([&hours]).map(|number| number.to_bits()).collect();
             let key = (bits, group.items.clone());
             let problem = match known.get(&key) {
                 Some(problem) => Arc::clone(problem),

@@ -41,8 +41,8 @@ impl Inputs<'_> {
             }
             features.extend_from_slice(&self.history[row * past..][..past]);
         }
-        let own = |column: &Vec<f64>| instance.rows.iter().map(|&row| column[row]).collect();
-        let forecasts = self.forecasts.iter().map(own).collect();
+        let of_items = |column: &Vec<f64>| instance.rows.iter().map(|&row| column[row]).collect();
+        let forecasts = self.forecasts.iter().map(of_items).collect();
         Instance { features, codes, forecasts, history_widths: self.history_widths, ..instance }
     }
 }
@@ -96,8 +96,8 @@ impl Schema {
                 Ok(column) => chosen.push(column),
                 Err(error) => {
                     let mut found = wide::matches(table, name);
-                    found.retain(|(_, own)| {
-                        is_pattern && !taken.contains(&own.name()) && !own.is_index()
+                    found.retain(|(_, column)| {
+                        is_pattern && !taken.contains(&column.name()) && !column.is_index()
                     });
                     if found.is_empty() {
                         return Err(error.into());
@@ -149,7 +149,9 @@ impl Schema {
             {
                 let outliers = fences.warning(&arranged.table, column, numbers, rows, true);
                 warnings.extend(
-                    outliers.map(|own| Warning::new(WarningCode::OutOfRange, own).about(column)),
+                    outliers.map(|message| {
+                        Warning::new(WarningCode::OutOfRange, message).about(column)
+                    }),
                 );
                 fences.winsorise_all(numbers);
             }
@@ -216,10 +218,10 @@ impl Schema {
             let past = Past::new(arranged, earlier, &self.columns)?;
             if let Some(lags) = lags {
                 let values = lags.values(&past, target, &self.target_fences)?;
-                cells.extend(values.into_iter().map(|own| Cells::Numbers(Cow::Owned(own))));
+                cells.extend(values.into_iter().map(|lag| Cells::Numbers(Cow::Owned(lag))));
             }
-            if let Some(own) = &self.columns.history {
-                history = own.features(&past, target, &self.target_fences)?;
+            if let Some(settings) = &self.columns.history {
+                history = settings.features(&past, target, &self.target_fences)?;
             }
         }
         if is_summed {

@@ -78,7 +78,7 @@ impl Schema {
         let rows = scenarios.iter().flat_map(|Scenario { instance, truth, .. }| {
             let rows = instance.features().chunks(instance.width().max(1)).zip(truth.costs());
             rows.map(|(row, cost)| {
-                (numbers.iter().map(|own| row[own.0]).collect(), truth.sense().sign() * cost)
+                (numbers.iter().map(|number| row[number.0]).collect(), truth.sense().sign() * cost)
             })
         });
         Some(summands(&rows.take(1000).collect::<Vec<_>>())?.map(|at| numbers[at].1))

@@ -73,12 +73,15 @@ impl Schema {
     pub fn sources(&self) -> Vec<Source> {
         let (columns, mut sources) = (&self.columns, Vec::new());
         let past = |name: &str| format!("past {name}");
-        let mut widths: Vec<(String, usize)> =
-            self.features.iter().map(|own| (own.column().into(), own.width())).collect();
+        let mut widths: Vec<(String, usize)> = self
+            .features
+            .iter()
+            .map(|feature| (feature.column().into(), feature.width()))
+            .collect();
         widths.extend(columns.lags.iter().map(|lags| (past(&columns.target), lags.list().len())));
         widths.extend(columns.is_summed().then(|| ("count of rows".into(), 1)));
         if let Some(history) = &columns.history {
-            widths.extend(history.sources(&columns.target).map(|own| (past(own.0), own.1)));
+            widths.extend(history.sources(&columns.target).map(|run| (past(run.0), run.1)));
         }
         let (mut start, mut codes) = (0, 0..);
         for (name, width) in widths {
@@ -100,7 +103,7 @@ impl Schema {
 }
 
 fn named(sources: &mut Vec<Source>, name: String) -> &mut Source {
-    let at = sources.iter().rposition(|own| own.name == name).unwrap_or_else(|| {
+    let at = sources.iter().rposition(|source| source.name == name).unwrap_or_else(|| {
         sources.push(Source { name, numbers: Vec::new(), codes: Vec::new(), names_items: false });
         sources.len() - 1
     });

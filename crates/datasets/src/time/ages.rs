@@ -26,7 +26,7 @@ pub(crate) fn older_by<T>(
 ) -> usize {
     let latest = |step: f64| key(&entries[at]) - age as f64 * step;
     match step {
-        Some(step) => entries[..at].partition_point(|own| key(own) <= latest(step)),
+        Some(step) => entries[..at].partition_point(|entry| key(entry) <= latest(step)),
         None => (at + 1).saturating_sub(age),
     }
 }
@@ -42,7 +42,7 @@ impl Ages {
     pub(crate) fn new<'a>(whens: impl Iterator<Item = &'a When> + Clone) -> Self {
         let dated = whens.clone().all(|when| when.date.is_some());
         let keys: Vec<f64> =
-            (0..).zip(whens).map(|(at, own)| own.key.unwrap_or(at.into())).collect();
+            (0..).zip(whens).map(|(at, when)| when.key.unwrap_or(at.into())).collect();
         let gaps = keys.windows(2).map(|pair| pair[1] - pair[0]).collect();
         Self { step: regular_step(gaps, dated), keys }
     }

@@ -83,7 +83,7 @@ impl FromStr for DayStart {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parts: Option<Vec<u8>> = text.trim().split(':').map(|own| own.parse().ok()).collect();
+        let parts: Option<Vec<u8>> = text.trim().split(':').map(|part| part.parse().ok()).collect();
         match parts.as_deref() {
             Some(&[hour @ ..24, minute @ ..60] | &[hour @ ..24, minute @ ..60, 0]) => {
                 Ok(Self(i64::from(hour) * HOUR + i64::from(minute) * 60))

@@ -63,8 +63,8 @@ impl Reading {
 
     /// What reads each stamp of `column`, `inset` seconds early.
     pub(crate) fn reader(&self, column: &Column, inset: i64) -> impl FnMut(Stamp) -> Moment {
-        let own = column.zone().filter(|_| *self == Self::Written);
-        let own: Option<Zone> = own.and_then(|name| name.parse().ok());
+        let stored_zone = column.zone().filter(|_| *self == Self::Written);
+        let stored_zone: Option<Zone> = stored_zone.and_then(|name| name.parse().ok());
         let mut latest: Option<(Stamp, Moment)> = None;
         move |stamp| match latest {
             // The rows of several items or series repeat a stamp.
@@ -76,7 +76,7 @@ impl Reading {
                     (Some(offset), Self::Offset(zone) | Self::Zone(zone)) => {
                         convert(local, offset, Some(zone))
                     }
-                    (Some(offset), _) => convert(local, offset, own.as_ref()),
+                    (Some(offset), _) => convert(local, offset, stored_zone.as_ref()),
                 };
                 latest.insert((stamp, moment)).1
             }

@@ -39,6 +39,6 @@ pub(crate) fn dotted(names: &[String]) -> Option<Result<Vec<f64>, &str>> {
     if let Some(at) = months.iter().position(hides_october) {
         return Some(Err(&names[at]));
     }
-    let per_year = if months.iter().all(|own| own.1 <= 12) { 12 } else { 53 };
-    Some(Ok(months.iter().map(|own| f64::from(per_year * own.0 + own.1)).collect()))
+    let per_year = if months.iter().all(|month| month.1 <= 12) { 12 } else { 53 };
+    Some(Ok(months.iter().map(|month| f64::from(per_year * month.0 + month.1)).collect()))
 }

@@ -22,8 +22,9 @@ pub(crate) fn gaps(moments: &[Moment]) -> Vec<i64> {
     let mut gaps: Vec<i64> = moments.windows(2).map(|pair| gap(pair[0], pair[1])).collect();
     for (at, pair) in moments.windows(2).enumerate() {
         let on_wall = pair[1].local - pair[0].local;
-        let mut beside = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|own| gaps.get(own));
-        if on_wall != gaps[at] && on_wall > 2 * HOUR && beside.any(|&own| own == on_wall) {
+        let mut beside =
+            [at.wrapping_sub(1), at + 1].into_iter().filter_map(|other| gaps.get(other));
+        if on_wall != gaps[at] && on_wall > 2 * HOUR && beside.any(|&other| other == on_wall) {
             gaps[at] = on_wall;
         }
     }

@@ -70,7 +70,8 @@ impl Basis {
             let [one, other] = [offset, other.1].map(offset_name);
             format!("has times at {one} and at {other}, which do not change as a known clock does")
         } else {
-            let widen = |[from, to]: [i64; 2], own: &Sample| [from.min(own.0), to.max(own.0)];
+            let widen =
+                |[from, to]: [i64; 2], sample: &Sample| [from.min(sample.0), to.max(sample.0)];
             return (Self::Offset(offset, samples.iter().fold([first; 2], widen)), None);
         };
         let warning = format!(
@@ -116,7 +117,8 @@ impl Basis {
                 let months = (span[0]..span[1]).step_by(30 * super::DAY as usize).take(12);
                 let trained: Vec<Sample> = months.chain([span[1]]).map(|at| (at, offset)).collect();
                 let other = samples.iter().find(|sample| sample.1 != offset);
-                match other.and_then(|own| Some((own.1, zone_of(trained.iter().chain(&samples))?)))
+                match other
+                    .and_then(|sample| Some((sample.1, zone_of(trained.iter().chain(&samples))?)))
                 {
                     Some((other, zone)) => {
                         let [then, now] = [offset, other].map(offset_name);

@@ -110,7 +110,7 @@ impl FromStr for Zone {
                 let city = text.rsplit('/').next().unwrap_or(text).replace(' ', "_");
                 let mut names = tz::db().available().map(|name| name.to_string());
                 let is_city = |name: &String| {
-                    name.rsplit('/').next().is_some_and(|own| own.eq_ignore_ascii_case(&city))
+                    name.rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(&city))
                 };
                 let example = names.find(is_city).filter(|name| !name.starts_with("Etc/"));
                 Err(Error::Invalid(format!(

@@ -41,7 +41,7 @@ fn stored(schema: &Schema) -> Schema {
 
 fn objectives(schema: &Schema, history: &str) -> datasets::Result<Vec<f64>> {
     let scenarios = schema.scenarios(&table(history))?.scenarios;
-    Ok(scenarios.iter().map(|own| -own.truth.tasks()[0].cost()).collect())
+    Ok(scenarios.iter().map(|scenario| -scenario.truth.tasks()[0].cost()).collect())
 }
 
 #[test]
@@ -73,7 +73,8 @@ fn a_programs_errors_name_the_file_or_the_instance() {
         (HISTORY, "max\n café + market\nend", json!({}), "instance `1`: the model is unbounded"),
     ] {
         let schema = with_program(history, model.as_bytes(), problem);
-        let message = schema.and_then(|own| objectives(&own, history)).unwrap_err().to_string();
+        let message =
+            schema.and_then(|schema| objectives(&schema, history)).unwrap_err().to_string();
         assert!(message.contains(says), "{message}");
     }
     let absent = infer(HISTORY, json!({"kind": "linear-program", "file": "absent.lp"}));

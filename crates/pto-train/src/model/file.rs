@@ -112,13 +112,13 @@ fn restore(
 ) -> Result<Model> {
     let encodings: Vec<_> = encodings.into_iter().map(Arc::new).collect();
     let mut members = Vec::new();
-    for (bytes, own) in stored.iter().zip(headers) {
+    for (bytes, header) in stored.iter().zip(headers) {
         let weights = weights::from_bytes(bytes)
             .ok_or_else(|| damaged("its weights are not finite 32-bit numbers"))?;
         let encoding =
-            encodings.get(own.encoding).ok_or_else(|| damaged("a member has no scaling"))?;
-        let member = Member { weights, calibration: own.calibration, design: None };
-        members.push((own.weight, member.trained_as(own.predictor, encoding.clone())));
+            encodings.get(header.encoding).ok_or_else(|| damaged("a member has no scaling"))?;
+        let member = Member { weights, calibration: header.calibration, design: None };
+        members.push((header.weight, member.trained_as(header.predictor, encoding.clone())));
     }
     Model::blend(members).map_err(damaged)
 }
@@ -140,9 +140,9 @@ impl ModelFile {
     /// The file's bytes. Equal models give equal bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let (encodings, members) = describe(&self.model);
-        let forecaster = self.forecaster.as_ref().map(|own| {
-            let (encodings, members) = describe(&own.model);
-            ForecasterHeader { encodings, members, errors: own.errors.clone() }
+        let forecaster = self.forecaster.as_ref().map(|forecaster| {
+            let (encodings, members) = describe(&forecaster.model);
+            ForecasterHeader { encodings, members, errors: forecaster.errors.clone() }
         });
         let header = Header {
             version: FORMAT_VERSION,
@@ -159,9 +159,9 @@ impl ModelFile {
             Error::Format(format!("the model cannot be saved: {cause}"))
         };
         let header = serde_json::to_string(&header).map_err(|cause| unwritable(&cause))?;
-        let forecasting = self.forecaster.iter().flat_map(|own| &own.model.members);
+        let forecasting = self.forecaster.iter().flat_map(|forecaster| &forecaster.model.members);
         let members = self.model.members.iter().chain(forecasting);
-        let bytes: Vec<_> = members.map(|own| weights::to_bytes(&own.weights)).collect();
+        let bytes: Vec<_> = members.map(|member| weights::to_bytes(&member.weights)).collect();
         let sum = checksum(&header, bytes.iter().map(Vec::as_slice));
         let sum = TensorView::new(Dtype::U32, vec![1], &sum).map_err(|cause| unwritable(&cause))?;
         let mut tensors = vec![(CHECKSUM.to_owned(), sum)];
@@ -190,7 +190,8 @@ impl ModelFile {
         let header: Header = serde_json::from_value(header).map_err(damaged)?;
         let tensors = SafeTensors::deserialize(bytes).map_err(damaged)?;
         let data = |name: &str| tensors.tensor(name).map(|view| view.data()).map_err(damaged);
-        let forecasting = header.forecaster.as_ref().map_or(0, |own| own.members.len());
+        let forecasting =
+            header.forecaster.as_ref().map_or(0, |forecaster| forecaster.members.len());
         let stored =
             (0..header.members.len() + forecasting).map(|member| data(&tensor_name(member)));
         let stored: Vec<&[u8]> = stored.collect::<Result<_>>()?;

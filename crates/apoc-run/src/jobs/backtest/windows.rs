@@ -35,7 +35,7 @@ impl Job<'_> {
         let (table, checksums) = self.table(config)?;
         let walk =
             loader(config, self.solver.as_ref())?.with_items(self.items.clone()).walk(&table)?;
-        let start = plan.start.as_ref().map(|own| own.0.as_str());
+        let start = plan.start.as_ref().map(|name| name.0.as_str());
         let list = walk.windows(start, plan.every.as_ref(), plan.window)?;
         let search_every = plan.search_every.unwrap_or(usize::MAX).min(list.len());
         Ok(Windows {

@@ -46,7 +46,8 @@ fn the_model_has_the_optimum_of_enumeration() {
     assert!(problem.ignores_offset() && problem.ignores_scale());
     for day in 0..30 {
         let prices: Vec<f64> = (1..=6).map(|slot| f64::from(slot * slot * day + 1).sin()).collect();
-        let least = (0..20736).filter_map(|own| cost(own, &prices)).fold(f64::INFINITY, f64::min);
+        let least =
+            (0..20736).filter_map(|choice| cost(choice, &prices)).fold(f64::INFINITY, f64::min);
         assert!((problem.solve(&prices).unwrap().objective - least).abs() < 1e-9, "day {day}");
     }
 }

@@ -47,7 +47,7 @@ pub(super) struct Tally(Vec<(f64, f64)>);
 
 impl Tally {
     fn effect(&self, level: Option<usize>) -> f64 {
-        level.and_then(|level| self.0.get(level)).map_or(0.0, |own| own.0 / (own.1 + PRIOR_ROWS))
+        level.and_then(|level| self.0.get(level)).map_or(0.0, |sums| sums.0 / (sums.1 + PRIOR_ROWS))
     }
 }
 
@@ -56,34 +56,41 @@ impl Effects {
     pub(super) fn fit(train: &[Scenario], items: bool, embeds: bool) -> Vec<Self> {
         let mut sources: Vec<_> = (0..train[0].instance.code_count()).map(Source::Code).collect();
         let mut names = BTreeMap::<&str, usize>::new();
-        let named = train.iter().map(|own| &own.instance).filter(|own| items && own.is_named);
-        named.flat_map(|own| own.items()).for_each(|name| *names.entry(name).or_default() += 1);
+        let named = train
+            .iter()
+            .map(|scenario| &scenario.instance)
+            .filter(|instance| items && instance.is_named);
+        named
+            .flat_map(|instance| instance.items())
+            .for_each(|name| *names.entry(name).or_default() += 1);
         if 3 * names.len() <= names.values().sum() && !names.is_empty() {
             sources.push(Source::Item(names.into_keys().map(String::from).collect()));
         }
         let fit = |source: Source| {
-            let mut own = Self { source, effects: Vec::new(), scale: 1.0, embedded: Vec::new() };
+            let mut fitted = Self { source, effects: Vec::new(), scale: 1.0, embedded: Vec::new() };
             let mut tally = Tally::default();
-            train.iter().for_each(|scenario| own.add(&mut tally, scenario));
+            train.iter().for_each(|scenario| fitted.add(&mut tally, scenario));
             let levels =
                 || (0..tally.0.len()).map(|level| (tally.effect(Some(level)), tally.0[level].1));
             let square = levels().map(|(effect, rows)| rows * effect * effect).sum::<f64>();
-            let spread = (square / levels().map(|own| own.1).sum::<f64>()).sqrt();
+            let spread = (square / levels().map(|level| level.1).sum::<f64>()).sqrt();
             // A category that is the same for all items of an instance has no effect but rounding.
             let size =
-                train[0].truth.costs().iter().fold(0.0, |size: f64, own| size.max(own.abs()));
-            own.scale = if spread > 1e-9 * size { 1.0 / spread } else { 0.0 };
-            own.effects = levels().map(|(effect, _)| (effect * own.scale) as f32).collect();
-            let has_past = matches!(own.source, Source::Item(_)) && train[0].instance.has_history();
+                train[0].truth.costs().iter().fold(0.0, |size: f64, cost| size.max(cost.abs()));
+            fitted.scale = if spread > 1e-9 * size { 1.0 / spread } else { 0.0 };
+            fitted.effects = levels().map(|(effect, _)| (effect * fitted.scale) as f32).collect();
+            let has_past =
+                matches!(fitted.source, Source::Item(_)) && train[0].instance.has_history();
             if embeds && (tally.0.len() <= MOST_EMBEDDED_ITEMS || !has_past) {
                 let rows = |level: &u32| tally.0[*level as usize].1;
-                own.embedded =
-                    (0..tally.0.len() as u32).filter(|own| rows(own) >= EMBEDDED_ROWS).collect();
-                own.embedded.sort_by(|a, b| rows(b).total_cmp(&rows(a)));
-                own.embedded.truncate(MOST_EMBEDDED);
-                own.embedded.sort_unstable();
+                fitted.embedded = (0..tally.0.len() as u32)
+                    .filter(|level| rows(level) >= EMBEDDED_ROWS)
+                    .collect();
+                fitted.embedded.sort_by(|a, b| rows(b).total_cmp(&rows(a)));
+                fitted.embedded.truncate(MOST_EMBEDDED);
+                fitted.embedded.sort_unstable();
             }
-            own
+            fitted
         };
         sources.into_iter().map(fit).collect()
     }
@@ -92,8 +99,8 @@ impl Effects {
         match &self.source {
             &Source::Code(column) => instance.code(item, column),
             Source::Item(names) => {
-                let own = instance.items()[item].trim_end_matches(REPEAT);
-                names.binary_search_by(|name| name.as_str().cmp(own)).ok()
+                let wanted = instance.items()[item].trim_end_matches(REPEAT);
+                names.binary_search_by(|name| name.as_str().cmp(wanted)).ok()
             }
         }
     }
@@ -122,7 +129,7 @@ impl Effects {
 
     /// The one of those columns that `level` sets, if there are any.
     pub(super) fn column(&self, level: Option<usize>) -> Option<usize> {
-        let own = level.and_then(|level| self.embedded.binary_search(&(level as u32)).ok());
-        (!self.embedded.is_empty()).then(|| own.unwrap_or(self.embedded.len()))
+        let position = level.and_then(|level| self.embedded.binary_search(&(level as u32)).ok());
+        (!self.embedded.is_empty()).then(|| position.unwrap_or(self.embedded.len()))
     }
 }

@@ -130,9 +130,11 @@ impl Encoding {
         let raw_width = first.instance.width();
         let surveys = survey(train, raw_width)?;
         let (mut columns, mut context, mut density) = (Vec::new(), Context::default(), 0.0);
-        let (read, own) =
+        let (read, plain) =
             (options.history.sources(&first.instance), HistoryUse::None.sources(&first.instance));
-        for (source, survey) in surveys.iter().enumerate().filter(|own| read.contains(&own.0)) {
+        for (source, survey) in
+            surveys.iter().enumerate().filter(|surveyed| read.contains(&surveyed.0))
+        {
             let Some(spread) = survey.moments.spread() else { continue };
             let (mean, share) = (survey.moments.mean, survey.non_zero / survey.moments.count);
             if share < SPARSE {
@@ -144,23 +146,26 @@ impl Encoding {
                 // With one instance, its z-scores are the scaled features themselves.
                 if options.context && survey.varies_within && train.len() > 1 {
                     context.columns.push(columns.len());
-                    context.own_only += usize::from(!own.contains(&source));
+                    context.own_only += usize::from(!plain.contains(&source));
                 }
                 columns.push(Scaled { source, mean, shift: mean, scale: spread });
                 density += 1.0;
             }
         }
-        let numbers = columns.iter().filter(|column| options.ramps && own.contains(&column.source));
-        let ramps =
-            Ramps::fit(train, &numbers.map(|own| (own.source, own.mean)).collect::<Vec<_>>());
+        let numbers =
+            columns.iter().filter(|column| options.ramps && plain.contains(&column.source));
+        let ramps = Ramps::fit(
+            train,
+            &numbers.map(|column| (column.source, column.mean)).collect::<Vec<_>>(),
+        );
         let effects = match options.history {
             HistoryUse::MeansAlone => Vec::new(),
             _ => Effects::fit(train, options.items, options.embeddings),
         };
         let differ = |Scenario { instance, .. }: &Scenario| {
-            let differ = |own: &Effects| {
+            let differ = |category: &Effects| {
                 (1..instance.items().len())
-                    .any(|at| own.level(instance, at) != own.level(instance, 0))
+                    .any(|at| category.level(instance, at) != category.level(instance, 0))
             };
             effects.iter().any(differ)
         };
@@ -232,7 +237,7 @@ impl Encoding {
     pub fn is_consistent(&self) -> bool {
         self.columns.iter().all(|column| column.source < self.raw_width && column.scale > 0.0)
             && self.context.columns.iter().all(|&column| column < self.columns.len())
-            && self.ramps.iter().all(|own| own.source < self.raw_width && own.is_consistent())
+            && self.ramps.iter().all(|ramps| ramps.source < self.raw_width && ramps.is_consistent())
             && self.unit > 0.0
     }
 
@@ -288,8 +293,8 @@ impl Encoding {
             self.ramps.iter().for_each(|ramps| ramps.append(raw, &mut row));
             if self.sparse {
                 let non_zero = (0..).zip(row.iter().copied()).filter(|entry| entry.1 != 0.0);
-                let own = non_zero.chain(ones.iter().map(|&column| (column as u32, 1.0)));
-                sparse.push(own.collect::<Box<[_]>>().into_vec());
+                let entries = non_zero.chain(ones.iter().map(|&column| (column as u32, 1.0)));
+                sparse.push(entries.collect::<Box<[_]>>().into_vec());
             } else {
                 row.resize(width, 0.0);
                 ones.iter().for_each(|&column| row[column] = 1.0);

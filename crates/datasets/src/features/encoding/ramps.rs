@@ -23,11 +23,14 @@ impl Ramps {
     /// The ramps of those `sources` that take over two values, each given with its mean.
     pub(super) fn fit(train: &[Scenario], sources: &[(usize, f64)]) -> Vec<Self> {
         let sorted = |&(source, mean): &(usize, f64)| {
-            let some =
-                train.iter().step_by(train.len().div_ceil(SAMPLED) | 1).map(|own| &own.instance);
-            let values =
-                some.flat_map(|own| own.features().iter().skip(source).step_by(own.width()));
-            let mut values: Vec<f64> = values.copied().filter(|own| !own.is_nan()).collect();
+            let some = train
+                .iter()
+                .step_by(train.len().div_ceil(SAMPLED) | 1)
+                .map(|scenario| &scenario.instance);
+            let values = some.flat_map(|instance| {
+                instance.features().iter().skip(source).step_by(instance.width())
+            });
+            let mut values: Vec<f64> = values.copied().filter(|value| !value.is_nan()).collect();
             values.sort_unstable_by(f64::total_cmp);
             (values.chunk_by(|a, b| a == b).count() > 2).then_some((source, mean, values))
         };

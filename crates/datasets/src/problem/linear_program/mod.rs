@@ -135,19 +135,21 @@ impl LinearProgramSpec {
             return Ok(Priced::new());
         };
         let (groups, mut sums) = (&arranged.groups, HashMap::new());
-        sums.extend(groups.iter().flat_map(|group| namer.all(group)).map(|own| (own, (0.0, 0.0))));
+        sums.extend(
+            groups.iter().flat_map(|group| namer.all(group)).map(|item| (item, (0.0, 0.0))),
+        );
         // A fault in the targets is for those who learn from them to report.
-        let targets = arranged.table.column(&columns.target).and_then(|own| own.numbers());
+        let targets = arranged.table.column(&columns.target).and_then(|column| column.numbers());
         let targets = targets.unwrap_or_default();
         // The rows are not yet split, and the oldest are for training.
         for group in &groups[..groups.len().div_ceil(4)] {
             for (item, &row) in namer.available(group).into_iter().zip(&group.rows) {
-                if let Some(target) = targets.get(row).filter(|own| !own.is_nan()) {
+                if let Some(target) = targets.get(row).filter(|target| !target.is_nan()) {
                     sums.entry(item).and_modify(|sum| *sum = (sum.0 + target, sum.1 + 1.0));
                 }
             }
         }
-        let mean = |(sum, count): (f64, f64)| Some(sum / count).filter(|own| own.is_finite());
+        let mean = |(sum, count): (f64, f64)| Some(sum / count).filter(|mean| mean.is_finite());
         Ok(sums.into_iter().map(|(item, sum)| (item.to_string(), mean(sum))).collect())
     }
 
@@ -172,8 +174,8 @@ impl LinearProgramSpec {
     ) -> pto_solvers::Error {
         let names: HashSet<&String> = model.variables().iter().collect();
         let variables = || items.iter().flatten().map(|term| &term.0);
-        let Some(unknown) = variables().find(|own| !names.contains(own)) else { return error };
-        pto_solvers::Error::Invalid(if !variables().any(|own| names.contains(own)) {
+        let Some(unknown) = variables().find(|name| !names.contains(name)) else { return error };
+        pto_solvers::Error::Invalid(if !variables().any(|name| names.contains(name)) {
             format!("{error}{}", suggestion(model.variables()))
         } else if namer.is_a_slots(unknown) {
             format!(
@@ -188,7 +190,8 @@ impl LinearProgramSpec {
 
     /// The warning about an instance's `absent` variables.
     fn note(&self, absent: &[&String]) -> Option<String> {
-        let shown: Vec<_> = absent.iter().take(MOST_NAMED).map(|own| format!("`{own}`")).collect();
+        let shown: Vec<_> =
+            absent.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
         let names = match absent.len() - shown.len() {
             _ if absent.is_empty() => return None,
             0 => shown.join(", "),
@@ -257,7 +260,7 @@ impl ProblemKind for LinearProgramSpec {
         let here: HashSet<_> = groups.iter().flat_map(|group| namer.all(group)).collect();
         let seen =
             here.iter().map(|item| &**item).chain(self.fitted.priced.keys().map(String::as_str));
-        let seen: HashSet<_> = seen.flat_map(|item| namer.terms(item)).map(|own| own.0).collect();
+        let seen: HashSet<_> = seen.flat_map(|item| namer.terms(item)).map(|term| term.0).collect();
         let mut priced = model.variables().to_vec();
         priced.retain(|name| seen.contains(name) || namer.is_a_slots(name));
         let sides: Vec<_> =
@@ -277,7 +280,7 @@ impl ProblemKind for LinearProgramSpec {
             let items: Vec<_> = key.0.iter().map(|item| namer.terms(item)).collect();
             let shut: Vec<_> = key.1.iter().flat_map(|item| namer.terms(item)).collect();
             let listed: HashSet<_> =
-                items.iter().flatten().chain(&shut).map(|own| &own.0).collect();
+                items.iter().flatten().chain(&shut).map(|term| &term.0).collect();
             let absent: Vec<_> = priced.iter().filter(|name| !listed.contains(name)).collect();
 
             let held = absent.iter().copied().filter(|_| self.absent == Absent::Zero);
@@ -287,8 +290,8 @@ impl ProblemKind for LinearProgramSpec {
             let options = sides.fold(options, |all, (name, side)| all.with_rhs(name, side));
             let typical =
                 key.0.iter().map(|item| self.fitted.priced.get(&**item).copied().flatten());
-            let options =
-                options.with_typical_values(typical.map(|own| own.unwrap_or(f64::NAN)).collect());
+            let options = options
+                .with_typical_values(typical.map(|target| target.unwrap_or(f64::NAN)).collect());
             let problem = LinearProgram::with_sums(model.clone(), &items, &options);
             let problem = problem.map_err(|source| Error::Problem {
                 place: format!("{}, in {file}", group.place(table)),

@@ -42,7 +42,9 @@ impl<'a> Namer<'a> {
             None if columns.item.is_none() => return Ok(None),
             None => vec![(ITEM, 1.0)],
             Some(Variables::Pattern(pattern)) => vec![(pattern, 1.0)],
-            Some(Variables::Factors(all)) => all.iter().map(|(own, &by)| (&**own, by)).collect(),
+            Some(Variables::Factors(all)) => {
+                all.iter().map(|(pattern, &by)| (&**pattern, by)).collect()
+            }
         };
         if stated.is_empty() {
             invalid!("problem.variables is empty; give a pattern, like \"net_{ITEM}\"");
@@ -82,7 +84,7 @@ impl<'a> Namer<'a> {
             Some(slots) if self.by_slot => {
                 slots.unavailable.iter().map(|slot| slot.to_string().into()).collect()
             }
-            _ => group.unavailable.iter().map(|own| own.1.clone()).collect(),
+            _ => group.unavailable.iter().map(|member| member.1.clone()).collect(),
         }
     }
 
@@ -109,7 +111,7 @@ impl<'a> Namer<'a> {
 pub(super) fn suggestion(variables: &[String]) -> String {
     let pattern = |name: &String| {
         let (before, after) = name.split_once('0')?;
-        let is_alone = !before.chars().chain(after.chars()).any(|own| own.is_ascii_digit());
+        let is_alone = !before.chars().chain(after.chars()).any(|letter| letter.is_ascii_digit());
         is_alone.then(|| format!("\"{before}{ITEM}{after}\""))
     };
     let patterns: Vec<_> = variables.iter().filter_map(pattern).take(6).collect();

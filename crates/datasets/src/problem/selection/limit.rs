@@ -59,8 +59,10 @@ impl Constraint {
 }
 
 impl From<Constraint> for Limit {
-    fn from(own: Constraint) -> Self {
-        Self::sum(own.name, own.terms).at_least(own.lower).at_most(own.upper)
+    fn from(constraint: Constraint) -> Self {
+        Self::sum(constraint.name, constraint.terms)
+            .at_least(constraint.lower)
+            .at_most(constraint.upper)
     }
 }
 
@@ -101,7 +103,7 @@ impl<'a> Limits<'a> {
 /// A warning if two labels differ only in case or spaces, since one would slip past a limit.
 fn near_twins(column: &Column) -> Option<String> {
     let (labels, mut seen) = (column.labels(), HashMap::new());
-    let twin = |own| Some((seen.insert(normalize_name(own), own)?, own));
+    let twin = |label| Some((seen.insert(normalize_name(label), label)?, label));
     let (first, second) = labels.names().iter().map(String::as_str).find_map(twin)?;
     Some(format!(
         "`{}` has both {first:?} and {second:?}, which the limits take as different; if they are \
@@ -175,7 +177,7 @@ impl<'a> Reader<'a> {
     /// still there, so that a job that nobody can do is a conflict and is not just left undone.
     fn groups(&self, group: &Group) -> Result<BTreeMap<Option<&str>, Vec<Member>>> {
         let available = group.rows.iter().enumerate().map(|(item, &row)| (row, Some(item)));
-        let members = available.chain(group.unavailable.iter().map(|own| (own.0, None)));
+        let members = available.chain(group.unavailable.iter().map(|member| (member.0, None)));
         let members = members.filter(|member| self.counts[member.0]);
         let Some((column, labels)) = &self.per else {
             return Ok([(None, members.collect())].into());
@@ -258,7 +260,8 @@ impl<'a> Reader<'a> {
             (false, _) => format!("at most {upper}"),
         };
         let total = self.spec.sum.as_ref().map_or("in all".into(), |sum| format!("of `{sum}`"));
-        let per = self.spec.per.as_ref().zip(label).map(|(per, own)| format!("`{per}` {own:?}"));
+        let per =
+            self.spec.per.as_ref().zip(label).map(|(per, label)| format!("`{per}` {label:?}"));
         let items: Vec<String> = per.into_iter().chain(self.spec.filter.conditions()).collect();
         match (&items[..], &self.spec.sum) {
             ([], _) => format!("limit {} ({bounds} {total})", self.number),

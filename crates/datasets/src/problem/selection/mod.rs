@@ -179,7 +179,7 @@ impl ProblemKind for SelectionSpec {
             if let Some(limit) = time_limit {
                 builder = builder.time_limit(limit);
             }
-            builder = constraints.into_iter().fold(builder, |all, own| all.limit(own.into()));
+            builder = constraints.into_iter().fold(builder, |all, limit| all.limit(limit.into()));
             let problem: Arc<dyn Problem> = Arc::new(builder.build().map_err(|source| {
                 Error::Problem { place: group.place(table), source: self.reword(source, &limits) }
             })?);

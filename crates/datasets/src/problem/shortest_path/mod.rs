@@ -165,16 +165,16 @@ impl ProblemKind for ShortestPathSpec {
                 }
                 Ok(Box::new(move |group| {
                     let of = |instance| by_instance.get(&instance).cloned().unwrap_or_default();
-                    let mut own = [of(None), of(Some(group.id.as_str()))].concat();
-                    own.sort_unstable();
+                    let mut positions = [of(None), of(Some(group.id.as_str()))].concat();
+                    positions.sort_unstable();
                     let network = networks.of(group)?;
                     let pose = |&position: &usize| {
                         let trip: &Trip = &trips[position];
                         let place = || format!("{}, trip `{}`", group.place(table), trip.id);
                         network.trip(&trip.source, &trip.destination, place)
                     };
-                    let problems = own.iter().map(pose).collect::<Result<_>>()?;
-                    Ok(Posed { problems, trips: own, notes: Vec::new() })
+                    let problems = positions.iter().map(pose).collect::<Result<_>>()?;
+                    Ok(Posed { problems, trips: positions, notes: Vec::new() })
                 }))
             }
             _ => invalid!(

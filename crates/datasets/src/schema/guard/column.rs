@@ -78,12 +78,13 @@ pub(super) struct Fault {
 impl ColumnProfile {
     /// From the training instances, oldest first.
     pub(super) fn new(glances: &[Glance], is_number: bool) -> Self {
-        let tolerated = match quantile(glances.iter().map(|own| own.missing), 1.0 - 2.0 * RARE) {
-            share if share == 0.0 || share == 1.0 => share,
-            share => f64::min(share + 0.25, 0.99),
-        };
-        let several = || glances.iter().filter(|own| own.count > 1);
-        let constant = several().filter(|own| own.only_value().is_some()).count();
+        let tolerated =
+            match quantile(glances.iter().map(|glance| glance.missing), 1.0 - 2.0 * RARE) {
+                share if share == 0.0 || share == 1.0 => share,
+                share => f64::min(share + 0.25, 0.99),
+            };
+        let several = || glances.iter().filter(|glance| glance.count > 1);
+        let constant = several().filter(|glance| glance.only_value().is_some()).count();
         let run = longest_run(glances).map_or(0, |run| run.1);
         Self {
             tolerated,
@@ -101,7 +102,7 @@ impl ColumnProfile {
 
     /// What is wrong with the values that the instance has. A `margin` above 1 allows for spikes.
     pub(super) fn fault(&self, glance: &Glance, margin: f64) -> Option<Fault> {
-        let is_zero = |own: &Ranges| !own.may_be_zero && glance.size == 0.0;
+        let is_zero = |ranges: &Ranges| !ranges.may_be_zero && glance.size == 0.0;
         let is_constant = self.varies && glance.only_value().is_some();
         if glance.count > 1 && (is_constant || self.ranges.as_ref().is_some_and(is_zero)) {
             let what = match self.ranges {
@@ -146,18 +147,18 @@ impl ColumnProfile {
 
 impl Ranges {
     fn new(glances: &[Glance]) -> Option<Self> {
-        let known = || glances.iter().filter(|own| own.count > 0);
+        let known = || glances.iter().filter(|glance| glance.count > 0);
         let ends = |of: fn(&Glance) -> [f64; 2]| {
-            known().map(of).reduce(|all, own| [all[0].min(own[0]), all[1].max(own[1])])
+            known().map(of).reduce(|all, next| [all[0].min(next[0]), all[1].max(next[1])])
         };
-        let (values, count) = (ends(|own| own.range)?, known().count());
-        let sizes = || known().map(|own| own.size).filter(|&size| size > 0.0);
+        let (values, count) = (ends(|glance| glance.range)?, known().count());
+        let sizes = || known().map(|glance| glance.size).filter(|&size| size > 0.0);
         let sizes = [quantile(sizes(), RARE), quantile(sizes(), 1.0)];
         (count >= FEWEST[0] && values[0] < values[1] && sizes[1].is_finite()).then_some(Self {
             values,
-            means: ends(|own| [own.mean; 2])?,
+            means: ends(|glance| [glance.mean; 2])?,
             sizes,
-            may_be_zero: known().any(|own| own.size == 0.0) || sizes[0] < 0.05 * sizes[1],
+            may_be_zero: known().any(|glance| glance.size == 0.0) || sizes[0] < 0.05 * sizes[1],
             doubt: if count < FEWEST[1] { 2.0 } else { 1.0 },
         })
     }

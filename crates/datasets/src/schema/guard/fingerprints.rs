@@ -29,7 +29,7 @@ impl Fingerprints {
             .as_bytes()
             .as_chunks::<8>()
             .0
-            .binary_search_by(|own| own[..].cmp(wanted.as_bytes()))
+            .binary_search_by(|print| print[..].cmp(wanted.as_bytes()))
             .is_ok()
     }
 }

@@ -61,7 +61,8 @@ fn new_share(group: &Group, is_known: impl Fn(&str) -> bool) -> f64 {
 impl InstanceProfile {
     /// From the `learned` instances of `arranged`, oldest first.
     pub(super) fn new(arranged: &Arranged, learned: &[&Group], columns: &Columns) -> Self {
-        let size = |share| quantile(learned.iter().map(|own| own.size() as f64), share) as usize;
+        let size =
+            |share| quantile(learned.iter().map(|group| group.size() as f64), share) as usize;
         let (least, usual, most) = (size(0.0), size(0.5), size(1.0));
         let is_fixed = size(0.05) == size(0.95);
         let leeway = if is_fixed { 0 } else { usize::max(most - least, usual / 3).div_ceil(2) };
@@ -101,7 +102,7 @@ impl InstanceProfile {
             })
         };
         let old = |group: &Group| {
-            let life = self.life.as_ref().filter(|own| own.dated == group.when.date.is_some())?;
+            let life = self.life.as_ref().filter(|life| life.dated == group.when.date.is_some())?;
             (time(&group.when)? > life.end).then(|| {
                 format!(
                     "the model is much older, as its data ends with `{}`; train it again",
@@ -110,11 +111,11 @@ impl InstanceProfile {
             })
         };
         [
-            found(WarningCode::MissingSlots, &|own| {
-                size(own, own.size() < self.sizes[0], "add the missing rows")
+            found(WarningCode::MissingSlots, &|group| {
+                size(group, group.size() < self.sizes[0], "add the missing rows")
             }),
-            found(WarningCode::ExtraSlots, &|own| {
-                size(own, own.size() > self.sizes[1], "check that all belong to it")
+            found(WarningCode::ExtraSlots, &|group| {
+                size(group, group.size() > self.sizes[1], "check that all belong to it")
             }),
             found(WarningCode::NewItems, &new_items),
             found(WarningCode::OldModel, &old),
@@ -130,10 +131,10 @@ impl KnownItems {
     fn new(learned: &[&Group]) -> Option<Self> {
         let (older, newer) = learned.split_at(learned.len() * 3 / 4);
         let mut names: HashSet<&str> =
-            older.iter().flat_map(|own| own.all()).map(|own| &**own.1).collect();
+            older.iter().flat_map(|group| group.all()).map(|row| &**row.1).collect();
         let shares = newer.iter().map(|group| new_share(group, |item| names.contains(item)));
         let tolerated = quantile(shares, 1.0) + MANY;
-        names.extend(newer.iter().flat_map(|own| own.all()).map(|own| &**own.1));
+        names.extend(newer.iter().flat_map(|group| group.all()).map(|row| &**row.1));
         (tolerated < 1.0 && names.len() <= fingerprints::MOST)
             .then(|| Self { names: Fingerprints::of(names.into_iter()), tolerated })
     }

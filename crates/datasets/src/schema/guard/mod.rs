@@ -33,7 +33,7 @@ pub(crate) struct Profile {
 }
 
 fn glances(cells: &Cells, groups: &[&Group]) -> Vec<Glance> {
-    groups.iter().map(|own| Glance::of(own.rows.iter().map(|&row| cells.value(row)))).collect()
+    groups.iter().map(|group| Glance::of(group.rows.iter().map(|&row| cells.value(row)))).collect()
 }
 
 /// The place and the words of the first of `faults`, with a count of the others.
@@ -83,7 +83,8 @@ impl Profile {
         columns: &Columns,
         scenarios: impl DoubleEndedIterator<Item = &'a Scenario>,
     ) {
-        self.learned = Fingerprints::of(scenarios.rev().map(|own| identity(columns, own)));
+        self.learned =
+            Fingerprints::of(scenarios.rev().map(|scenario| identity(columns, scenario)));
     }
 }
 
@@ -107,13 +108,13 @@ impl Schema {
         groups: &[&Group],
     ) -> Result<Vec<Warning>> {
         let (table, target, mut warnings) = (&arranged.table, &self.columns.target, Vec::new());
-        let profile = |at: usize| self.profile.as_ref().and_then(|own| own.columns.get(at));
+        let profile = |at: usize| self.profile.as_ref().and_then(|profile| profile.columns.get(at));
         let gaps = |at: usize, name: &str| {
             let cells = &inputs.cells[at];
             let seen = groups.iter().zip(glances(cells, groups));
             let lacking =
-                seen.filter(|own| profile(at).is_none_or(|usual| usual.is_lacking(&own.1)));
-            let rows: Vec<usize> = lacking.flat_map(|own| &own.0.rows).copied().collect();
+                seen.filter(|seen| profile(at).is_none_or(|usual| usual.is_lacking(&seen.1)));
+            let rows: Vec<usize> = lacking.flat_map(|seen| &seen.0.rows).copied().collect();
             let is_empty = rows.iter().all(|&row| cells.value(row).is_nan());
             cells.doubt(name, table, &rows).map(|message| (message, is_empty))
         };
@@ -133,21 +134,21 @@ impl Schema {
             let mut faults: Vec<_> = seen
                 .iter()
                 .enumerate()
-                .filter_map(|(at, own)| Some((at, usual.fault(own, 1.0)?)))
+                .filter_map(|(at, glance)| Some((at, usual.fault(glance, 1.0)?)))
                 .collect();
             if faults.is_empty() {
                 faults.extend(usual.stuck(&seen));
             }
-            let Some(code) = faults.iter().map(|own| own.1.code).min() else { continue };
-            let worst = faults.into_iter().filter(|own| own.1.code == code);
+            let Some(code) = faults.iter().map(|fault| fault.1.code).min() else { continue };
+            let worst = faults.into_iter().filter(|fault| fault.1.code == code);
             let message = first_of(
                 table,
-                worst.map(|(at, own)| (groups[at], format!("`{name}` {}", own.words))),
+                worst.map(|(at, fault)| (groups[at], format!("`{name}` {}", fault.words))),
             );
             warnings.extend(message.map(|message| Warning::new(code, message).about(name)));
         }
         for (at, lag) in
-            (self.features.len()..).zip(self.columns.lags.iter().flat_map(|own| own.list()))
+            (self.features.len()..).zip(self.columns.lags.iter().flat_map(|lags| lags.list()))
         {
             if let Some((message, is_empty)) = gaps(at, &format!("lag {lag} of `{target}`")) {
                 let code =
@@ -163,6 +164,6 @@ impl Schema {
         // The length of a period has a guard of its own, which knows about changes of the clock.
         let counts = self.timing.extent.is_none();
         let profile = self.profile.as_ref();
-        profile.map_or(Vec::new(), |own| own.instances.warnings(arranged, groups, counts))
+        profile.map_or(Vec::new(), |profile| profile.instances.warnings(arranged, groups, counts))
     }
 }

@@ -31,7 +31,7 @@ fn filling_uses_the_training_part_alone() {
         let found = saved(&schema).scenarios(&table(GAPS)).unwrap();
         assert_eq!(found.incomplete, ["5"]);
         assert!(found.scenarios.iter().map(|scenario| scenario.filled).eq([0, 1, 1, 1]));
-        found.scenarios.iter().flat_map(|own| own.truth.costs().to_vec()).collect::<Vec<_>>()
+        found.scenarios.iter().flat_map(|day| day.truth.costs().to_vec()).collect::<Vec<_>>()
     };
     let by_shares = filled(Split::Shares([2.0, 1.0, 1.0]));
     assert_eq!(by_shares, [2.0, 10.0, 4.0, 10.0, 3.0, 500.0, 700.0, 16.0 / 3.0]);
@@ -49,7 +49,7 @@ fn an_unavailable_item_is_no_part_of_the_problem() {
         assert_eq!((found.len(), items(&found[0].instance)), (1, vec!["1", "2"]));
         assert_eq!(found[0].truth.tasks()[0].cost(), 4.0);
         let due = schema(text, columns).due(&table(text), None).unwrap();
-        assert!(due.unavailable.iter().map(|own| own.row).eq([0, 3]));
+        assert!(due.unavailable.iter().map(|item| item.row).eq([0, 3]));
     }
 }
 

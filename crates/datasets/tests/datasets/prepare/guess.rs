@@ -29,7 +29,7 @@ fn a_long_table_is_read_by_names_and_repeats() {
     }));
     assert_eq!(parts(&found), ["Date", "Hour", "Price (EUR)"]);
     assert_eq!(features(&found), "Date,Hour,Month,price_forecast,gas_price");
-    assert!(found.left_out.iter().map(|own| &own.0).eq(["row", "ActualWind", "cents"]));
+    assert!(found.left_out.iter().map(|column| &column.0).eq(["row", "ActualWind", "cents"]));
     assert!(found.columns.ordered && found.columns.ignored == ["fold"]);
 }
 

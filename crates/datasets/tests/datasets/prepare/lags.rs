@@ -48,7 +48,7 @@ fn deciding_from_recent_history_sees_what_training_saw() {
 fn a_lost_day_shifts_nothing_and_a_weekend_counts_for_nothing() {
     let lag = |days: Vec<usize>, day: &str| {
         let found = scenarios(&january(days, 31), lagged(&[1], 1));
-        found.iter().find(|own| own.instance.id() == day).unwrap().instance.features()[0]
+        found.iter().find(|scenario| scenario.instance.id() == day).unwrap().instance.features()[0]
     };
     assert!(lag((1..=31).filter(|&day| day != 14).collect(), "2024-01-15").is_nan());
     assert_eq!(lag((1..=31).filter(|day| (day - 1) % 7 < 5).collect(), "2024-01-15"), 12.0);

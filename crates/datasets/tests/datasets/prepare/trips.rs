@@ -28,7 +28,8 @@ fn routed(trips: &str) -> datasets::Result<Vec<Scenario>> {
 }
 
 fn optima(scenarios: &[Scenario]) -> Vec<Vec<f64>> {
-    let each = |own: &Scenario| own.truth.tasks().iter().map(|task| task.cost()).collect();
+    let each =
+        |scenario: &Scenario| scenario.truth.tasks().iter().map(|task| task.cost()).collect();
     scenarios.iter().map(each).collect()
 }
 
