@@ -113,7 +113,7 @@ fn any_spelling_of_the_same_instants_gives_the_same_days() {
                 assert_eq!(load(&table, columns.clone()).1, right, "{case} on {clock}");
                 let later = schema.scenarios(&table).unwrap().scenarios;
                 assert_eq!(days(&later), right, "{case} on {clock}");
-                assert_eq!(schema.due(&table).unwrap().warnings, [""; 0], "{case} on {clock}");
+                assert_eq!(schema.due(&table, None).unwrap().warnings, [], "{case} on {clock}");
             }
             let ends: Vec<_> =
                 slots.iter().map(|(at, price)| (at + minutes.minutes(), *price)).collect();

@@ -65,7 +65,7 @@ fn a_damaged_or_newer_model_is_refused() {
         scratch.write("flipped", flipped);
         scratch.refuses("decide flipped prices.csv", &["flipped", "not a whole apoc model"]);
     }
-    let (mut newer, field) = (model, br#"\"version\":2"#);
+    let (mut newer, field) = (model, br#"\"version\":3"#);
     let at = newer.windows(field.len()).position(|window| window == field).unwrap();
     newer[at + field.len() - 1] = b'9';
     scratch.write("newer", newer);

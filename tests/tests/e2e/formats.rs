@@ -13,7 +13,8 @@ fn version(number: u32) -> Scratch {
 #[test]
 fn saved_models_make_the_decisions_that_they_made() {
     let first = ["top-k", "knapsack", "route", "program"].map(|name| (1, name));
-    let second = ["blend", "schedule", "selection", "storage"].map(|name| (2, name));
+    let second =
+        ["blend", "schedule", "selection", "storage", "program", "route"].map(|name| (2, name));
     for (saved_by, name) in first.into_iter().chain(second) {
         let scratch = version(saved_by);
         let now = scratch.json(&format!("decide {name}/model.safetensors {name}/rows.csv"));

@@ -5,7 +5,7 @@ use datasets::{OwnSolver, Schema};
 use pto_train::ModelFile;
 
 use crate::config::format_with;
-use crate::{Error, Result, tables};
+use crate::{Result, tables};
 
 /// The rows that a saved model is applied to, and what differs from its training.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -4,7 +4,8 @@ use std::fs;
 use std::sync::Arc;
 
 use datasets::table::{Format, Table};
-use datasets::{Columns, Loader, ProblemSpec, Schema};
+use datasets::{Columns, CommandSpec, Loader, OwnSolver, ProblemSpec, Schema};
+use pto_solvers::{Sense, TopK};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -115,4 +116,17 @@ fn a_stored_schema_starts_only_the_command_that_is_allowed() {
         assert_eq!(objectives(&loaded, HISTORY).unwrap(), [5.0, 5.0, 1.0]);
     }
     assert!(!log.exists());
+}
+
+#[test]
+fn a_problem_from_outside_the_library_gets_each_instances_columns() {
+    let mut spec = CommandSpec::new(["never-started"], Sense::Max);
+    spec.columns = vec!["stock".into()];
+    let solver = OwnSolver::new(|items, columns| {
+        let k = if columns["stock"][0] == 10.0 { 2 } else { 1 };
+        Arc::new(TopK::new(items.len(), k, Sense::Max).unwrap())
+    });
+    let loader = Loader::new(Columns::new("day", "price"), ProblemSpec::Command(spec));
+    let (schema, _) = loader.with_solver(Some(solver)).solve(&table(HISTORY)).unwrap();
+    assert_eq!(objectives(&schema, HISTORY).unwrap(), [14.0, 5.0, 2.0]);
 }

@@ -10,7 +10,6 @@ pub struct Input {
 
 /// A matrix of scaled features.
 #[derive(Debug, Clone, PartialEq)]
-#[doc(hidden)]
 pub enum Values {
     /// Row after row.
     Dense(Vec<f32>),
@@ -40,7 +39,6 @@ impl Input {
     }
 
     /// The count of feature values, less the zeros of a sparse matrix.
-    #[doc(hidden)]
     pub fn stored_values(&self) -> usize {
         match &self.values {
             Values::Dense(values) => values.len(),
@@ -49,7 +47,6 @@ impl Input {
     }
 
     /// The feature rows.
-    #[doc(hidden)]
     pub fn values(&self) -> &Values {
         &self.values
     }
