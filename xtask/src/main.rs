@@ -4,6 +4,7 @@ mod bench;
 mod dist;
 mod experiment;
 mod fetch;
+mod measure;
 mod reproduce;
 mod results;
 

@@ -95,8 +95,11 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
                 return Ok(());
             }
             let count = decisions.undecided.len();
-            let reasons: String =
-                decisions.undecided.iter().map(|own| format!("\n  {}", own.reason)).collect();
+            let reasons: String = decisions
+                .undecided
+                .iter()
+                .map(|instance| format!("\n  {}", instance.reason))
+                .collect();
             let message = format!("{count} of the instances got no decision:{reasons}");
             Err(apoc_run::Error::Input(message).into())
         }
@@ -110,7 +113,7 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             let evaluation =
                 apoc_run::evaluate(&open_model(&rows.model)?, &request(rows), &scoring)?;
             printer.print(&evaluation, text::evaluation)?;
-            let broken = evaluation.warnings.iter().find(|own| own.code.is_broken_column());
+            let broken = evaluation.warnings.iter().find(|warning| warning.code.is_broken_column());
             if let Some(broken) = broken.filter(|_| *check) {
                 let message = format!("--check found a fault in the data: {}", broken.message);
                 return Err(apoc_run::Error::Input(message).into());

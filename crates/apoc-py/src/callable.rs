@@ -69,7 +69,7 @@ impl Problem for Callable {
             let (answer, fixed): (PyReadonlyArray1<f64>, f64) = answer.extract()?;
             decision.clear();
             decision.set_fixed_cost(self.sense.sign() * fixed);
-            for (item, &amount) in answer.as_array().iter().enumerate().filter(|own| *own.1 != 0.0)
+            for (item, &amount) in answer.as_array().iter().enumerate().filter(|&(_, &x)| x != 0.0)
             {
                 decision.push(item, amount);
             }

@@ -95,7 +95,7 @@ impl Studies {
         };
         let (window, mut kept) =
             (trial.window.unwrap_or(0), kept.lock().unwrap_or_else(PoisonError::into_inner));
-        let study = match kept.iter().position(|own| own.0 == window) {
+        let study = match kept.iter().position(|(of, _)| *of == window) {
             Some(at) => kept.remove(at).1,
             None => windows.study(window)?,
         };
@@ -127,10 +127,10 @@ impl Worker {
         tables.give_to(&mut job, &config.0)?;
         // The client has given the same warnings, with the files' real names.
         let load = || match is_backtest {
-            true => {
-                job.windows(&config.0).map(|own| Studies::Windows(own.into(), Mutex::default()))
-            }
-            false => job.study(&config.0).map(|own| Studies::One(own.into())),
+            true => job
+                .windows(&config.0)
+                .map(|windows| Studies::Windows(windows.into(), Mutex::default())),
+            false => job.study(&config.0).map(|study| Studies::One(study.into())),
         };
         let studies = py.detach(|| subscriber::with_default(NoSubscriber::new(), load));
         Ok(Self { studies: studies.map_err(from_job)?, stop: job.stop })
@@ -138,7 +138,8 @@ impl Worker {
 
     fn run(&self, py: Python, trial: &str) -> PyResult<String> {
         let Request { trial, deadline } = serde_json::from_str(trial).map_err(invalid)?;
-        let left = deadline.map(|own| own.duration_since(SystemTime::now()).unwrap_or_default());
+        let left =
+            deadline.map(|deadline| deadline.duration_since(SystemTime::now()).unwrap_or_default());
         let whole = py.detach(|| self.studies.of(&trial)).map_err(from_job)?;
         let timed = left.map(|left| whole.with_deadline(Instant::now() + left));
         let study = timed.as_ref().unwrap_or(&whole);

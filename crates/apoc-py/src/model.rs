@@ -85,13 +85,18 @@ impl Model {
         (request.explain, request.strict) = (explain, strict);
         match history {
             Some(Rows::File(path)) => request.history = Some(path),
-            Some(Rows::Columns(own)) => request.history_table = Some(self.table("history", own)?),
+            Some(Rows::Columns(columns)) => {
+                request.history_table = Some(self.table("history", columns)?)
+            }
             None => {}
         }
         answer(py, || {
             let decide = if partial { apoc_run::decide_in_part } else { apoc_run::decide };
             decide(&self.0, &request).inspect(|decisions| {
-                decisions.undecided.iter().for_each(|own| tracing::warn!("{}", own.reason));
+                decisions
+                    .undecided
+                    .iter()
+                    .for_each(|undecided| tracing::warn!("{}", undecided.reason));
             })
         })
     }

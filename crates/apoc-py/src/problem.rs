@@ -171,7 +171,8 @@ impl Problem {
     fn regret<'py>(&self, predicted: Batch<'py>, truth: Batch<'py>) -> PyResult<Vector<'py>> {
         let mut regrets = Vec::new();
         batch::each(truth.py(), &batch::pairs(&predicted, &truth)?, |(predicted, values)| {
-            let regret = Truth::new(values, [self.0.clone()]).and_then(|own| own.regret(predicted));
+            let regret =
+                Truth::new(values, [self.0.clone()]).and_then(|truth| truth.regret(predicted));
             regrets.push(regret.map_err(from_solver)?.total);
             Ok(())
         })?;

@@ -49,8 +49,9 @@ pub struct Tables<'py>(Option<Vec<Column<'py>>>, Option<Vec<Column<'py>>>);
 
 impl Tables<'_> {
     pub fn give_to(self, job: &mut Job, config: &Config) -> PyResult<()> {
-        job.table = self.0.map(|own| table(NAME, own, &config.data.format)).transpose()?;
-        job.items = self.1.map(|own| table("problem", own, &Format::default())).transpose()?;
+        job.table = self.0.map(|columns| table(NAME, columns, &config.data.format)).transpose()?;
+        job.items =
+            self.1.map(|columns| table("problem", columns, &Format::default())).transpose()?;
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use pto_solvers::Decision;
 
-use crate::memory::Memory;
+use crate::per_problem::PerProblem;
 use crate::{Example, Loss, Result};
 
 /// One solve, and a pass over a full pool, which outweighs a quick solver.
@@ -76,7 +76,7 @@ impl Pool {
 pub(crate) struct Cached {
     compare: Compare,
     parameter: f64,
-    pools: Memory<Pool>,
+    pools: PerProblem<Pool>,
     room: usize,
     decision: Decision,
     gaps: Vec<Gap>,

@@ -30,8 +30,8 @@ pub fn mean_loss(loss: &mut dyn Loss, examples: &[Example], predicted: &Tensor) 
     let share = 1.0 / examples.len().max(1) as f64;
     let (mut mean, mut gradient) = (0.0, Vec::with_capacity(expected));
     for &example in examples {
-        let own = &values[gradient.len()..][..example.truth.costs().len()];
-        let (value, slopes) = loss.evaluate_values(example, own).map_err(Error::wrap)?;
+        let of_example = &values[gradient.len()..][..example.truth.costs().len()];
+        let (value, slopes) = loss.evaluate_values(example, of_example).map_err(Error::wrap)?;
         mean += share * value;
         gradient.extend(slopes.iter().map(|slope| share * slope));
     }

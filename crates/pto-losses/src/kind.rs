@@ -2,22 +2,6 @@ use pto_solvers::Problem;
 
 use crate::{Error, Loss, Result};
 
-/// Every loss in this crate. A line here enrols a loss in configs, comparisons and shared tests.
-const KINDS: &[Kind] = &[
-    crate::l2::KIND,
-    crate::spo_plus::KIND,
-    crate::dbb::KIND,
-    crate::neural_sort::KIND,
-    crate::qptl::KIND,
-    crate::intopt::KIND,
-    crate::pfy::KIND,
-    crate::imle::KIND,
-    crate::nce::KIND,
-    crate::ltr_listwise::KIND,
-    crate::ltr_pairwise::KIND,
-    crate::pg::KIND,
-];
-
 /// What a training run tells a loss when it builds it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -84,19 +68,6 @@ impl Kind {
         Self { solves, ..self }
     }
 
-    /// Every loss in this crate.
-    pub fn all() -> &'static [Kind] {
-        KINDS
-    }
-
-    /// The loss called `name`.
-    pub fn named(name: &str) -> Result<&'static Kind> {
-        KINDS.iter().find(|kind| kind.name == name).ok_or_else(|| {
-            let names: Vec<_> = KINDS.iter().map(|kind| kind.name).collect();
-            Error::Invalid(format!("there is no loss `{name}`; use one of {}", names.join(", ")))
-        })
-    }
-
     /// Its name in configs.
     pub fn name(&self) -> &'static str {
         self.name
@@ -126,12 +97,12 @@ impl Kind {
             (None, Some(_)) => {
                 return Err(Error::Invalid(format!("`{}` has no parameter; remove it", self.name)));
             }
-            (Some(own), None) => own.default,
+            (Some(declared), None) => declared.default,
             (Some(_), Some(value)) if value > 0.0 && value.is_finite() => value,
-            (Some(own), Some(value)) => {
+            (Some(declared), Some(value)) => {
                 return Err(Error::Invalid(format!(
                     "{} of `{}` is {value}; give a positive number, such as {}",
-                    own.name, self.name, own.default
+                    declared.name, self.name, declared.default
                 )));
             }
         };

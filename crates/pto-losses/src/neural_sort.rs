@@ -43,9 +43,9 @@ fn signed_sums(order: &[usize], keys: &[f64], term: impl Fn(usize) -> f64, sums:
     sums.resize(keys.len(), 0.0);
     let mut balance = -(0..keys.len()).map(&term).sum::<f64>();
     for tied in order.chunk_by(|&left, &right| keys[left] == keys[right]) {
-        let own: f64 = tied.iter().map(|&item| term(item)).sum();
-        tied.iter().for_each(|&item| sums[item] = balance + own);
-        balance += 2.0 * own;
+        let of_tied: f64 = tied.iter().map(|&item| term(item)).sum();
+        tied.iter().for_each(|&item| sums[item] = balance + of_tied);
+        balance += 2.0 * of_tied;
     }
 }
 

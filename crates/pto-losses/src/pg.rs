@@ -38,7 +38,8 @@ impl Loss for Pg {
             // Fixed costs are part of both `ĉ` and `c`, so the sum has them `1 + step` times over.
             let scale = if has_fixed_costs { 1.0 + step } else { 1.0 };
             shifted.clear();
-            shifted.extend(predicted.iter().zip(costs).map(|(own, c)| (own + step * c) / scale));
+            shifted
+                .extend(predicted.iter().zip(costs).map(|(guess, c)| (guess + step * c) / scale));
         }
 
         let (share, width) = (1.0 / tasks.len() as f64, 2.0 * sigma);

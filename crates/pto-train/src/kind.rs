@@ -1,6 +1,6 @@
 use datasets::{Encoding, EncodingOptions};
 
-use crate::{Error, Predictor, PredictorSpec, Result, network, own, trees};
+use crate::{Error, Predictor, PredictorSpec, Result, network, own, spec, trees};
 
 /// Every predictor. A line here enrols one in searches, model files and shared tests.
 const KINDS: &[PredictorKind] = &[
@@ -10,7 +10,7 @@ const KINDS: &[PredictorKind] = &[
 ];
 
 /// It has no place in the list, since its name alone does not build it.
-const OWN: PredictorKind = PredictorKind { name: own::OWN, build: own::build, context: false };
+const OWN: PredictorKind = PredictorKind { name: spec::OWN, build: own::build, context: false };
 
 /// A predictor by name: how to build it, and which inputs it reads by default.
 #[derive(Debug, Clone, Copy)]

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod backend;
+mod builder;
 mod calibration;
 #[cfg(feature = "candle")]
 pub mod candle;

@@ -3,65 +3,22 @@
 //! Its weights end with the seed that it was built from. Whatever else the seed settled, such as a
 //! fixed random projection, is then the same when it is built again to predict.
 
-use std::fmt;
 use std::ops::ControlFlow;
-use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 
 use datasets::Encoding;
 use pto_losses::Loss;
 
+use crate::builder::Builder;
 use crate::train::descend;
 use crate::{
     Backend, Error, Fit, Member, Predict, Predictor, PredictorSpec, Result, Sample, Settings,
     Validator,
 };
 
-pub(crate) const OWN: &str = "own";
 /// Nothing tells how much work a network does, and a high guess would cut its training short.
 /// This is about what a small one takes.
 const EFFORT: f64 = 100_000.0;
 const LEARNING_RATE: f64 = 0.002;
-
-type Build = dyn Fn(&Encoding, u64) -> Result<Box<dyn Backend>> + Send + Sync;
-
-/// The wrapper keeps a [`PredictorSpec`] unwind-safe, as plain data is.
-pub(crate) struct Builder(AssertUnwindSafe<Arc<Build>>);
-
-impl Clone for Builder {
-    fn clone(&self) -> Self {
-        Self(AssertUnwindSafe(self.0.0.clone()))
-    }
-}
-
-impl PartialEq for Builder {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl fmt::Debug for Builder {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("Builder")
-    }
-}
-
-impl PredictorSpec {
-    /// A network of your own. `build` gives it untrained, for an encoding's inputs and from a seed.
-    ///
-    /// Its output for an item is that item's cost less [`Sample::mean_cost`], and [`crate::batch_loss`]
-    /// gives their gradient. A [`crate::ModelFile`] cannot hold it.
-    pub fn own(
-        build: impl Fn(&Encoding, u64) -> Result<Box<dyn Backend>> + Send + Sync + 'static,
-    ) -> Self {
-        Self { builder: Some(Builder(AssertUnwindSafe(Arc::new(build)))), ..Self::new(OWN) }
-    }
-
-    /// Whether it came from [`Self::own`].
-    pub fn is_own(&self) -> bool {
-        self.kind == OWN
-    }
-}
 
 impl Member {
     /// The seed that its own network was built from, and that network's weights.
@@ -104,7 +61,7 @@ struct Own {
 
 impl Own {
     fn start(&self, seed: u64) -> Result<Box<dyn Backend>> {
-        (self.builder.0.0)(&self.encoding, seed)
+        self.builder.build(&self.encoding, seed)
     }
 }
 

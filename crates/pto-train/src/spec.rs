@@ -1,14 +1,17 @@
 //! A predictor as data, so that it can be searched for, saved and built again.
 
 use std::fmt;
+use std::sync::Arc;
 
-use datasets::HistoryUse;
+use datasets::{Encoding, HistoryUse};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::own::{self, Builder};
-use crate::{Error, Result};
+use crate::builder::Builder;
+use crate::{Backend, Error, Result};
+
+pub(crate) const OWN: &str = "own";
 
 /// A predictor's kind, shape and choice of inputs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,6 +58,21 @@ impl PredictorSpec {
         Self { kind: kind.into(), shape: Map::new(), inputs: Inputs::default(), builder: None }
     }
 
+    /// A network of your own. `build` gives it untrained, for an encoding's inputs and from a seed.
+    ///
+    /// Its output for an item is that item's cost less [`crate::Sample::mean_cost`], and [`crate::batch_loss`]
+    /// gives their gradient. A [`crate::ModelFile`] cannot hold it.
+    pub fn own(
+        build: impl Fn(&Encoding, u64) -> Result<Box<dyn Backend>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { builder: Some(Builder::new(Arc::new(build))), ..Self::new(OWN) }
+    }
+
+    /// Whether it came from [`Self::own`].
+    pub fn is_own(&self) -> bool {
+        self.kind == OWN
+    }
+
     /// The same predictor with one setting of its shape changed.
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.shape.insert(key.into(), value.into());
@@ -74,7 +92,7 @@ impl PredictorSpec {
                 "deep boosted trees"
             }
             "trees" => "boosted trees",
-            own::OWN => "your own network",
+            OWN => "your own network",
             other => other,
         };
         let mut inputs =

@@ -26,7 +26,8 @@ fn a_level_that_scores_leave_arbitrary_does_not_flatten_the_differences() {
         let mut predict = |inputs: &[&Input], outputs: &mut Vec<f64>| {
             outputs.clear();
             for input in inputs {
-                let at = samples.iter().position(|own| std::ptr::eq(&*own.input, *input)).unwrap();
+                let at =
+                    samples.iter().position(|sample| std::ptr::eq(&*sample.input, *input)).unwrap();
                 let level = 20.0 * (at % 3) as f64;
                 outputs.extend(samples[at].truth.costs().iter().map(|cost| 5.0 * cost + level));
             }

@@ -95,7 +95,7 @@ fn a_blend_of_a_linear_member_and_an_mlp_is_their_weighted_mean_before_and_after
     // They differ in their inputs and, having learned from different days, in their unit of cost.
     let linear = fit(&PredictorSpec::new("linear"), Component::baseline("l2", None), &days[..9]);
     let mlp = fit(&PredictorSpec::new("mlp").with("hidden", [8]), Component::pairs(3), &days[..40]);
-    let [a, b] = [&linear, &mlp].map(|own| Model::blend([(1.0, own.clone())]).unwrap());
+    let [a, b] = [&linear, &mlp].map(|member| Model::blend([(1.0, member.clone())]).unwrap());
     assert!(a.encoding().width() < b.encoding().width());
     assert_ne!(a.encoding().unit(), b.encoding().unit());
 
@@ -118,7 +118,8 @@ fn calibrated(days: &[Scenario], output: Output, scale: f64) -> ([f64; 2], f64, 
     let mut predict = |inputs: &[&Input], outputs: &mut Vec<f64>| {
         outputs.clear();
         for input in inputs {
-            let at = samples.iter().position(|own| std::ptr::eq(&*own.input, *input)).unwrap();
+            let at =
+                samples.iter().position(|sample| std::ptr::eq(&*sample.input, *input)).unwrap();
             outputs.extend(days[at].instance.features().chunks(2).map(|x| scale * x[0] + 7.0));
         }
         Ok(())

@@ -81,7 +81,8 @@ impl Task {
         let (fit, held_out) = (self.fit(&l2(), &settings), &self.samples[TRAIN..]);
         let outputs = self.outputs(fit.member.weights(), held_out).unwrap();
         let costs = held_out.iter().flat_map(|sample| sample.truth.costs());
-        let squares = costs.zip(&outputs).map(|(cost, &own)| (cost - fit.member.cost(own)).powi(2));
+        let squares =
+            costs.zip(&outputs).map(|(cost, &output)| (cost - fit.member.cost(output)).powi(2));
         squares.sum::<f64>() / outputs.len() as f64
     }
 
@@ -101,11 +102,11 @@ fn l2() -> Recipe {
 fn every_loss_learns_at_the_default_rate() {
     let task = Task::curved(0.0);
     let chance =
-        task.samples[TRAIN..].iter().map(|own| own.truth.regret(&[0.0; 12]).unwrap().mean());
+        task.samples[TRAIN..].iter().map(|sample| sample.truth.regret(&[0.0; 12]).unwrap().mean());
     let chance = chance.sum::<f64>() / 40.0;
     let rows = [Component::pairs(3), Component::decisions(4, 0.35, 1.0)].map(Term::new);
     let mut recipes: Vec<_> =
-        Kind::all().iter().map(|own| Recipe::baseline(own.name(), None)).collect();
+        Kind::all().iter().map(|kind| Recipe::baseline(kind.name(), None)).collect();
     recipes.extend(rows.clone().map(|term| Recipe::new([term])));
     recipes.push(Recipe::new(rows.map(|term| term.weighted(0.5))));
     for recipe in recipes {
@@ -119,7 +120,8 @@ fn a_weight_on_the_loss_changes_nothing() {
     let task = Task::curved(1.0);
     for component in [Component::baseline("l2", None), Component::pairs(3)] {
         let weighted = |weight| Recipe::new([Term::new(component.clone()).weighted(weight)]);
-        let [light, heavy] = [1.0, 1024.0].map(|own| task.fit(&weighted(own), &task.settings(20)));
+        let [light, heavy] =
+            [1.0, 1024.0].map(|weight| task.fit(&weighted(weight), &task.settings(20)));
         assert_eq!(light, heavy);
     }
 }
@@ -151,7 +153,7 @@ fn a_one_hot_category_is_learned() {
     let task = Task::new(12, |_, _, [x, ..]| {
         let level = (30.0 * x).floor();
         (
-            (0..30).map(|own| f64::from(f64::from(own) == level)).collect(),
+            (0..30).map(|category| f64::from(f64::from(category) == level)).collect(),
             f64::from(level % 7.0 == 0.0),
         )
     });

@@ -6,9 +6,10 @@ use std::io::BufWriter;
 use datasets::generate::Knapsack;
 
 use super::Rows;
-use super::rig::{Contest, Rig, measure};
+use super::rig::{Contest, Rig};
 use crate::Outcome;
 use crate::experiment::root;
+use crate::measure::measure;
 
 pub fn threads(rig: &Rig) -> Outcome<Rows> {
     let mut contest = Contest::new("Default search, SEM-O");

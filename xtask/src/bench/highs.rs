@@ -70,6 +70,6 @@ fn race(rig: &Rig, program: &Program, costs: &[Vec<f64>]) -> Outcome<[f64; 4]> {
             }
         }
     }
-    let [ours, cold, warm] = seconds.map(|own| median(own) / costs.len() as f64);
+    let [ours, cold, warm] = seconds.map(|times| median(times) / costs.len() as f64);
     Ok([ours, estimate, cold, warm])
 }

@@ -7,10 +7,11 @@ use std::path::Path;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::rig::{Rig, measure};
+use super::rig::Rig;
 use super::{Rows, duration, median};
 use crate::Outcome;
 use crate::experiment::root;
+use crate::measure::measure;
 
 const ON_OFFER: usize = 200;
 const ROWS_PER_PRODUCT: usize = 12;
@@ -65,12 +66,13 @@ pub fn products(rig: &Rig) -> Outcome<Rows> {
         ("A network with history, 20 epochs", WITH_HISTORY.into()),
         ("Trees with history, 20 epochs", format!("{WITH_HISTORY} model.kind=trees")),
     ] {
-        let flags: String = settings.split_whitespace().flat_map(|own| [" --set ", own]).collect();
+        let flags: String =
+            settings.split_whitespace().flat_map(|setting| [" --set ", setting]).collect();
         let train = format!("train sales.toml --force --out run --threads 1{flags}");
         let [small, large] = sizes
             .map(|rows| cost(rig, &format!("{train} --set data.path={rows}.csv"), rig.repeats));
         let (small, large) = (small?, large?);
-        let costs = [small, large].map(|own| format!("{}, {:.0} MB", duration(own[0]), own[1]));
+        let costs = [small, large].map(|cost| format!("{}, {:.0} MB", duration(cost[0]), cost[1]));
         let ratios = [0, 1].map(|at| format!("{:.1}", large[at] / small[at]));
         table.push([&[name.into()], &costs[..], &ratios].concat());
     }

@@ -12,9 +12,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Rows;
-use super::rig::{Contest, Timing};
+use super::rig::Contest;
 use crate::Outcome;
 use crate::experiment::root;
+use crate::measure::Timing;
 
 /// The seconds that faer's dense products take for `rows` rows, forward and backward, through
 /// layers of these `widths` in batches of `batch`.
@@ -48,8 +49,9 @@ pub fn solvers() -> Outcome<Rows> {
         let folder = root().join("configs");
         let text = std::fs::read_to_string(folder.join(config).with_extension("toml"))?;
         let config: toml::Table = text.parse()?;
-        let data =
-            |key: &str| config["data"].get(key).and_then(|own| own.as_str()).unwrap_or_default();
+        let data = |key: &str| {
+            config["data"].get(key).and_then(|value| value.as_str()).unwrap_or_default()
+        };
         let mut problem: ProblemSpec = config["problem"].clone().try_into()?;
         problem.paths_mut().for_each(|path| *path = folder.join(&*path));
         let table = Table::read(&folder.join(data("path")), &Format::default())?;

@@ -10,8 +10,9 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Rows;
-use super::rig::{Contest, Rig, Timing};
+use super::rig::{Contest, Rig};
 use crate::Outcome;
+use crate::measure::Timing;
 
 const ROWS: i64 = 1_000_000;
 

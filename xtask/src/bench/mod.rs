@@ -20,7 +20,7 @@ use clap::ValueEnum;
 
 use crate::Outcome;
 use crate::experiment::{binary, markdown};
-pub use rig::{Rig, measure};
+pub use rig::Rig;
 
 /// A table whose first row is its header.
 type Rows = Vec<Vec<String>>;
@@ -28,7 +28,7 @@ type Rows = Vec<Vec<String>>;
 #[derive(clap::Args)]
 pub struct Bench {
     /// The parts to run [default: all]
-    parts: Vec<Part>,
+    parts: Vec<Benchmark>,
     /// How many times each side runs; the median counts
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
     repeats: u8,
@@ -44,7 +44,7 @@ pub struct Bench {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Part {
+enum Benchmark {
     /// An epoch of SEM-O, beside PyTorch and the bare matrix products
     Epochs,
     /// Trees with l2, beside LightGBM
@@ -91,33 +91,35 @@ impl Bench {
     pub fn run(&self) -> Outcome {
         let rig =
             Rig::new(binary(self.apoc.as_deref())?, self.python.clone(), self.repeats.into())?;
-        let is_built = |part: &Part| *part != Part::Highs || cfg!(feature = "highs");
-        let wanted =
-            |part: &&Part| (self.parts.is_empty() && is_built(part)) || self.parts.contains(part);
-        for part in Part::value_variants().iter().filter(wanted) {
-            let rows = match part {
-                Part::Epochs => versus::epochs(&rig),
-                Part::Trees => trees::beside_lightgbm(&rig),
-                Part::Search => versus::search(&rig),
-                Part::SpoPlus => versus::spo_plus(&rig),
-                Part::TorchLoss => {
+        let is_built =
+            |benchmark: &Benchmark| *benchmark != Benchmark::Highs || cfg!(feature = "highs");
+        let wanted = |benchmark: &&Benchmark| {
+            (self.parts.is_empty() && is_built(benchmark)) || self.parts.contains(benchmark)
+        };
+        for benchmark in Benchmark::value_variants().iter().filter(wanted) {
+            let rows = match benchmark {
+                Benchmark::Epochs => versus::epochs(&rig),
+                Benchmark::Trees => trees::beside_lightgbm(&rig),
+                Benchmark::Search => versus::search(&rig),
+                Benchmark::SpoPlus => versus::spo_plus(&rig),
+                Benchmark::TorchLoss => {
                     versus::within_python(&rig, "loop", ["apoc", "gurobi", "or-tools"])
                 }
-                Part::Cluster => versus::within_python(&rig, "cluster", ["dask", "threads"]),
-                Part::Threads => alone::threads(&rig),
-                Part::Problems => searches::beside_top_k(&rig, self.players.as_deref()),
-                Part::Pool => slow::solves(&rig),
-                Part::TimeLimits => slow::time_limits(&rig),
-                Part::Scaling => alone::scaling(&rig),
-                Part::Daily => alone::daily(&rig),
-                Part::Load => load::million_rows(&rig),
-                Part::Decide => alone::decide(&rig),
-                Part::Products => history::products(&rig),
-                Part::History => history::decide(&rig),
-                Part::Solvers => limits::solvers(),
-                Part::Selections => selections::beside_highs(&rig),
-                Part::Highs => highs::beside_highspy(&rig),
-                Part::Slots => slots::beside_highs(&rig),
+                Benchmark::Cluster => versus::within_python(&rig, "cluster", ["dask", "threads"]),
+                Benchmark::Threads => alone::threads(&rig),
+                Benchmark::Problems => searches::beside_top_k(&rig, self.players.as_deref()),
+                Benchmark::Pool => slow::solves(&rig),
+                Benchmark::TimeLimits => slow::time_limits(&rig),
+                Benchmark::Scaling => alone::scaling(&rig),
+                Benchmark::Daily => alone::daily(&rig),
+                Benchmark::Load => load::million_rows(&rig),
+                Benchmark::Decide => alone::decide(&rig),
+                Benchmark::Products => history::products(&rig),
+                Benchmark::History => history::decide(&rig),
+                Benchmark::Solvers => limits::solvers(),
+                Benchmark::Selections => selections::beside_highs(&rig),
+                Benchmark::Highs => highs::beside_highspy(&rig),
+                Benchmark::Slots => slots::beside_highs(&rig),
             };
             println!("{}", markdown(&rows?));
         }

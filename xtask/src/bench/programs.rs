@@ -77,7 +77,7 @@ pub fn facility_location(rng: &mut Rng, depots: usize, customers: usize) -> Writ
     let mut items = Vec::new();
     for d in 0..depots {
         writeln!(costs, "+ {} open{d}", rng.random_range(150..300))?;
-        let served = demands.iter().enumerate().map(|(c, &own)| (own, format!("x{d}_{c}")));
+        let served = demands.iter().enumerate().map(|(c, &demand)| (demand, format!("x{d}_{c}")));
         row(&mut rows, served, format!("- {} open{d} <= 0", 50 * customers / depots))?;
         items.extend((0..customers).map(|c| (format!("x{d}_{c}"), rng.random_range(10.0..80.0))));
         writeln!(binary, "open{d}")?;

@@ -3,16 +3,14 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::Instant;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use wait4::Wait4;
 
 use super::{Rows, duration, median};
 use crate::Outcome;
 use crate::experiment::root;
+use crate::measure::{Ran, Timing, measure};
 
 const PEERS: [&str; 8] =
     ["distributed", "gurobipy", "highspy", "lightgbm", "ortools", "pandas", "pyepo", "torch"];
@@ -22,44 +20,6 @@ pub struct Rig {
     python: Option<PathBuf>,
     pub repeats: usize,
     pub scratch: tempfile::TempDir,
-}
-
-/// One run of one side.
-#[derive(Clone, Copy, Deserialize)]
-pub struct Timing {
-    pub seconds: f64,
-    /// The mean validation regret that it reached.
-    pub regret: Option<f64>,
-    #[serde(default)]
-    pub megabytes: f64,
-}
-
-/// A run of `apoc`: the whole process, and each line of its log with the time that it appeared.
-pub struct Ran {
-    pub whole: Timing,
-    pub log: Vec<(f64, String)>,
-    pub cpu_seconds: f64,
-    /// Its JSON.
-    pub printed: Value,
-}
-
-impl Ran {
-    /// The run, timed from its start to the first line that has `words`.
-    pub fn until(&self, words: &str) -> Outcome<Timing> {
-        let line = self.log.iter().find(|line| line.1.contains(words));
-        Ok(Timing { seconds: line.ok_or(format!("apoc did not log `{words}`"))?.0, ..self.whole })
-    }
-
-    /// Its one training, without reading and saving.
-    pub fn training(&self) -> Outcome<Timing> {
-        let seconds = self.log.iter().find_map(|line| field(&line.1, "seconds"));
-        Ok(Timing { seconds: seconds.ok_or("apoc logged no trial")?, ..self.whole })
-    }
-}
-
-/// The number in a log line's `key=…`.
-pub fn field(line: &str, key: &str) -> Option<f64> {
-    line.split(' ').find_map(|word| word.strip_prefix(key)?.strip_prefix('=')?.parse().ok())
 }
 
 impl Rig {
@@ -123,33 +83,6 @@ impl Rig {
     }
 }
 
-pub fn measure(mut command: Command, enough: impl Fn(&str) -> bool) -> Outcome<Ran> {
-    let (result, started) = (tempfile::NamedTempFile::new()?, Instant::now());
-    let mut child = command.stdout(result.reopen()?).stderr(Stdio::piped()).spawn()?;
-    let (mut log, mut killed) = (Vec::new(), false);
-    for line in BufReader::new(child.stderr.take().ok_or("no pipe")?).lines() {
-        let line = line?;
-        killed = enough(&line);
-        log.push((started.elapsed().as_secs_f64(), line));
-        if killed {
-            child.kill()?;
-            break;
-        }
-    }
-    let (ended, seconds) = (child.wait4()?, started.elapsed().as_secs_f64());
-    if !(killed || ended.status.success()) {
-        let cause = log.last().map_or("", |line| &line.1);
-        let remedy =
-            "the tables come from `cargo xtask fetch-data --daily` and `cargo xtask generate`";
-        return Err(format!("apoc failed ({cause}); {remedy}").into());
-    }
-    let printed: Value = serde_json::from_reader(result).unwrap_or_default();
-    let (regret, megabytes) =
-        (printed["validation"]["mean"].as_f64(), ended.rusage.maxrss as f64 / 1e6);
-    let cpu_seconds = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
-    Ok(Ran { whole: Timing { seconds, regret, megabytes }, log, cpu_seconds, printed })
-}
-
 /// Python, which times each request itself, so that its imports and its reading are not counted.
 pub struct Peer {
     child: Child,
@@ -199,11 +132,11 @@ impl Contest {
     }
 
     pub fn add(&mut self, side: &str, timing: impl Into<Option<Timing>>) {
-        if !self.sides.iter().any(|own| own.0 == side) {
+        if !self.sides.iter().any(|(name, _)| name == side) {
             self.sides.push((side.into(), Vec::new()));
         }
-        let runs = self.sides.iter_mut().find(|own| own.0 == side);
-        runs.into_iter().zip(timing.into()).for_each(|(own, timing)| own.1.push(timing));
+        let runs = self.sides.iter_mut().find(|(name, _)| name == side);
+        runs.into_iter().zip(timing.into()).for_each(|((_, runs), timing)| runs.push(timing));
     }
 
     pub fn table(contests: &[Self]) -> Rows {

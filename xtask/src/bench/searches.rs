@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::rig::{Rig, measure};
+use super::rig::Rig;
 use super::{Rows, duration, median};
 use crate::Outcome;
 use crate::experiment::root;
+use crate::measure::measure;
 
 const PRICES: &str = "instance = 'date'\nperiod = 'day'\ntarget = 'OT'\nordered = true\n\
     features = ['date', 'System load forecast', 'Zonal COMED load foecast']\n\
@@ -76,7 +77,7 @@ fn search(rig: &Rig, config: &str, seed: usize) -> Outcome<[f64; 3]> {
     apoc.arg(seed.to_string());
     let ran = measure(apoc, |_| false)?;
     let regret =
-        |at: &str| ran.printed.pointer(at).and_then(|own| own.as_f64()).unwrap_or(f64::NAN);
+        |at: &str| ran.printed.pointer(at).and_then(|value| value.as_f64()).unwrap_or(f64::NAN);
     Ok([ran.cpu_seconds, regret("/test/mean"), regret("/baseline/test/mean")])
 }
 

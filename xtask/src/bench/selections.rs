@@ -66,9 +66,9 @@ fn race(rig: &Rig, model: &Model, problem: &Selection, costs: &[Vec<f64>]) -> Ou
         theirs.push(solves.iter().map(|solve| solve.0).sum::<f64>());
         let started = Instant::now();
         for (costs, &(_, optimum)) in costs.iter().zip(&solves) {
-            let (proven, own) = (problem.minimize(costs, &mut decision)?, decision.dot(costs));
-            if !proven || (own - optimum).abs() > 1e-6 * optimum.abs().max(1.0) {
-                return Err(format!("{own} (proven: {proven}) against HiGHS's {optimum}").into());
+            let (proven, found) = (problem.minimize(costs, &mut decision)?, decision.dot(costs));
+            if !proven || (found - optimum).abs() > 1e-6 * optimum.abs().max(1.0) {
+                return Err(format!("{found} (proven: {proven}) against HiGHS's {optimum}").into());
             }
         }
         ours.push(started.elapsed().as_secs_f64());
@@ -111,7 +111,7 @@ impl Model {
 }
 
 fn members(groups: &[usize], group: usize) -> Vec<f64> {
-    groups.iter().map(|&own| f64::from(own == group)).collect()
+    groups.iter().map(|&of_item| f64::from(of_item == group)).collect()
 }
 
 /// Fantasy football: a budget, bounds on four positions, and at most three from each of 20 clubs.
@@ -135,7 +135,7 @@ fn budgets(rng: &mut Rng, items: usize, count: usize) -> Model {
         (weights, -OPEN, 1.25 * items as f64)
     };
     let limits: Vec<(Vec<f64>, _, _)> = (0..count).map(&mut budget).collect();
-    let worth = |item: usize| limits.iter().map(|own| own.0[item]).sum::<f64>() / count as f64;
+    let worth = |item: usize| limits.iter().map(|limit| limit.0[item]).sum::<f64>() / count as f64;
     Model { worth: (0..items).map(worth).collect(), limits, most: 1.0, whole: true }
 }
 
@@ -146,7 +146,7 @@ fn transport(rng: &mut Rng, depots: usize, shops: usize, whole: bool) -> Model {
     let worth = depot.iter().map(|_| -rng.random_range(8.0..16.0)).collect();
     let mut amount = |from, to| if whole { 1.0 } else { f64::from(rng.random_range(from..to)) };
     let mut limits: Vec<_> =
-        (0..depots).map(|own| (members(&depot, own), -OPEN, amount(30, 50))).collect();
-    limits.extend((0..shops).map(|own| (members(&shop, own), amount(5, 25), OPEN)));
+        (0..depots).map(|index| (members(&depot, index), -OPEN, amount(30, 50))).collect();
+    limits.extend((0..shops).map(|index| (members(&shop, index), amount(5, 25), OPEN)));
     Model { worth, limits, most: if whole { 1.0 } else { 12.0 }, whole }
 }

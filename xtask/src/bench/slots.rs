@@ -80,11 +80,12 @@ fn race(rig: &Rig, model: &Model, per_hour: usize) -> Outcome<(f64, f64)> {
     std::fs::write(&file, &model.text)?;
     let is_slow = model.text.contains("binary") && slots > 100;
     let shared = &costs[..if is_slow { 1 + rig.repeats } else { 1 + 10 * rig.repeats }];
-    let each = || model.priced.iter().flat_map(|own| (0..slots).map(move |slot| (own, slot)));
-    let objective = |costs: &Vec<f64>| each().map(|(own, t)| own.1 * costs[t] + own.2).collect();
+    let each = || model.priced.iter().flat_map(|priced| (0..slots).map(move |slot| (priced, slot)));
+    let objective =
+        |costs: &Vec<f64>| each().map(|(priced, t)| priced.1 * costs[t] + priced.2).collect();
     let request = json!({
         "file": file,
-        "variables": each().map(|(own, slot)| format!("{}{slot}", own.0)).collect::<Vec<_>>(),
+        "variables": each().map(|(priced, slot)| format!("{}{slot}", priced.0)).collect::<Vec<_>>(),
         "costs": shared.iter().map(objective).collect::<Vec<Vec<f64>>>(),
     });
     let solves: Vec<(f64, f64)> = rig.script("warm_highs.py", &request)?;

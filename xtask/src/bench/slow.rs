@@ -80,7 +80,9 @@ impl Problem for Disguised {
     }
 
     fn effort(&self) -> f64 {
-        self.disguise.declared.map_or_else(|| self.problem.effort(), |own| own.as_nanos() as f64)
+        self.disguise
+            .declared
+            .map_or_else(|| self.problem.effort(), |declared| declared.as_nanos() as f64)
     }
 }
 
@@ -88,8 +90,8 @@ impl Kind {
     fn solver(self, disguise: &Disguise) -> OwnSolver {
         let disguise = disguise.clone();
         OwnSolver::new(move |_, data| {
-            let weights = data.get("weight").and_then(|own| own.as_array()).into_iter().flatten();
-            let problem = self.problem(weights.filter_map(|own| own.as_f64()).collect());
+            let weights = data.get("weight").and_then(|list| list.as_array()).into_iter().flatten();
+            let problem = self.problem(weights.filter_map(|weight| weight.as_f64()).collect());
             let problem = problem.expect("the benchmark's problems are sound");
             Arc::new(Disguised { problem, disguise: disguise.clone() })
         })
@@ -134,7 +136,7 @@ pub fn solves(rig: &Rig) -> Outcome<Rows> {
         }
         let [with, without] = [0, 1].map(|side| Estimate::new(&regrets[side], 1).mean);
         let change = Estimate::difference(&regrets[0], &regrets[1], 1);
-        let [mean, high] = [change.mean, change.interval[1]].map(|own| 100.0 * own / without);
+        let [mean, high] = [change.mean, change.interval[1]].map(|amount| 100.0 * amount / without);
         rows.push(vec![
             format!("{kind:?}"),
             solves[0].to_string(),

@@ -75,7 +75,7 @@ fn generate(instances: usize, numbers: usize, categories: usize) -> Outcome<Vec<
             features.extend(x);
             for category in 0..categories {
                 let level = random.random_range(0..LEVELS);
-                features.extend((0..LEVELS).map(|own| f64::from(own == level)));
+                features.extend((0..LEVELS).map(|category| f64::from(category == level)));
                 cost += ((category * LEVELS + level) as f64).powi(2).sin();
             }
             costs.push(cost);
@@ -94,7 +94,9 @@ fn bytes(samples: &[Sample]) -> Vec<u8> {
 }
 
 fn targets(samples: &[Sample]) -> impl Iterator<Item = f64> {
-    samples.iter().flat_map(|own| own.truth.costs().iter().map(|cost| cost - own.mean_cost))
+    samples
+        .iter()
+        .flat_map(|sample| sample.truth.costs().iter().map(|cost| cost - sample.mean_cost))
 }
 
 /// The seconds to bin and train, and the mean squared error on `held_out`.
@@ -115,6 +117,6 @@ fn fit(
     let inputs: Vec<&Input> = held_out.iter().map(|sample| &*sample.input).collect();
     let mut outputs = Vec::new();
     trees.load(fit.member.weights())?(&inputs, &mut outputs)?;
-    let squares = targets(held_out).zip(&outputs).map(|(target, own)| (target - own).powi(2));
+    let squares = targets(held_out).zip(&outputs).map(|(target, output)| (target - output).powi(2));
     Ok([seconds, squares.sum::<f64>() / outputs.len() as f64])
 }

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::rig::{Contest, Rig, Timing, field};
+use super::rig::{Contest, Rig};
 use super::{Rows, limits};
 use crate::Outcome;
+use crate::measure::{Timing, field};
 
 /// What the peers do not do either.
 const PLAIN: &str = "train.patience=0 train.smoothing=false model.context=false";
@@ -55,7 +56,7 @@ pub fn search(rig: &Rig) -> Outcome<Rows> {
         // Only fold 0 is the validation data.
         let reached = |line: &str| {
             field(line, "regret")
-                .filter(|&own| field(line, "fold") == Some(0.0) && Some(own) <= theirs.regret)
+                .filter(|&regret| field(line, "fold") == Some(0.0) && Some(regret) <= theirs.regret)
         };
         let ran =
             rig.job_until("search", "energy", "model.kind=mlp", 2, |line| reached(line).is_some())?;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Lab, Setup};
 use crate::Outcome;
-use crate::bench::measure;
+use crate::measure::measure;
 
 /// One model on the test data.
 #[derive(Serialize, Deserialize)]

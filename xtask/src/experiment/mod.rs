@@ -94,8 +94,8 @@ impl Lab {
             comparison: Comparison,
         }
         let (folder, config) = (self.cell_folder(setup, method), setup.file());
-        let own = [format!("compare.methods=[{method}]"), format!("compare.seeds={seeds}")];
-        let settings = [&setup.settings[..], &own].concat();
+        let chosen = [format!("compare.methods=[{method}]"), format!("compare.seeds={seeds}")];
+        let settings = [&setup.settings[..], &chosen].concat();
         // The stamp is written last, and holds what the cell was asked, so a changed cell runs again.
         let stamp = folder.join("done.txt");
         let asked =

@@ -17,7 +17,7 @@ use crate::experiment::{Lab, Setup};
 #[derive(clap::Args)]
 pub struct Reproduce {
     /// The parts to run [default: all]
-    parts: Vec<Part>,
+    parts: Vec<Exhibit>,
     /// Two seeds and a small fraction of the training: it shows that everything runs, no more
     #[arg(long)]
     quick: bool,
@@ -34,7 +34,7 @@ pub struct Reproduce {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Part {
+enum Exhibit {
     /// Loss landscapes
     #[value(name = "figure-2")]
     Figure2,
@@ -83,21 +83,21 @@ impl Reproduce {
         let default = if self.quick { "runs/reproduce-quick" } else { "runs/reproduce" };
         let lab = Lab::open(self.out.as_deref().unwrap_or(default.as_ref()), self.apoc.as_deref())?;
         let effort = Effort { quick: self.quick };
-        for part in Part::value_variants()
+        for exhibit in Exhibit::value_variants()
             .iter()
-            .filter(|part| self.parts.is_empty() || self.parts.contains(part))
+            .filter(|exhibit| self.parts.is_empty() || self.parts.contains(exhibit))
         {
-            match part {
-                Part::Figure2 => landscapes::draw(&lab.folder.join("figure-2.svg"))?,
-                Part::Figure3 => filters::draw(&lab.folder.join("figure-3.svg"))?,
-                Part::Theorem1 => lab.publish(
+            match exhibit {
+                Exhibit::Figure2 => landscapes::draw(&lab.folder.join("figure-2.svg"))?,
+                Exhibit::Figure3 => filters::draw(&lab.folder.join("figure-3.svg"))?,
+                Exhibit::Theorem1 => lab.publish(
                     "theorem-1.md",
                     &theorem::measure(if self.quick { 10 } else { 50 })?,
                 )?,
-                Part::Table1 => {
+                Exhibit::Table1 => {
                     lab.publish("table-1.md", &table_1::measure(&lab, effort, &self.only)?)?
                 }
-                Part::Figure4 => {
+                Exhibit::Figure4 => {
                     lab.publish("figure-4.md", &sensitivity::measure(&lab, effort)?)?
                 }
             }

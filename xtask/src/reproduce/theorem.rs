@@ -66,7 +66,10 @@ impl Data {
             let mut column: Vec<f64> = rows.iter().map(|x| x[feature]).collect();
             for earlier in &basis {
                 let overlap = dot(earlier, &column);
-                column.iter_mut().zip(earlier).for_each(|(own, earlier)| *own -= overlap * earlier);
+                column
+                    .iter_mut()
+                    .zip(earlier)
+                    .for_each(|(entry, earlier)| *entry -= overlap * earlier);
             }
             let length = dot(&column, &column).sqrt();
             basis.push(column.iter().map(|entry| entry / length).collect());

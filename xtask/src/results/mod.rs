@@ -40,7 +40,7 @@ const NO_CONTEXT: [&str; 1] = ["model.context=false"];
 #[derive(clap::Args)]
 pub struct Results {
     /// The parts to run [default: all]
-    parts: Vec<Part>,
+    parts: Vec<Section>,
     /// Only the tasks whose name contains this, or one of several with commas between
     #[arg(long, value_name = "TEXT", default_value = "")]
     only: String,
@@ -59,7 +59,7 @@ pub struct Results {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Part {
+enum Section {
     /// The default search on the five published files, beside LightGBM and the best simple rule
     Published,
     /// What history, inputs, trees and blending each add on those files
@@ -79,27 +79,27 @@ enum Part {
 impl Results {
     pub fn run(&self) -> Outcome {
         let lab = Lab::open(&self.out, self.apoc.as_deref())?;
-        let wanted = |part| self.parts.is_empty() || self.parts.contains(&part);
-        if wanted(Part::Published) {
+        let wanted = |section| self.parts.is_empty() || self.parts.contains(&section);
+        if wanted(Section::Published) {
             let rig = Rig::new(lab.apoc.clone(), self.python.clone(), 1)?;
             lab.publish("published.md", &published::beside_rivals(&lab, &rig, &self.only)?)?;
         }
-        if wanted(Part::Predictors) {
+        if wanted(Section::Predictors) {
             lab.publish("predictors.md", &published::ablation(&lab, &self.only)?)?;
         }
-        if wanted(Part::Policies) {
+        if wanted(Section::Policies) {
             lab.publish("policies.md", &policies(&lab)?)?;
         }
-        if wanted(Part::Methods) {
+        if wanted(Section::Methods) {
             lab.publish("methods.md", &methods(&lab, &self.only, &self.without)?)?;
         }
-        if wanted(Part::Scheduling) {
+        if wanted(Section::Scheduling) {
             lab.publish("scheduling.md", &scheduling(&lab)?)?;
         }
-        if wanted(Part::Ablation) {
+        if wanted(Section::Ablation) {
             lab.publish("ablation.md", &ablation(&lab)?)?;
         }
-        if wanted(Part::NoContext) {
+        if wanted(Section::NoContext) {
             lab.publish("no-context.md", &without_context(&lab)?)?;
         }
         Ok(())

@@ -78,7 +78,7 @@ pub fn beside_rivals(lab: &Lab, rig: &Rig, only: &str) -> Outcome<String> {
 }
 
 pub fn ablation(lab: &Lab, only: &str) -> Outcome<String> {
-    let files: Vec<_> = setups(only).map(|own| variants(lab, &own)).collect::<Outcome<_>>()?;
+    let files: Vec<_> = setups(only).map(|setup| variants(lab, &setup)).collect::<Outcome<_>>()?;
     let row = |first: &str, cells: Vec<String>, last: String| {
         [vec![first.to_owned()], cells, vec![last]].concat()
     };
@@ -141,11 +141,11 @@ fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 }
 
 fn regret(seeds: &[Tested]) -> f64 {
-    mean(seeds.iter().map(|own| mean(own.regrets.iter().map(|day| day.1))))
+    mean(seeds.iter().map(|seed| mean(seed.regrets.iter().map(|day| day.1))))
 }
 
 fn seconds(seeds: &[Tested]) -> f64 {
-    mean(seeds.iter().map(|own| own.cpu_seconds))
+    mean(seeds.iter().map(|seed| seed.cpu_seconds))
 }
 
 /// The decimals that show `value` to three digits.
@@ -159,14 +159,14 @@ fn figure(value: f64) -> String {
 
 /// `a − b` with its paired interval, in bold if that excludes 0. `b` may have just one seed.
 fn difference(a: &[Tested], b: &[Tested]) -> Outcome<String> {
-    let days = |own: &Tested| own.regrets.iter().map(|day| day.0.clone()).collect::<Vec<_>>();
+    let days = |seed: &Tested| seed.regrets.iter().map(|day| day.0.clone()).collect::<Vec<_>>();
     let tested_on = days(&a[0]);
-    if a.iter().chain(b).any(|own| days(own) != tested_on) {
+    if a.iter().chain(b).any(|seed| days(seed) != tested_on) {
         return Err("two sides were tested on different days".into());
     }
     let by_seed = |side: &[Tested]| -> Vec<Vec<f64>> {
         let seeds = side.iter().cycle().take(a.len());
-        seeds.map(|own| own.regrets.iter().map(|day| day.1).collect()).collect()
+        seeds.map(|seed| seed.regrets.iter().map(|day| day.1).collect()).collect()
     };
     let gap = Estimate::difference(&by_seed(a), &by_seed(b), tested_on.len());
     let (margin, decimals) = (gap.interval[1] - gap.mean, decimals(regret(a)));

@@ -95,10 +95,10 @@ fn row_count(scenarios: &[Scenario]) -> usize {
 fn regrets(scenarios: &[Scenario], mut forecast: &[f64]) -> Outcome<Vec<f64>> {
     let mut each = Vec::new();
     for Scenario { instance, truth, .. } in scenarios {
-        let own = forecast.split_off(..instance.items().len()).ok_or("too few forecasts")?;
-        let mut own = own.to_vec();
-        instance.tie_break().apply(&mut own);
-        each.push(truth.regret(&own)?.total);
+        let predicted = forecast.split_off(..instance.items().len()).ok_or("too few forecasts")?;
+        let mut predicted = predicted.to_vec();
+        instance.tie_break().apply(&mut predicted);
+        each.push(truth.regret(&predicted)?.total);
     }
     Ok(each)
 }

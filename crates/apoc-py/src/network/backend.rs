@@ -42,8 +42,8 @@ impl Torch {
         is_training: bool,
     ) -> Result<Vec<f64>> {
         let rows: Vec<_> = inputs.map(|input| self.numbering.of(input)).collect::<Result<_>>()?;
-        let values: Vec<f64> =
-            self.call(move |own| vector(own.call_method1("forward", (rows, is_training))?))?;
+        let values: Vec<f64> = self
+            .call(move |network| vector(network.call_method1("forward", (rows, is_training))?))?;
         Ok(values.iter().map(|value| self.sign * value).collect())
     }
 }
@@ -63,9 +63,9 @@ impl Backend for Torch {
         let outputs = self.forward(batch.iter().map(|&at| &*samples[at].input), true)?;
         let (value, mut slopes) = batch_loss(samples, batch, loss, &outputs)?;
         slopes.iter_mut().for_each(|slope| *slope *= self.sign);
-        self.call(move |own| {
-            let slopes = PyArray1::from_vec(own.py(), slopes);
-            own.call_method1("step", (slopes, learning_rate)).map(|_| value)
+        self.call(move |network| {
+            let slopes = PyArray1::from_vec(network.py(), slopes);
+            network.call_method1("step", (slopes, learning_rate)).map(|_| value)
         })
     }
 
@@ -78,14 +78,16 @@ impl Backend for Torch {
     }
 
     fn weights(&mut self) -> Result<&[f32]> {
-        self.weights = self.call(|own| vector(own.call_method0("weights")?))?;
+        self.weights = self.call(|network| vector(network.call_method0("weights")?))?;
         Ok(&self.weights)
     }
 
     fn set_weights(&mut self, weights: &[f32]) -> Result<()> {
         let weights = weights.to_vec();
-        self.call(move |own| {
-            own.call_method1("set_weights", (PyArray1::from_vec(own.py(), weights),)).map(drop)
+        self.call(move |network| {
+            network
+                .call_method1("set_weights", (PyArray1::from_vec(network.py(), weights),))
+                .map(drop)
         })
     }
 }

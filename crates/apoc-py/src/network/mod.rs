@@ -36,7 +36,7 @@ struct Options {
 }
 
 /// One trained network: its seed, its weights, and the scale and offset of its part in a value.
-type Part<'py> = (u64, Bound<'py, PyArray1<f32>>, f64, f64);
+type TrainedNetwork<'py> = (u64, Bound<'py, PyArray1<f32>>, f64, f64);
 
 /// Searches around the networks of `make_trainer`, a callable of a seed. Gives what was found as
 /// JSON, and the networks that the model sums.
@@ -47,7 +47,7 @@ pub fn search_around<'py>(
     make_trainer: Py<PyAny>,
     options: &str,
     progress: Py<PyAny>,
-) -> PyResult<(String, Vec<Part<'py>>)> {
+) -> PyResult<(String, Vec<TrainedNetwork<'py>>)> {
     let py = values.py();
     let options: Options =
         serde_json::from_value(serde_json::from_str(options).map_err(invalid)?).map_err(invalid)?;

@@ -125,10 +125,15 @@ impl fmt::Display for Component {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Baseline { kind, parameter } => {
-                let own = Kind::named(kind).ok().and_then(Kind::parameter);
-                match own {
-                    Some(own) => {
-                        write!(f, "{kind}, {} = {}", own.name, parameter.unwrap_or(own.default))
+                let declared = Kind::named(kind).ok().and_then(Kind::parameter);
+                match declared {
+                    Some(declared) => {
+                        write!(
+                            f,
+                            "{kind}, {} = {}",
+                            declared.name,
+                            parameter.unwrap_or(declared.default)
+                        )
                     }
                     None => write!(f, "{kind}"),
                 }

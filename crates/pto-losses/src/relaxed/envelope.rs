@@ -49,11 +49,12 @@ impl Envelope {
     /// Multiplies each row and column by its scale, and passes each diagonal entry through `adjust`.
     pub(super) fn rescale(&mut self, scales: &[f64], adjust: impl Fn(f64) -> f64) {
         for (row, scale) in scales.iter().enumerate() {
-            let own = &mut self.values[self.starts[row]..self.starts[row + 1]];
-            own.iter_mut()
+            let entries = &mut self.values[self.starts[row]..self.starts[row + 1]];
+            entries
+                .iter_mut()
                 .zip(&scales[self.firsts[row]..])
-                .for_each(|(own, by)| *own *= by * scale);
-            own[own.len() - 1] = adjust(own[own.len() - 1]);
+                .for_each(|(entry, by)| *entry *= by * scale);
+            entries[entries.len() - 1] = adjust(entries[entries.len() - 1]);
         }
     }
 
@@ -61,13 +62,13 @@ impl Envelope {
     pub(super) fn factorise(&mut self) -> bool {
         let Self { firsts, starts, values } = self;
         for (row, &first) in firsts.iter().enumerate() {
-            let (above, own) = values[..starts[row + 1]].split_at_mut(starts[row]);
+            let (above, entries) = values[..starts[row + 1]].split_at_mut(starts[row]);
             for (at, column) in (first..row).enumerate() {
                 let diagonal = starts[column + 1] - 1;
-                let known = dot(&own[..at], &above[starts[column]..diagonal]);
-                own[at] = (own[at] - known) * above[diagonal];
+                let known = dot(&entries[..at], &above[starts[column]..diagonal]);
+                entries[at] = (entries[at] - known) * above[diagonal];
             }
-            let (left, diagonal) = own.split_at_mut(row - first);
+            let (left, diagonal) = entries.split_at_mut(row - first);
             diagonal[0] = (diagonal[0] - dot(left, left)).sqrt().recip();
             if !diagonal[0].is_finite() {
                 return false;

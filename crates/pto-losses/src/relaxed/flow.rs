@@ -6,7 +6,7 @@ use super::free_arcs::FreeArcs;
 use super::laplacian::{Laplacian, dot};
 use super::root::root;
 use super::{Objective, Regulariser, Response};
-use crate::memory::Memory;
+use crate::per_problem::PerProblem;
 
 /// The largest imbalance left at a node, out of the one unit of flow.
 const TOLERANCE: f64 = 1e-5;
@@ -29,7 +29,7 @@ struct Start {
 
 #[derive(Default)]
 pub(super) struct Flow {
-    starts: Memory<Start>,
+    starts: PerProblem<Start>,
     free_arcs: FreeArcs,
     /// `z*` with its zeros.
     optimum: Vec<f64>,
@@ -160,7 +160,10 @@ impl Newton {
             };
             let length = root(ascent, 0.0, 1.0, 0.26 * initial);
             reduced.iter_mut().zip(&*changes).for_each(|(cost, change)| *cost += length * change);
-            potentials.iter_mut().zip(&*step).for_each(|(own, step)| *own += length * step);
+            potentials
+                .iter_mut()
+                .zip(&*step)
+                .for_each(|(potential, step)| *potential += length * step);
             radius *= (2.0 * length).clamp(0.25, 4.0);
         }
         false

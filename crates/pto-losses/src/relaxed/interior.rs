@@ -61,7 +61,7 @@ pub(super) struct Interior {
 impl Interior {
     /// The minimiser `x`. If rounding stalls the method, the last point on the way to it.
     pub(super) fn solve(&mut self, polytope: &Polytope, q: &[f64], gamma: f64, mu: f64) -> &[f64] {
-        self.start(polytope, q.iter().fold(mu.max(1.0), |largest, own| own.abs().max(largest)));
+        self.start(polytope, q.iter().fold(mu.max(1.0), |largest, cost| cost.abs().max(largest)));
         // The share of the first point's violation of the linear conditions that is left.
         let mut violation = 1.0;
         for iteration in 0..=MAX_ITERATIONS {
@@ -93,11 +93,11 @@ impl Interior {
                 bound.slack += length * slack;
                 bound.price += length * price;
             }
-            self.values.iter_mut().zip(step).for_each(|(own, change)| *own += length * change);
+            self.values.iter_mut().zip(step).for_each(|(value, change)| *value += length * change);
             self.prices
                 .iter_mut()
                 .zip(price_step)
-                .for_each(|(own, change)| *own += length * change);
+                .for_each(|(price, change)| *price += length * change);
             violation *= 1.0 - length;
         }
         &self.values[..q.len()]
@@ -120,7 +120,8 @@ impl Interior {
             largest[row] = value.abs().max(largest[row]);
             spans[row] = (spans[row].0 + value.min(0.0), spans[row].1 + value.max(0.0));
         }
-        self.scales = largest.iter().map(|&own| if own > 0.0 { 1.0 / own } else { 0.0 }).collect();
+        self.scales =
+            largest.iter().map(|&size| if size > 0.0 { 1.0 / size } else { 0.0 }).collect();
         (self.values, self.sides, self.prices) =
             (vec![0.5; count], vec![0.0; rows], vec![0.0; rows]);
         let bound = |variable, sign, slack: f64| Bound {
@@ -130,8 +131,9 @@ impl Interior {
             price: gap / slack,
             aim: gap,
         };
-        self.bounds =
-            (0..count).flat_map(|own| [1.0, -1.0].map(|sign| bound(own, sign, 0.5))).collect();
+        self.bounds = (0..count)
+            .flat_map(|variable| [1.0, -1.0].map(|sign| bound(variable, sign, 0.5)))
+            .collect();
         self.narrow = Envelope::of(polytope);
         self.sums.clear();
         for (row, &(lower, upper)) in polytope.rows.iter().enumerate() {
@@ -158,7 +160,9 @@ impl Interior {
     fn factorise(&mut self, polytope: &Polytope, count: usize, gamma: f64) -> bool {
         let mut curvatures = vec![2.0 * gamma; count];
         curvatures.resize(self.values.len(), 0.0);
-        self.bounds.iter().for_each(|own| curvatures[own.variable] += own.price / own.slack);
+        self.bounds
+            .iter()
+            .for_each(|bound| curvatures[bound.variable] += bound.price / bound.slack);
         self.slopes = curvatures.iter().map(|curvature| 1.0 / curvature).collect();
         self.has_factor = match &mut self.narrow {
             Some(matrix) => {
@@ -216,7 +220,9 @@ impl Interior {
         for ((pull, cost), value) in pull.iter_mut().zip(q).zip(&self.values) {
             *pull += cost + 2.0 * gamma * value;
         }
-        self.bounds.iter().for_each(|own| pull[own.variable] -= own.sign * own.aim / own.slack);
+        self.bounds
+            .iter()
+            .for_each(|bound| pull[bound.variable] -= bound.sign * bound.aim / bound.slack);
         let mut excess = self.product(polytope, &self.values);
         for ((excess, side), price) in excess.iter_mut().zip(&self.sides).zip(&self.prices) {
             *excess -= side + GIVE * price;
@@ -233,7 +239,7 @@ impl Interior {
     ) -> (Vec<f64>, Vec<f64>) {
         let mut step: Vec<f64> = pull.iter().zip(&self.slopes).map(|(pull, s)| -s * pull).collect();
         let mut prices = self.product(polytope, &step);
-        prices.iter_mut().zip(excess).for_each(|(own, excess)| *own += excess);
+        prices.iter_mut().zip(excess).for_each(|(price, excess)| *price += excess);
         match (&self.narrow, &self.dense) {
             (Some(factor), _) if self.has_factor => factor.solve(&mut prices),
             (None, Some(factor)) if self.has_factor => {
@@ -243,7 +249,7 @@ impl Interior {
             _ => return (vec![0.0; step.len()], prices),
         }
         let pushes = self.transposed(polytope, &prices).into_iter().zip(&self.slopes);
-        step.iter_mut().zip(pushes).for_each(|(own, (push, slope))| *own -= slope * push);
+        step.iter_mut().zip(pushes).for_each(|(change, (push, slope))| *change -= slope * push);
         (step, prices)
     }
 
@@ -262,7 +268,7 @@ impl Interior {
         for (column, value) in polytope.columns.iter().zip(values) {
             column.entries.iter().for_each(|&(row, by)| rows[row] += by * value);
         }
-        rows.iter_mut().zip(&self.scales).for_each(|(own, scale)| *own *= scale);
+        rows.iter_mut().zip(&self.scales).for_each(|(row, scale)| *row *= scale);
         let sums = self.sums.iter().zip(&values[polytope.columns.len()..]);
         sums.for_each(|(&row, value)| rows[row] -= value);
         rows
@@ -273,7 +279,8 @@ impl Interior {
         let scaled: Vec<f64> =
             prices.iter().zip(&self.scales).map(|(y, scale)| y * scale).collect();
         let columns = polytope.columns.iter();
-        let own = columns.map(|own| own.entries.iter().map(|&(row, by)| by * scaled[row]).sum());
-        own.chain(self.sums.iter().map(|&row| -prices[row])).collect()
+        let pulls =
+            columns.map(|column| column.entries.iter().map(|&(row, by)| by * scaled[row]).sum());
+        pulls.chain(self.sums.iter().map(|&row| -prices[row])).collect()
     }
 }

@@ -101,7 +101,7 @@ impl Laplacian {
                 return true;
             }
             product.clear();
-            product.extend(residual.iter().zip(&*diagonal).map(|(entry, own)| entry / own));
+            product.extend(residual.iter().zip(&*diagonal).map(|(entry, degree)| entry / degree));
             let current = dot(residual, product);
             for row in 0..size {
                 direction[row] = product[row] + current / previous * direction[row];
@@ -125,8 +125,8 @@ impl Laplacian {
     fn factorise(&mut self) {
         let size = self.diagonal.len();
         zeros(&mut self.matrix, size * size);
-        for (row, &own) in self.diagonal.iter().enumerate() {
-            self.matrix[row * size + row] = own;
+        for (row, &degree) in self.diagonal.iter().enumerate() {
+            self.matrix[row * size + row] = degree;
         }
         for &(from, to, weight) in &self.edges {
             self.matrix[from.min(to) as usize * size + from.max(to) as usize] -= weight;

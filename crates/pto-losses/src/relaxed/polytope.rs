@@ -33,7 +33,7 @@ impl General {
             items.sum::<f64>() + effect.fixed_cost() / unit
         };
         let lengths =
-            effects().map(|own| own.entries().iter().map(|e| e.1 * e.1).sum::<f64>().sqrt());
+            effects().map(|effect| effect.entries().iter().map(|e| e.1 * e.1).sum::<f64>().sqrt());
         let lengths: Vec<f64> = lengths.filter(|&length| length > 0.0).collect();
         let typical = if lengths.is_empty() {
             1.0
@@ -43,9 +43,9 @@ impl General {
 
         let mut predicted: Vec<f64> =
             effects().map(|effect| cost(effect, objective.predicted) / typical).collect();
-        let largest = predicted.iter().fold(LARGEST_COST, |largest, own| own.abs().max(largest));
+        let largest = predicted.iter().fold(LARGEST_COST, |largest, cost| cost.abs().max(largest));
         let shrink = LARGEST_COST / largest;
-        predicted.iter_mut().for_each(|own| *own *= shrink);
+        predicted.iter_mut().for_each(|cost| *cost *= shrink);
         let point = self.interior.solve(polytope, &predicted, gamma, mu.max(FAINTEST_BARRIER));
 
         let actual: Vec<f64> = effects().map(|effect| cost(effect, objective.costs)).collect();

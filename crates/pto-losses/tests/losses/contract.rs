@@ -151,9 +151,16 @@ fn every_loss_is_documented_with_a_default_from_its_grid() {
         let start = format!("| `{}` |", kind.name());
         let row = include_str!("../../README.md").lines().find(|line| line.starts_with(&start));
         let row = row.unwrap_or_else(|| panic!("the README has no row for {}", kind.name()));
-        if let Some(own) = kind.parameter() {
-            assert!(own.grid.contains(&own.default) && own.grid.is_sorted(), "{}", kind.name());
-            assert!(row.contains(&format!("`{}` ({})", own.name, own.default)), "{row}");
+        if let Some(parameter) = kind.parameter() {
+            assert!(
+                parameter.grid.contains(&parameter.default) && parameter.grid.is_sorted(),
+                "{}",
+                kind.name()
+            );
+            assert!(
+                row.contains(&format!("`{}` ({})", parameter.name, parameter.default)),
+                "{row}"
+            );
         }
     }
 }

@@ -23,7 +23,7 @@ fn every_loss_treats_it_so_in_any_unit() {
         let mut losses = [build(kind, None), build(kind, None)];
         for id in 0..25 {
             let (costs, predicted) = (normals(&mut rng, 4), normals(&mut rng, 4));
-            let extended = |own: &[f64]| [own, &[0.4, -0.2]].concat();
+            let extended = |costs: &[f64]| [costs, &[0.4, -0.2]].concat();
             let truth = Truth::new(&extended(&costs), whole.clone()).unwrap();
             let example = Example::new(&truth).with_id(id);
             let expected = evaluate(&mut *losses[0], example, &extended(&predicted));

@@ -58,9 +58,9 @@ fn neural_sort_matches_its_definition() {
     let scores = [0.3, -1.0, 0.3, 2.0, 0.9, -0.2, 0.3_f64];
     let mut expected = -truth.tasks()[0].cost();
     for row in 1..=k {
-        let weights = scores.map(|own| {
-            let distance: f64 = scores.iter().map(|other| (own - other).abs()).sum();
-            (((size + 1 - 2 * row) as f64 * own - distance) / tau).exp()
+        let weights = scores.map(|score| {
+            let distance: f64 = scores.iter().map(|other| (score - other).abs()).sum();
+            (((size + 1 - 2 * row) as f64 * score - distance) / tau).exp()
         });
         expected += dot(&weights, truth.costs()) / weights.iter().sum::<f64>();
     }

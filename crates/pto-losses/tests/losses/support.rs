@@ -38,7 +38,8 @@ pub fn kinds_for(problems: &Problems) -> impl Iterator<Item = &'static Kind> {
 
 /// Each value of the grid, or the one way to build a loss that has no parameter.
 pub fn parameters(kind: &Kind) -> Vec<Option<f64>> {
-    kind.parameter().map_or(vec![None], |own| own.grid.iter().copied().map(Some).collect())
+    kind.parameter()
+        .map_or(vec![None], |parameter| parameter.grid.iter().copied().map(Some).collect())
 }
 
 pub fn top_k(size: usize, k: usize) -> Problems {

@@ -77,7 +77,10 @@ impl Child {
     }
 
     pub(super) fn ask(&self, request: String, limit: Duration) -> Result<String, Failure> {
-        self.requests.as_ref().and_then(|own| own.send(request).ok()).ok_or(Failure::Closed)?;
+        self.requests
+            .as_ref()
+            .and_then(|sender| sender.send(request).ok())
+            .ok_or(Failure::Closed)?;
         self.answers.recv_timeout(limit).map_err(|error| match error {
             RecvTimeoutError::Timeout => Failure::TimedOut,
             RecvTimeoutError::Disconnected => Failure::Closed,

@@ -58,17 +58,18 @@ fn with_minilp(program: &Program, costs: &[f64]) -> Option<Vec<f64>> {
     use minilp::ComparisonOp::{Eq, Ge, Le};
     let mut problem = minilp::Problem::new(minilp::OptimizationDirection::Minimize);
     // minilp mishandles free variables, so each is the difference of two that are not negative.
-    let (mut own, mut negative) = (Vec::new(), Vec::new());
+    let (mut positive, mut negative) = (Vec::new(), Vec::new());
     for (variable, &cost) in program.variables.iter().zip(costs) {
         let free = variable.lower.is_infinite() && variable.upper.is_infinite();
-        own.push(problem.add_var(cost, (if free { 0.0 } else { variable.lower }, variable.upper)));
+        positive
+            .push(problem.add_var(cost, (if free { 0.0 } else { variable.lower }, variable.upper)));
         negative.push(free.then(|| problem.add_var(-cost, (0.0, f64::INFINITY))));
     }
     for row in &program.rows {
         for (relation, rhs) in sides(row, [Eq, Ge, Le]) {
             let mut sum = minilp::LinearExpr::empty();
             for &(position, coefficient) in &row.terms {
-                sum.add(own[position], coefficient);
+                sum.add(positive[position], coefficient);
                 if let Some(negative) = negative[position] {
                     sum.add(negative, -coefficient);
                 }
@@ -77,9 +78,10 @@ fn with_minilp(program: &Program, costs: &[f64]) -> Option<Vec<f64>> {
         }
     }
     let solution = problem.solve().ok()?;
-    let value =
-        |(own, negative): (_, Option<_>)| solution[own] - negative.map_or(0.0, |n| solution[n]);
-    Some(own.into_iter().zip(negative).map(value).collect())
+    let value = |(positive, negative): (_, Option<_>)| {
+        solution[positive] - negative.map_or(0.0, |n| solution[n])
+    };
+    Some(positive.into_iter().zip(negative).map(value).collect())
 }
 
 /// `None` after a numerical failure.
@@ -90,10 +92,10 @@ fn with_microlp(
 ) -> Result<Option<Answer>> {
     use microlp::ComparisonOp::{Eq, Ge, Le};
     let mut problem = microlp::Problem::new(microlp::OptimizationDirection::Minimize);
-    let mut own = Vec::new();
+    let mut columns = Vec::new();
     for (variable, &cost) in program.variables.iter().zip(costs) {
         let bounds = (variable.lower, variable.upper);
-        own.push(if variable.integer {
+        columns.push(if variable.integer {
             problem.add_integer_var(cost, bounds)
         } else {
             problem.add_var(cost, bounds)
@@ -101,14 +103,18 @@ fn with_microlp(
     }
     for row in &program.rows {
         for (relation, rhs) in sides(row, [Eq, Ge, Le]) {
-            problem.add_constraint(row.terms.iter().map(|&(at, by)| (own[at], by)), relation, rhs);
+            problem.add_constraint(
+                row.terms.iter().map(|&(at, by)| (columns[at], by)),
+                relation,
+                rhs,
+            );
         }
     }
     let limit = options.time_limit.unwrap_or_default();
     match problem.solve_with(options) {
         Ok(outcome) => {
             let solution = outcome.solution().ok_or(Error::TimedOut(limit))?;
-            let point = own.iter().map(|&variable| solution.var_value(variable)).collect();
+            let point = columns.iter().map(|&variable| solution.var_value(variable)).collect();
             let iterations = outcome.stats().lp_iterations as f64;
             let work = 100.0 * program.size() + (1.0 + iterations) * iteration_work(program);
             Ok(Some(Answer { point, proven: outcome.is_optimal(), work }))

@@ -34,7 +34,9 @@ impl Choices {
     pub(super) fn recognise(program: &Program) -> Option<Self> {
         let variables = &program.variables;
         if variables.is_empty()
-            || !variables.iter().all(|own| own.integer && own.lower == 0.0 && own.upper >= 1.0)
+            || !variables
+                .iter()
+                .all(|variable| variable.integer && variable.lower == 0.0 && variable.upper >= 1.0)
         {
             return None;
         }
@@ -168,7 +170,7 @@ impl Search<'_> {
             while rank < options.len() && !self.fits(options[rank])? {
                 rank += 1;
             }
-            let cost = |rank| options.get(rank).map_or(f64::INFINITY, |&own| self.costs[own]);
+            let cost = |rank| options.get(rank).map_or(f64::INFINITY, |&item| self.costs[item]);
             self.pushed[self.order[later]] |= cost(rank) > cost(before);
             self.first[(depth + 1) * count + later] = rank;
             rest += if later > depth { cost(rank) } else { 0.0 };

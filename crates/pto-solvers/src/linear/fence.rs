@@ -14,8 +14,10 @@ pub(super) fn fence(program: &Program, implied: &[Variable], feasible: &[f64]) -
         let sides = column.iter().flat_map(|&(row, coefficient)| {
             [program.rows[row].lower / coefficient, program.rows[row].upper / coefficient]
         });
-        let amounts = sides.chain([variable.lower, variable.upper]).filter(|own| own.is_finite());
-        let reach = (REACH * amounts.fold(largest, |largest, own| own.abs().max(largest))).ceil();
+        let amounts =
+            sides.chain([variable.lower, variable.upper]).filter(|amount| amount.is_finite());
+        let reach =
+            (REACH * amounts.fold(largest, |largest, amount| amount.abs().max(largest))).ceil();
         (variable.lower, variable.upper) = (variable.lower.max(-reach), variable.upper.min(reach));
         // Rounding can cross the bounds that two rows imply.
         variable.upper = variable.upper.max(variable.lower);

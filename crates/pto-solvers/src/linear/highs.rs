@@ -54,7 +54,7 @@ pub(super) fn solve(
 fn state(program: &Program, costs: &[f64], stop: Stop) -> Option<Model> {
     let mut problem = ColProblem::new();
     let rows: Vec<_> =
-        program.rows.iter().map(|own| problem.add_row(own.lower..=own.upper)).collect();
+        program.rows.iter().map(|row| problem.add_row(row.lower..=row.upper)).collect();
     for ((variable, column), &cost) in program.variables.iter().zip(program.columns()).zip(costs) {
         let entries = column.iter().map(|&(row, coefficient)| (rows[row], coefficient));
         let bounds = variable.lower..=variable.upper;

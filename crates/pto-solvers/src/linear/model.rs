@@ -103,7 +103,7 @@ impl LinearModel {
         let names = || self.constraints.iter().map(|constraint| &constraint.name);
         let renamed = ["c_u_", "c_l_", "c_e_"].map(|prefix| format!("{prefix}{name}_"));
         for wanted in [name].into_iter().chain(renamed.iter().map(String::as_str)) {
-            let mut found = names().enumerate().filter(|(_, own)| *own == wanted);
+            let mut found = names().enumerate().filter(|(_, stated)| *stated == wanted);
             match (found.next(), found.next()) {
                 (Some((position, _)), None) => return Ok(position),
                 (Some(_), Some(_)) => {
@@ -129,9 +129,9 @@ fn such_as<'a>(wanted: &str, names: impl Iterator<Item = &'a String>) -> String 
     let wanted = letters(wanted);
     let mut names: Vec<_> = names.collect();
     names.sort_by_cached_key(|name| {
-        let own = letters(name);
-        let shared = own.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
-        (own != wanted, std::cmp::Reverse(shared))
+        let spelled = letters(name);
+        let shared = spelled.chars().zip(wanted.chars()).take_while(|(a, b)| a == b).count();
+        (spelled != wanted, std::cmp::Reverse(shared))
     });
     let quoted: Vec<_> = names.iter().take(3).map(|name| format!("`{name}`")).collect();
     if quoted.is_empty() { String::new() } else { format!(", such as {}", quoted.join(", ")) }

@@ -29,7 +29,8 @@ impl Reduced {
             }
             (variable.lower, variable.upper) = (0.0, 0.0);
         }
-        let rows = model.constraints.iter().zip(sides).map(|(own, &rhs)| own.row(rhs));
+        let rows =
+            model.constraints.iter().zip(sides).map(|(constraint, &rhs)| constraint.row(rhs));
         let mut rows = drop_trivial_rows(model, &mut variables, rows.enumerate().collect())?;
 
         let count = variables.len();
@@ -43,17 +44,17 @@ impl Reduced {
         let mut uses = vec![0; count];
         rows.iter().flat_map(|row| &row.terms).for_each(|term| uses[term.0] += 1);
         rows.retain(|row| {
-            let Some((defined, own)) = defined_by(row, &variables, &uses) else { return true };
-            (kept[defined], origin[defined]) = (false, row.upper / own);
+            let Some((defined, pivot)) = defined_by(row, &variables, &uses) else { return true };
+            (kept[defined], origin[defined]) = (false, row.upper / pivot);
             for &(position, coefficient) in row.terms.iter().filter(|term| term.0 != defined) {
-                effects[position].push((defined, -coefficient / own));
+                effects[position].push((defined, -coefficient / pivot));
             }
             false
         });
 
         let (mut program, mut kept_effects) = (Program::default(), Vec::new());
         let mut renumbered = vec![0; count];
-        for (position, effect) in effects.into_iter().enumerate().filter(|own| kept[own.0]) {
+        for (position, effect) in effects.into_iter().enumerate().filter(|&(at, _)| kept[at]) {
             renumbered[position] = program.variables.len();
             program.variables.push(variables[position]);
             kept_effects.push(effect);
@@ -70,16 +71,17 @@ impl Reduced {
     pub(super) fn costs(&self, mut costs: Vec<f64>) -> Vec<f64> {
         normalize(&mut costs, 1.0);
         let cost = |effect: &Vec<(usize, f64)>| effect.iter().map(|&(at, by)| costs[at] * by).sum();
-        let mut own: Vec<f64> = self.effects.iter().map(cost).collect();
+        let mut reduced: Vec<f64> = self.effects.iter().map(cost).collect();
         // The solvers' tolerances are absolute. This leaves room for costs far below the largest.
-        normalize(&mut own, 1024.0);
-        own
+        normalize(&mut reduced, 1024.0);
+        reduced
     }
 
     /// The model's variables at a `point` of the program.
     pub(super) fn values(&self, point: &[f64]) -> Vec<f64> {
         let mut values = self.origin.clone();
-        for (effect, amount) in self.effects.iter().zip(point).filter(|own| *own.1 != 0.0) {
+        for (effect, amount) in self.effects.iter().zip(point).filter(|&(_, &amount)| amount != 0.0)
+        {
             effect.iter().for_each(|&(position, by)| values[position] += by * amount);
         }
         for (value, origin) in values.iter_mut().zip(&self.origin) {

@@ -88,7 +88,8 @@ impl LinearProgram {
         }
         let zeros = options.zeros.iter().map(|name| model.find_variable(name));
         let zeros: Vec<usize> = zeros.collect::<Result<_>>()?;
-        let mut sides: Vec<f64> = model.constraints.iter().map(|own| own.rhs).collect();
+        let mut sides: Vec<f64> =
+            model.constraints.iter().map(|constraint| constraint.rhs).collect();
         for (name, value) in &options.sides {
             if !value.is_finite() {
                 return Err(Error::Invalid(format!(
@@ -144,7 +145,8 @@ impl LinearProgram {
 
     /// The reduced costs when each item's typical value is multiplied by its one of `factors`.
     fn typical_costs(&self, factors: impl Iterator<Item = f64>) -> Result<Vec<f64>> {
-        let values: Vec<f64> = self.typical.iter().zip(factors).map(|(own, by)| own * by).collect();
+        let values: Vec<f64> =
+            self.typical.iter().zip(factors).map(|(typical, by)| typical * by).collect();
         self.reduced_costs(&self.sense().costs(&values), self.known_costs.clone())
     }
 
@@ -274,7 +276,8 @@ impl Problem for LinearProgram {
 
     fn effort(&self) -> f64 {
         *self.effort.get_or_init(|| {
-            let costs = |number| self.typical_costs(probe(number).map(|own| 0.7 + 0.6 * own)).ok();
+            let costs =
+                |number| self.typical_costs(probe(number).map(|draw| 0.7 + 0.6 * draw)).ok();
             self.engine.effort(&self.reduced.program, self.start(), costs)
         })
     }
@@ -287,11 +290,11 @@ impl Problem for LinearProgram {
 
 /// Each item's `given` value, or else its coefficient in the model, or else the mean of those.
 fn typical_values(model: &LinearModel, items: &[Vec<(usize, f64)>], given: &[f64]) -> Vec<f64> {
-    let stated = || model.objective.iter().filter(|&&own| own != 0.0);
-    let mean = stated().map(|own| own.abs()).sum::<f64>() / stated().count() as f64;
+    let stated = || model.objective.iter().filter(|&&cost| cost != 0.0);
+    let mean = stated().map(|cost| cost.abs()).sum::<f64>() / stated().count() as f64;
     let value = |(item, terms): (usize, &Vec<(usize, f64)>)| {
-        let own = terms.first().map_or(0.0, |&(at, factor)| model.objective[at] / factor);
-        let otherwise = [own, mean].into_iter().find(|own| own.is_normal()).unwrap_or(1.0);
+        let first_cost = terms.first().map_or(0.0, |&(at, factor)| model.objective[at] / factor);
+        let otherwise = [first_cost, mean].into_iter().find(|cost| cost.is_normal()).unwrap_or(1.0);
         given.get(item).copied().filter(|given| given.is_finite()).unwrap_or(otherwise)
     };
     items.iter().enumerate().map(value).collect()

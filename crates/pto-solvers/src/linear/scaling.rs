@@ -32,8 +32,11 @@ pub(super) fn equilibrate(program: &mut Program) -> Vec<f64> {
 /// Brings a typical right-hand side or bound near 1, and returns the factor on every unit.
 fn scale_amounts(program: &mut Program) -> f64 {
     let sides = program.rows.iter_mut().flat_map(|row| [&mut row.lower, &mut row.upper]);
-    let bounds = program.variables.iter_mut().flat_map(|own| [&mut own.lower, &mut own.upper]);
-    let amounts: Vec<&mut f64> = sides.chain(bounds).filter(|own| own.is_normal()).collect();
+    let bounds = program
+        .variables
+        .iter_mut()
+        .flat_map(|variable| [&mut variable.lower, &mut variable.upper]);
+    let amounts: Vec<&mut f64> = sides.chain(bounds).filter(|amount| amount.is_normal()).collect();
     let mut exponents: Vec<i32> = amounts.iter().map(|amount| exponent(**amount)).collect();
     exponents.sort_unstable();
     // Huge bounds often stand for none, so lean to the small side.

@@ -35,7 +35,7 @@ const MAX_STATES: usize = 1 << 25;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Schedule {
-    rules: Rules,
+    rules: RunLimits,
     sense: Sense,
     method: Method,
     polytope: OnceLock<Option<Polytope>>,
@@ -43,7 +43,7 @@ pub struct Schedule {
 
 /// The limits, less those that cannot bind.
 #[derive(Debug, Clone)]
-struct Rules {
+struct RunLimits {
     /// For each slot, the longest run that can end with it.
     reach: Vec<usize>,
     length: usize,
@@ -100,7 +100,7 @@ impl Schedule {
     }
 }
 
-impl Rules {
+impl RunLimits {
     fn size(&self) -> usize {
         self.reach.len()
     }

@@ -1,4 +1,4 @@
-use super::Rules;
+use super::RunLimits;
 use crate::headroom::check_amount;
 use crate::{Error, Result};
 
@@ -34,7 +34,7 @@ impl ScheduleOptions {
     }
 
     /// The rules for running in `length` of `size` slots, if some decision keeps to them.
-    pub(super) fn rules(&self, size: usize, length: usize) -> Result<Rules> {
+    pub(super) fn rules(&self, size: usize, length: usize) -> Result<RunLimits> {
         check_amount("start_cost", self.start_cost)?;
         let mut reach = vec![0; size];
         for &slot in &self.breaks {
@@ -58,7 +58,7 @@ impl ScheduleOptions {
         // Each run takes `min_run` slots, and ends at an idle slot or with its stretch.
         let most_runs = (length / min_run).min(size - length + stretches.len());
         let max_runs = self.max_runs.filter(|&runs| runs < most_runs);
-        Ok(Rules { reach, length, min_run, max_runs, start_cost: self.start_cost })
+        Ok(RunLimits { reach, length, min_run, max_runs, start_cost: self.start_cost })
     }
 
     /// Says which limits conflict, given the lengths of the unbroken `stretches`, longest first.

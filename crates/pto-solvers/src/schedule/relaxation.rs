@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Rules;
+use super::RunLimits;
 use crate::{Decision, Polytope, PolytopeColumn};
 
 /// A relaxation with more coefficients than this is far too slow to train with.
@@ -16,14 +16,14 @@ fn column(entries: Vec<(usize, f64)>, slots: Range<usize>, fixed_cost: f64) -> P
 }
 
 /// The slots of each run of the least length, unless there are too many.
-fn windows(rules: &Rules) -> Option<impl Iterator<Item = Range<usize>>> {
+fn windows(rules: &RunLimits) -> Option<impl Iterator<Item = Range<usize>>> {
     let ends = (1..=rules.size()).filter(|end| rules.reach[end - 1] >= rules.min_run);
     let fits = rules.size().saturating_mul(rules.min_run) <= MAX_COEFFICIENTS;
     fits.then(|| ends.map(|end| end - rules.min_run..end))
 }
 
 /// The blends of the places for one run.
-pub(super) fn one_run(rules: &Rules) -> Option<Polytope> {
+pub(super) fn one_run(rules: &RunLimits) -> Option<Polytope> {
     let columns = windows(rules)?.map(|slots| column(vec![(0, 1.0)], slots, rules.start_cost));
     Some(Polytope { rows: vec![(1.0, 1.0)], columns: columns.collect(), origin: Decision::new() })
 }
@@ -33,7 +33,7 @@ pub(super) fn one_run(rules: &Rules) -> Option<Polytope> {
 /// Each slot has a column for running, and one for starting a run if that fits. Its first row says
 /// that it runs only if it starts or the slot before runs, and its second that it runs if a run
 /// started less than `min_run` slots ago. The length and the count of runs come last.
-pub(super) fn runs(rules: &Rules) -> Option<Polytope> {
+pub(super) fn runs(rules: &RunLimits) -> Option<Polytope> {
     let (length, count) = (2 * rules.size(), 2 * rules.size() + 1);
     let running = (0..rules.size()).map(|slot| {
         let mut entries = vec![(2 * slot, 1.0), (2 * slot + 1, -1.0)];

@@ -15,7 +15,7 @@
 
 use std::ops::Range;
 
-use super::Rules;
+use super::RunLimits;
 use crate::Decision;
 use crate::headroom::least;
 
@@ -33,7 +33,7 @@ pub(super) struct Table {
 
 /// One solve's inputs.
 struct Day<'a> {
-    rules: &'a Rules,
+    rules: &'a RunLimits,
     costs: &'a [f64],
     /// The cost of the shortest run that ends with each slot, less its start.
     windows: &'a [f64],
@@ -51,7 +51,7 @@ impl Day<'_> {
 impl Table {
     pub(super) fn solve(
         &mut self,
-        rules: &Rules,
+        rules: &RunLimits,
         costs: &[f64],
         windows: &[f64],
         start_cost: f64,

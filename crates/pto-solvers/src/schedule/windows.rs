@@ -1,6 +1,6 @@
 //! The cost of each run of the least length.
 
-use super::Rules;
+use super::RunLimits;
 
 #[derive(Default)]
 pub(super) struct Windows {
@@ -13,7 +13,7 @@ impl Windows {
     /// The slots are cut into blocks of that length, so a window is the head of one block and the
     /// tail of the one before. Unlike a running sum this never subtracts, so one huge cost spoils
     /// only the windows that hold it.
-    pub(super) fn sums(&mut self, costs: &[f64], rules: &Rules) -> &[f64] {
+    pub(super) fn sums(&mut self, costs: &[f64], rules: &RunLimits) -> &[f64] {
         let (sums, width) = (&mut self.sums, rules.min_run);
         sums.resize(costs.len(), 0.0);
         let mut before: &[f64] = &[];

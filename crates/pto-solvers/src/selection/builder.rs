@@ -1,21 +1,21 @@
 use std::time::Duration;
 
+use super::constraints::Constraints;
 use super::limit::Limit;
 use super::problem::Selection;
-use super::rules::Rules;
 use crate::{Error, LinearSolver, Result, Sense};
 
 /// States a [`Selection`].
 #[derive(Debug, Clone)]
 pub struct SelectionBuilder {
     size: usize,
-    rules: Rules,
+    constraints: Constraints,
 }
 
 impl Selection {
     /// Starts a choice among `size` items, each of which is taken once or not at all.
     pub fn builder(size: usize, sense: Sense) -> SelectionBuilder {
-        let rules = Rules {
+        let constraints = Constraints {
             sense,
             limits: Vec::new(),
             most: vec![1.0; size],
@@ -24,26 +24,26 @@ impl Selection {
             solver: LinearSolver::BuiltIn,
             time_limit: None,
         };
-        SelectionBuilder { size, rules }
+        SelectionBuilder { size, constraints }
     }
 }
 
 impl SelectionBuilder {
     /// Adds a limit.
     pub fn limit(mut self, limit: Limit) -> Self {
-        self.rules.limits.push(limit);
+        self.constraints.limits.push(limit);
         self
     }
 
     /// Sets the most that may be taken of each item, in place of 1.
     pub fn most(mut self, most: Vec<f64>) -> Self {
-        self.rules.most = most;
+        self.constraints.most = most;
         self
     }
 
     /// Allows amounts that are not whole.
     pub fn continuous(mut self) -> Self {
-        self.rules.whole = false;
+        self.constraints.whole = false;
         self
     }
 
@@ -51,13 +51,13 @@ impl SelectionBuilder {
     ///
     /// Quantities are not negative. Limits go by the amounts.
     pub fn quantities(mut self, quantities: Vec<f64>) -> Self {
-        self.rules.quantities = quantities;
+        self.constraints.quantities = quantities;
         self
     }
 
     /// Chooses the solver.
     pub fn solver(mut self, solver: LinearSolver) -> Self {
-        self.rules.solver = solver;
+        self.constraints.solver = solver;
         self
     }
 
@@ -65,20 +65,20 @@ impl SelectionBuilder {
     ///
     /// Without it, the built-in search stops after a fixed amount of work, about two seconds'.
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.rules.time_limit = Some(limit);
+        self.constraints.time_limit = Some(limit);
         self
     }
 
     /// The selection. If no decision meets the limits, [`Error::Infeasible`] names those in conflict.
     pub fn build(self) -> Result<Selection> {
-        let Self { size, mut rules } = self;
-        rules.solver.check_available()?;
-        check_each(&rules.most, size, "most")?;
-        check_each(&rules.quantities, size, "quantity")?;
+        let Self { size, mut constraints } = self;
+        constraints.solver.check_available()?;
+        check_each(&constraints.most, size, "most")?;
+        check_each(&constraints.quantities, size, "quantity")?;
         // An entry of exactly 0 would lose its amount.
-        rules.quantities.iter_mut().for_each(|quantity| *quantity = quantity.max(1e-200));
-        rules.limits.iter().try_for_each(|limit| limit.check(size))?;
-        Selection::new(rules)
+        constraints.quantities.iter_mut().for_each(|quantity| *quantity = quantity.max(1e-200));
+        constraints.limits.iter().try_for_each(|limit| limit.check(size))?;
+        Selection::new(constraints)
     }
 }
 

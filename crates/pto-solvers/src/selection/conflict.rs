@@ -1,32 +1,35 @@
 //! Which limits cannot hold together.
 
-use super::rules::Rules;
+use super::constraints::Constraints;
 use crate::Error;
 
 /// An error names at most this many limits.
 const MOST_NAMED: usize = 8;
 
-/// The error for infeasible `rules`. A deletion filter drops every limit without which they are
+/// The error for infeasible `constraints`. A deletion filter drops every limit without which they are
 /// still infeasible, in ever smaller blocks.
-pub(super) fn explain(mut rules: Rules, is_infeasible: impl Fn(&Rules) -> bool) -> Error {
+pub(super) fn explain(
+    mut constraints: Constraints,
+    is_infeasible: impl Fn(&Constraints) -> bool,
+) -> Error {
     // Stopping early leaves a true conflict, only not the smallest.
-    let cells = rules.most.len() * rules.limits.len();
+    let cells = constraints.most.len() * constraints.limits.len();
     let mut attempts = (50_000_000 / cells.max(1)).clamp(8, 500);
-    let mut block = rules.limits.len();
+    let mut block = constraints.limits.len();
     while block > 1 {
         block = block.div_ceil(2);
         let mut start = 0;
-        while start < rules.limits.len() && attempts > 0 {
+        while start < constraints.limits.len() && attempts > 0 {
             attempts -= 1;
-            let end = rules.limits.len().min(start + block);
-            let dropped: Vec<_> = rules.limits.drain(start..end).collect();
-            if !is_infeasible(&rules) {
-                rules.limits.splice(start..start, dropped);
+            let end = constraints.limits.len().min(start + block);
+            let dropped: Vec<_> = constraints.limits.drain(start..end).collect();
+            if !is_infeasible(&constraints) {
+                constraints.limits.splice(start..start, dropped);
                 start = end;
             }
         }
     }
-    let mut names: Vec<String> = rules.limits.into_iter().map(|limit| limit.name).collect();
+    let mut names: Vec<String> = constraints.limits.into_iter().map(|limit| limit.name).collect();
     if names.len() > MOST_NAMED {
         // Both ends, since the limits on one side of an assignment come before those on the other.
         let left_out = names.len() - MOST_NAMED;

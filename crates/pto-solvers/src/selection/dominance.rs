@@ -75,9 +75,9 @@ impl Dominance {
         let budgets = || self.budgets.iter().map(|weights| (weights[first], weights[second]));
         classes.of[first] == classes.of[second]
             && costs[first] <= costs[second]
-            && budgets().all(|(own, other)| own <= other)
+            && budgets().all(|(weight, other)| weight <= other)
             && (costs[first] < costs[second]
                 || first < second
-                || budgets().any(|(own, other)| own < other))
+                || budgets().any(|(weight, other)| weight < other))
     }
 }

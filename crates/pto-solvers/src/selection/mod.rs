@@ -5,11 +5,11 @@
 
 mod builder;
 mod conflict;
+mod constraints;
 mod dominance;
 mod limit;
 mod problem;
 mod rows;
-mod rules;
 mod search;
 mod simplex;
 mod states;

@@ -3,9 +3,9 @@ use std::sync::OnceLock;
 use std::time::Instant;
 
 use super::conflict::explain;
+use super::constraints::Constraints;
 use super::dominance::Dominance;
 use super::rows::Rows;
-use super::rules::Rules;
 use super::search::{Goal, Halt, Request, Search};
 use crate::error::check_values;
 use crate::probe::{mean_work, probe};
@@ -37,12 +37,12 @@ const BRIEF_WORK: f64 = 1e8;
 /// ```
 #[derive(Debug)]
 pub struct Selection {
-    rules: Rules,
+    constraints: Constraints,
     rows: Rows,
     dominance: Dominance,
     /// For when a search stops before it has any.
     feasible: Decision,
-    // These follow from the rules alone, so it does not matter which call fills them.
+    // These follow from the constraints alone, so it does not matter which call fills them.
     program: OnceLock<Result<LinearProgram>>,
     effort: OnceLock<f64>,
     ignores_offset: OnceLock<bool>,
@@ -53,45 +53,50 @@ thread_local! {
 }
 
 impl Selection {
-    pub(super) fn new(rules: Rules) -> Result<Self> {
-        match Self::feasible(&rules, MOST_WORK) {
-            Err(Error::Infeasible(_)) => Err(explain(rules, |fewer| {
+    pub(super) fn new(constraints: Constraints) -> Result<Self> {
+        match Self::feasible(&constraints, MOST_WORK) {
+            Err(Error::Infeasible(_)) => Err(explain(constraints, |fewer| {
                 matches!(Self::feasible(fewer, BRIEF_WORK), Err(Error::Infeasible(_)))
             })),
             result => result,
         }
     }
 
-    /// The selection, once it has found a decision that meets `rules`.
-    fn feasible(rules: &Rules, most_work: f64) -> Result<Self> {
+    /// The selection, once it has found a decision that meets `constraints`.
+    fn feasible(constraints: &Constraints, most_work: f64) -> Result<Self> {
         let infeasible = || Error::Infeasible(String::new());
-        let rows = Rows::new(rules).ok_or_else(infeasible)?;
+        let rows = Rows::new(constraints).ok_or_else(infeasible)?;
         let (program, effort, ignores_offset) = Default::default();
         // Loose bounds would cost the general solvers their precision.
-        let rules = Rules { most: rows.most.clone(), ..rules.clone() };
+        let constraints = Constraints { most: rows.most.clone(), ..constraints.clone() };
         let (dominance, feasible) = (Dominance::new(&rows), Decision::new());
-        let mut own = Self { rules, rows, dominance, feasible, program, effort, ignores_offset };
+        let mut selection =
+            Self { constraints, rows, dominance, feasible, program, effort, ignores_offset };
         // Equal costs would make every pivot degenerate.
-        let (costs, mut decision) = (Vec::from_iter(probe(0).take(own.size())), Decision::new());
-        let searched = own.search(&costs, Goal::AnyDecision, most_work, &mut decision);
-        match (searched.end, own.rules.solver) {
+        let (costs, mut decision) =
+            (Vec::from_iter(probe(0).take(selection.size())), Decision::new());
+        let searched = selection.search(&costs, Goal::AnyDecision, most_work, &mut decision);
+        match (searched.end, selection.constraints.solver) {
             _ if searched.found => {}
-            (Ok(()), _) if own.rules.whole => return Err(infeasible()),
+            (Ok(()), _) if selection.constraints.whole => return Err(infeasible()),
             (Err(Halt::Stopped), LinearSolver::BuiltIn) => {
-                return Err(own.rules.time_limit.map_or_else(no_decision, Error::TimedOut));
+                return Err(selection
+                    .constraints
+                    .time_limit
+                    .map_or_else(no_decision, Error::TimedOut));
             }
-            _ => drop(own.program()?.minimize(&vec![0.0; costs.len()], &mut decision)?),
+            _ => drop(selection.program()?.minimize(&vec![0.0; costs.len()], &mut decision)?),
         }
-        own.feasible = decision;
-        Ok(own)
+        selection.feasible = decision;
+        Ok(selection)
     }
 
     fn program(&self) -> Result<&LinearProgram> {
-        self.program.get_or_init(|| self.rules.program()).as_ref().map_err(Error::clone)
+        self.program.get_or_init(|| self.constraints.program()).as_ref().map_err(Error::clone)
     }
 
     fn is_searched(&self) -> bool {
-        self.rules.solver == LinearSolver::BuiltIn && self.rows.cells() <= MOST_CELLS
+        self.constraints.solver == LinearSolver::BuiltIn && self.rows.cells() <= MOST_CELLS
     }
 
     /// Runs the search, and overwrites `decision` if it finds one. A time limit replaces
@@ -106,11 +111,11 @@ impl Selection {
         if self.rows.cells() > MOST_CELLS {
             return Searched { end: Err(Halt::Failed), found: false, work: 0.0 };
         }
-        let limit = self.rules.time_limit.filter(|_| most_work == MOST_WORK);
+        let limit = self.constraints.time_limit.filter(|_| most_work == MOST_WORK);
         let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
         let most_work = if limit.is_some() { f64::INFINITY } else { most_work };
         SCRATCH.with_borrow_mut(|(search, scaled)| {
-            let quantities = &self.rules.quantities;
+            let quantities = &self.constraints.quantities;
             // Whatever their units, no product overflows.
             let (cost_unit, quantity_unit) = (largest(costs), largest(quantities));
             let scale = |(cost, quantity)| cost / cost_unit * (quantity / quantity_unit);
@@ -135,7 +140,7 @@ impl Selection {
             uses[item] += weight.abs();
         }
         let unit = largest(&uses);
-        let values = uses.iter().zip(probe(number)).zip(&self.rules.quantities);
+        let values = uses.iter().zip(probe(number)).zip(&self.constraints.quantities);
         let values =
             values.map(|((uses, noise), quantity)| (uses / unit + 0.15 * noise) / quantity);
         self.sense().costs(&values.map(|value| value.min(f64::MAX)).collect::<Vec<_>>())
@@ -176,11 +181,11 @@ fn no_decision() -> Error {
 
 impl Problem for Selection {
     fn size(&self) -> usize {
-        self.rules.most.len()
+        self.constraints.most.len()
     }
 
     fn sense(&self) -> Sense {
-        self.rules.sense
+        self.constraints.sense
     }
 
     fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool> {
@@ -197,7 +202,7 @@ impl Problem for Selection {
     }
 
     fn amount(&self, item: usize, entry: f64) -> f64 {
-        self.rules
+        self.constraints
             .quantities
             .get(item)
             .map_or(entry, |quantity| crate::linear::tidy(entry / quantity))
@@ -217,7 +222,8 @@ impl Problem for Selection {
             if !self.is_searched() {
                 return self.program().map_or(MOST_WORK, Problem::effort);
             }
-            let most = self.rules.time_limit.map_or(MOST_WORK, |limit| limit.as_nanos() as f64);
+            let most =
+                self.constraints.time_limit.map_or(MOST_WORK, |limit| limit.as_nanos() as f64);
             mean_work(|number| {
                 let costs = self.probe_costs(number);
                 let searched = self.search(&costs, Goal::Optimum, BRIEF_WORK, &mut Decision::new());

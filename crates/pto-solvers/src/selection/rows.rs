@@ -1,7 +1,7 @@
 //! The limits as the search needs them: scaled, tightened, and without what always holds.
 
+use super::constraints::Constraints;
 use super::limit::Limit;
-use super::rules::Rules;
 
 /// A sum may pass a bound by this share of it, so that 0.1 + 0.2 fits in 0.3.
 const ROUNDING: f64 = 1e-12;
@@ -33,10 +33,10 @@ pub(super) struct Rows {
 
 impl Rows {
     /// `None` if a limit cannot hold.
-    pub(super) fn new(rules: &Rules) -> Option<Self> {
-        let round = |amount: f64| if rules.whole { (amount + 1e-9).floor() } else { amount };
-        let mut most: Vec<f64> = rules.most.iter().map(|&most| round(most)).collect();
-        for limit in &rules.limits {
+    pub(super) fn new(constraints: &Constraints) -> Option<Self> {
+        let round = |amount: f64| if constraints.whole { (amount + 1e-9).floor() } else { amount };
+        let mut most: Vec<f64> = constraints.most.iter().map(|&most| round(most)).collect();
+        for limit in &constraints.limits {
             for (sign, bound) in [(1.0, limit.upper), (-1.0, -limit.lower)] {
                 let lowest = |&(item, weight): &(usize, f64)| (sign * weight * most[item]).min(0.0);
                 let room = bound - limit.terms.iter().map(lowest).sum::<f64>();
@@ -45,7 +45,7 @@ impl Rows {
                 }
             }
         }
-        let rows = rules.limits.iter().map(|limit| Row::new(limit, &most, rules.whole));
+        let rows = constraints.limits.iter().map(|limit| Row::new(limit, &most, constraints.whole));
         let mut rows: Vec<Row> = rows.collect::<Option<_>>()?;
         rows.retain(|row| row.lower.is_finite() || row.upper.is_finite());
 
@@ -59,14 +59,17 @@ impl Rows {
                 && total * row.terms.len() as f64 <= 0.6 * row.upper * live as f64
         };
         let largest = |numbers: &mut dyn Iterator<Item = f64>| {
-            numbers.filter(|own| own.is_finite()).fold(0.0, |largest, own| own.abs().max(largest))
+            numbers
+                .filter(|number| number.is_finite())
+                .fold(0.0, |largest, number| number.abs().max(largest))
         };
         let sides = largest(&mut rows.iter().flat_map(|row| [row.lower, row.upper]));
         let amounts = largest(&mut most.iter().copied());
         let size = if sides > 0.0 { sides.min(amounts) } else { amounts };
-        let tolerance = if rules.whole { (1e-13 * size).clamp(1e-9, 1e-3) } else { 1e-10 * size };
+        let tolerance =
+            if constraints.whole { (1e-13 * size).clamp(1e-9, 1e-3) } else { 1e-10 * size };
         let (lazy, eager) = rows.into_iter().partition(is_lazy);
-        Some(Self { most, whole: rules.whole, total, eager, lazy, tolerance })
+        Some(Self { most, whole: constraints.whole, total, eager, lazy, tolerance })
     }
 
     /// The entries of the largest tableau.
@@ -111,7 +114,8 @@ impl Row {
 
     pub(super) fn holds(&self, amounts: &[f64], tolerance: f64) -> bool {
         let terms = self.terms.iter().map(|&(item, weight)| weight * amounts[item]);
-        let (sum, size) = terms.fold((0.0, 0.0), |(sum, size), own| (sum + own, size + own.abs()));
+        let (sum, size) =
+            terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
         let slack = 4.0 * tolerance + ROUNDING * size;
         self.lower - slack <= sum && sum <= self.upper + slack
     }

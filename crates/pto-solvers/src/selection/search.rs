@@ -123,7 +123,7 @@ impl Search {
     /// The least cost of moving a column other than the `core` cheapest.
     fn reach(&mut self, core: usize) -> f64 {
         let columns = self.root.nonbasic.iter().zip(&self.root.reduced_costs);
-        let open = columns.zip(&self.root.directions).filter(|own| *own.1 != 0.0);
+        let open = columns.zip(&self.root.directions).filter(|&(_, &direction)| direction != 0.0);
         self.numbers.clear();
         self.numbers.extend(open.map(|((variable, cost), _)| cost.abs() * variable.step));
         self.simplex.work += 6.0 * self.numbers.len() as f64;
@@ -188,7 +188,8 @@ impl Search {
     /// [`Self::explore`] by dynamic programming.
     fn merge(&mut self, request: Request, reach: f64) -> Result<bool, Halt> {
         let Request { rows, costs, .. } = request;
-        let added = rows.lazy.iter().zip(&self.added).filter(|own| *own.1).map(|own| own.0);
+        let added =
+            rows.lazy.iter().zip(&self.added).filter_map(|(row, added)| added.then_some(row));
         let (active, gap) =
             (rows.eager.iter().chain(added), reach.min(self.cutoff - self.root.objective));
         let found = self.states.solve((rows, active), costs, (&self.root, gap), &mut self.amounts);
@@ -197,7 +198,8 @@ impl Search {
             self.handover = f64::INFINITY;
             return self.explore(request, reach);
         };
-        let objective: f64 = costs.iter().zip(&self.amounts).map(|(cost, own)| cost * own).sum();
+        let objective: f64 =
+            costs.iter().zip(&self.amounts).map(|(cost, amount)| cost * amount).sum();
         if found && objective < self.cutoff {
             if rows.lazy.iter().all(|row| row.holds(&self.amounts, rows.tolerance)) {
                 self.accept(request, false)?;

@@ -94,9 +94,9 @@ impl Simplex {
         }
         let cells = tableau.cells[row * width..][..width].iter().zip(&tableau.directions);
         let mut count = 0;
-        for (column, (cell, own)) in cells.enumerate() {
+        for (column, (cell, column_direction)) in cells.enumerate() {
             // Writing every column and advancing past the good ones leaves no branch to mispredict.
-            let pivot = direction * cell * own;
+            let pivot = direction * cell * column_direction;
             self.breakpoints[count] = Breakpoint { ratio: 0.0, pivot, column };
             count += usize::from(pivot > SMALLEST_PIVOT);
         }
@@ -143,20 +143,20 @@ impl Simplex {
     fn pivot(&mut self, tableau: &mut Tableau, row: usize, column: usize) {
         let width = tableau.nonbasic.len();
         let (before, rest) = tableau.cells.split_at_mut(row * width);
-        let (own, after) = rest.split_at_mut(width);
-        let inverse = 1.0 / std::mem::replace(&mut own[column], -1.0);
-        own.iter_mut().for_each(|cell| *cell *= -inverse);
+        let (pivot_row, after) = rest.split_at_mut(width);
+        let inverse = 1.0 / std::mem::replace(&mut pivot_row[column], -1.0);
+        pivot_row.iter_mut().for_each(|cell| *cell *= -inverse);
         let others = before.chunks_exact_mut(width).chain(after.chunks_exact_mut(width));
         let mut changed = 2;
         for cells in others {
             let factor = std::mem::take(&mut cells[column]);
             if factor.abs() > 1e-14 {
-                add_multiple(cells, factor, own);
+                add_multiple(cells, factor, pivot_row);
                 changed += 1;
             }
         }
         let factor = std::mem::take(&mut tableau.reduced_costs[column]);
-        add_multiple(&mut tableau.reduced_costs, factor, own);
+        add_multiple(&mut tableau.reduced_costs, factor, pivot_row);
         self.work += changed as f64 * (8.0 + 0.3 * width as f64);
     }
 }

@@ -56,15 +56,16 @@ impl States {
         let (mut start, least, capacity) = self.describe(rows, active, costs)?;
         root.write(amounts);
         self.core.clear();
-        self.core
-            .extend(root.basic.iter().filter(|own| own.item != SUM).map(|own| (0.0, own.item)));
+        self.core.extend(
+            root.basic.iter().filter(|basic| basic.item != SUM).map(|basic| (0.0, basic.item)),
+        );
         for (variable, &cost) in root.nonbasic.iter().zip(&root.reduced_costs) {
             if variable.item != SUM && variable.upper > 0.0 && cost.abs() < gap {
                 self.core.push((cost, variable.item));
             }
         }
         self.core.iter().for_each(|&(_, item)| amounts[item] = 0.0);
-        for (item, _) in self.items.iter().zip(&*amounts).filter(|own| *own.1 != 0.0) {
+        for (item, _) in self.items.iter().zip(&*amounts).filter(|&(_, &amount)| amount != 0.0) {
             (start.counts, start.weight) = (start.counts + item.counts, start.weight + item.weight);
         }
         // The items that are nearly settled come first, since they add few states.
@@ -121,17 +122,18 @@ impl States {
 
     /// Merges the states that leave an item with those that take it, and drops the dominated.
     fn decide(&mut self, (reduced_cost, item): (f64, usize), gap: f64, capacity: f64) {
-        let own = self.items[item];
+        let added = self.items[item];
         let leave = |state: &State| State { loss: state.loss - reduced_cost.min(0.0), ..*state };
         let take = |state: &State| State {
-            counts: state.counts + own.counts,
-            weight: state.weight + own.weight,
-            cost: state.cost + own.cost,
+            counts: state.counts + added.counts,
+            weight: state.weight + added.weight,
+            cost: state.cost + added.cost,
             loss: state.loss + reduced_cost.max(0.0),
             last: state.last,
         };
-        let is_open =
-            |own: &State| own.loss < gap && own.counts & TOO_HIGH == 0 && own.weight <= capacity;
+        let is_open = |state: &State| {
+            state.loss < gap && state.counts & TOO_HIGH == 0 && state.weight <= capacity
+        };
         let mut leaving = self.front.iter().map(leave).filter(is_open).peekable();
         let mut taking = self.front.iter().map(take).filter(is_open).peekable();
         let order = |state: &State| (state.counts, state.weight, state.cost);
@@ -142,7 +144,7 @@ impl States {
             if self
                 .next
                 .last()
-                .is_none_or(|own| own.counts != state.counts || state.cost < own.cost)
+                .is_none_or(|kept| kept.counts != state.counts || state.cost < kept.cost)
             {
                 if taken.is_some() {
                     self.trail.push((item, state.last));

@@ -123,7 +123,8 @@ impl Tableau {
 
     /// Writes the amounts of the items that it still has.
     pub(super) fn write(&self, amounts: &mut [f64]) {
-        let nonbasic = self.nonbasic.iter().enumerate().map(|(at, own)| (own, self.value(at)));
+        let nonbasic =
+            self.nonbasic.iter().enumerate().map(|(at, variable)| (variable, self.value(at)));
         for (variable, value) in nonbasic.chain(self.basic.iter().zip(self.values.iter().copied()))
         {
             if let Some(amount) = amounts.get_mut(variable.item) {
@@ -143,10 +144,11 @@ impl Tableau {
 
     /// Holds each item at the amount that `fixed` gives it, if any. False if its bounds forbid that.
     pub(super) fn fix(&mut self, fixed: impl Fn(usize) -> Option<f64>) -> bool {
-        let wanted = |own: &Variable| if own.item == SUM { None } else { fixed(own.item) };
-        let hold = |own: &mut Variable, amount: f64| {
-            let allowed = own.lower <= amount && amount <= own.upper;
-            (own.lower, own.upper) = (amount, amount);
+        let wanted =
+            |variable: &Variable| if variable.item == SUM { None } else { fixed(variable.item) };
+        let hold = |variable: &mut Variable, amount: f64| {
+            let allowed = variable.lower <= amount && amount <= variable.upper;
+            (variable.lower, variable.upper) = (amount, amount);
             allowed
         };
         let mut allowed = true;

@@ -99,8 +99,9 @@ impl Sweep {
             // More than the capacity cannot be used, and would cost precision.
             let (rise, fall) = (least(rise, capacity), least(fall, capacity));
             // An offer that would be accepted or withdrawn at once is not made.
-            let sells = fallen < start || book.open().first().is_some_and(|own| own.cost < keep);
-            let buys = room > 0.0 || book.open().last().is_some_and(|own| own.cost > buy);
+            let sells =
+                fallen < start || book.open().first().is_some_and(|offer| offer.cost < keep);
+            let buys = room > 0.0 || book.open().last().is_some_and(|offer| offer.cost > buy);
             if sells {
                 moves[slot as usize].change = -fall;
                 book.insert_dear(Offer { cost: keep, amount: fall, slot, calms: true });
@@ -119,7 +120,8 @@ impl Sweep {
             moves[offer.slot as usize].change += offer.amount;
         }
         trades.clear();
-        trades.extend(moves.iter().zip(&storage.slots).map(|(own, slot)| own.trade(slot, storage)));
+        trades
+            .extend(moves.iter().zip(&storage.slots).map(|(step, slot)| step.trade(slot, storage)));
     }
 }
 

@@ -36,7 +36,8 @@ fn one_price_feeds_buying_and_selling() {
 
     let problem = battery(2, &LinearOptions::default());
     let Some(Relaxation::Linear { polytope, .. }) = problem.relaxation() else { panic!() };
-    let effects: Vec<_> = polytope.columns.iter().flat_map(|own| own.effect.entries()).collect();
+    let effects: Vec<_> =
+        polytope.columns.iter().flat_map(|column| column.effect.entries()).collect();
     assert!(effects.contains(&&(0, -1.0)) && effects.contains(&&(1, 1.0)), "{effects:?}");
 }
 

@@ -105,7 +105,7 @@ fn feasible(rng: &mut Rng, generate: fn(&mut Rng) -> Stated) -> Case {
 }
 
 fn members(groups: &[usize], group: usize) -> Vec<f64> {
-    groups.iter().map(|&own| f64::from(own == group)).collect()
+    groups.iter().map(|&of_item| f64::from(of_item == group)).collect()
 }
 
 fn line_up(rng: &mut Rng) -> Stated {
@@ -160,7 +160,7 @@ fn assignment(rng: &mut Rng) -> Stated {
 pub fn pairs(workers: usize, jobs: usize) -> Stated {
     let (worker, job): (Vec<_>, Vec<_>) =
         (0..workers * jobs).map(|at| (at / jobs, at % jobs)).unzip();
-    let rows = (0..workers).map(|own| (members(&worker, own), -OPEN, 1.0));
-    let rows = rows.chain((0..jobs).map(|own| (members(&job, own), 1.0, 1.0)));
+    let rows = (0..workers).map(|index| (members(&worker, index), -OPEN, 1.0));
+    let rows = rows.chain((0..jobs).map(|index| (members(&job, index), 1.0, 1.0)));
     Stated::new(workers * jobs, rows.collect())
 }

@@ -22,14 +22,14 @@ fn selections_have_the_same_optima() {
         let (stated, values) = if case < 25 { (stated, values) } else { levelled(rng, 100, 12) };
         let solve = |solver| stated.builder(Sense::Max).solver(solver).build()?.solve(&values);
         match (solve(LinearSolver::BuiltIn), solve(LinearSolver::Highs)) {
-            (Ok(own), Ok(other)) => {
-                let gap = (own.objective - other.objective).abs();
+            (Ok(built_in), Ok(other)) => {
+                let gap = (built_in.objective - other.objective).abs();
                 assert!(
-                    other.proven && gap <= 1e-7 * (1.0 + own.objective.abs()),
-                    "{case}: {own:?}, {other:?}"
+                    other.proven && gap <= 1e-7 * (1.0 + built_in.objective.abs()),
+                    "{case}: {built_in:?}, {other:?}"
                 );
             }
-            (own, other) => assert_eq!(own, other),
+            (built_in, other) => assert_eq!(built_in, other),
         }
     }
 }

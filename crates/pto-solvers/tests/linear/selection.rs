@@ -67,14 +67,14 @@ fn the_search_agrees_with_the_general_solvers() {
     for case in 0..100 {
         let stated = larger(rng, case);
         let values = values(rng, &stated);
-        let own = stated.builder(Sense::Max).build().and_then(|own| own.solve(&values));
-        match (own, as_program(&stated).and_then(|other| other.solve(&values))) {
-            (Ok(own), Ok(other)) => {
-                let (a, b) = (own.objective, other.objective);
+        let ours = stated.builder(Sense::Max).build().and_then(|problem| problem.solve(&values));
+        match (ours, as_program(&stated).and_then(|other| other.solve(&values))) {
+            (Ok(ours), Ok(other)) => {
+                let (a, b) = (ours.objective, other.objective);
                 // Tied values can keep microlp from a proof.
                 let gap = if other.proven { (a - b).abs() } else { b - a };
-                assert!(own.proven && gap <= 1e-7 * (1.0 + b.abs()), "{case}: {a}, {b}");
-                let entries = own.decision.to_dense(values.len());
+                assert!(ours.proven && gap <= 1e-7 * (1.0 + b.abs()), "{case}: {a}, {b}");
+                let entries = ours.decision.to_dense(values.len());
                 let amounts: Vec<_> =
                     entries.iter().zip(&stated.quantities).map(|(z, q)| z / q).collect();
                 assert!(stated.allows(&amounts), "{case}");
@@ -94,7 +94,7 @@ pub fn levelled(rng: &mut Rng, size: usize, clubs: usize) -> (Stated, Vec<f64>) 
     let top = stated.rows[1].0.iter().copied().fold(0.0, f64::max);
     stated.rows[1].2 = stated.rows[1].0[..8].iter().sum();
     let (levels, power) = (pick(rng, &[8.0, 30.0]), pick(rng, &[0.9, 1.0, 1.1]));
-    let values = stated.rows[1].0.iter().map(|own| (own / top * levels).round().powf(power));
+    let values = stated.rows[1].0.iter().map(|weight| (weight / top * levels).round().powf(power));
     let values = values.collect();
     (stated, values)
 }

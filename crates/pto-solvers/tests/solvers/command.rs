@@ -50,7 +50,7 @@ fn threads_share_a_command_and_get_their_own_answers() {
                     let solution = problem.solve(&values).unwrap();
                     assert_eq!(
                         solution.objective,
-                        values.iter().map(|own| own.max(0.0)).sum::<f64>()
+                        values.iter().map(|value| value.max(0.0)).sum::<f64>()
                     );
                     assert!(solution.proven);
                 }

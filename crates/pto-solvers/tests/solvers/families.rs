@@ -170,7 +170,8 @@ fn ones(size: usize, member: impl Fn(usize) -> bool) -> (Vec<f64>, bool, f64) {
 
 fn choices(rng: &mut Rng) -> Case {
     let groups = rng.random_range(1..=4);
-    let mut rows: Vec<_> = (0..groups).map(|own| ones(9, |item| item % groups == own)).collect();
+    let mut rows: Vec<_> =
+        (0..groups).map(|group| ones(9, |item| item % groups == group)).collect();
     for _ in 0..3 {
         let uses: Vec<f64> = (0..9).map(|_| rng.random_range(0..5).into()).collect();
         let enough = uses[..groups].iter().sum::<f64>() + pick(rng, &[0.0, 1.0, 3.0]);
@@ -182,6 +183,6 @@ fn choices(rng: &mut Rng) -> Case {
 /// Every vertex is a permutation, so the simplex method finds one.
 fn assignment(rng: &mut Rng) -> Case {
     let n = rng.random_range(1..=3);
-    let both = |own| [ones(n * n, |item| item / n == own), ones(n * n, |item| item % n == own)];
+    let both = |line| [ones(n * n, |item| item / n == line), ones(n * n, |item| item % n == line)];
     zero_one(n * n, &(0..n).flat_map(both).collect::<Vec<_>>(), "")
 }

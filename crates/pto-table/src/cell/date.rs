@@ -4,7 +4,7 @@ use jiff::civil::{self, Date};
 
 use super::{
     clock::Clock,
-    scanner::{Part, Scanner},
+    scanner::{Numeral, Scanner},
     words::among,
 };
 use crate::format::DateOrder;
@@ -30,7 +30,7 @@ const EPOCH: Date = civil::date(1970, 1, 1);
 /// A date as written, before the order of its parts is known.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Written {
-    parts: [Part; 3],
+    parts: [Numeral; 3],
     /// Set where the spelling leaves no choice.
     pub order: Option<DateOrder>,
     /// Written as 31.01.2024, which no country does with the month first.
@@ -102,9 +102,9 @@ pub(crate) fn month(word: &str) -> Option<u32> {
 }
 
 impl<'a> Scanner<'a> {
-    fn part(&mut self) -> Option<Part> {
+    fn part(&mut self) -> Option<Numeral> {
         let Some(part) = self.number() else {
-            return Some(Part { value: month(self.word())?, digits: 0 });
+            return Some(Numeral { value: month(self.word())?, digits: 0 });
         };
         let mut ahead = *self;
         if among(ahead.word(), &["st", "nd", "rd", "th"]) {
@@ -187,7 +187,7 @@ fn iso_day(scanner: &mut Scanner) -> Option<Written> {
     let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
     let part = |digits: &[u8]| {
         let add = |sum: u32, digit: &u8| Some(10 * sum + char::from(*digit).to_digit(10)?);
-        Some(Part { value: digits.iter().try_fold(0, add)?, digits: digits.len() })
+        Some(Numeral { value: digits.iter().try_fold(0, add)?, digits: digits.len() })
     };
     let text = text.as_bytes();
     let parts = [part(&text[..4])?, part(&text[5..7])?, part(&text[8..])?];
@@ -209,19 +209,19 @@ fn day(scanner: &mut Scanner) -> Option<Written> {
     Some(Written { weekday, ..written? })
 }
 
-fn written(parts: [Part; 3], order: Option<DateOrder>) -> Written {
+fn written(parts: [Numeral; 3], order: Option<DateOrder>) -> Written {
     Written { parts, order, ..Written::default() }
 }
 
 /// 20240131.
-fn compact(Part { value, .. }: Part) -> Option<Written> {
+fn compact(Numeral { value, .. }: Numeral) -> Option<Written> {
     let parts = [(value / 10000, 4), (value / 100 % 100, 2), (value % 100, 2)];
     let date =
-        written(parts.map(|(value, digits)| Part { value, digits }), Some(DateOrder::YearFirst));
+        written(parts.map(|(value, digits)| Numeral { value, digits }), Some(DateOrder::YearFirst));
     date.day(DateOrder::YearFirst).filter(|day| (1900..2100).contains(&day.year())).map(|_| date)
 }
 
-fn spelled(a: Part, scanner: &mut Scanner) -> Option<Written> {
+fn spelled(a: Numeral, scanner: &mut Scanner) -> Option<Written> {
     let gap = scanner.separator();
     let b = scanner.part()?;
     let next_gap = scanner.separator();
@@ -230,7 +230,7 @@ fn spelled(a: Part, scanner: &mut Scanner) -> Option<Written> {
         let is_month = year.digits == 4
             && (1900..2100).contains(&year.value)
             && (month.digits == 0 || month.digits == 2 && matches!(gap, "-" | "/") || gap == "年");
-        let parts = [year, month, Part { value: 1, digits: 1 }];
+        let parts = [year, month, Numeral { value: 1, digits: 1 }];
         return is_month
             .then(|| Written { is_month, ..written(parts, Some(DateOrder::YearFirst)) });
     }

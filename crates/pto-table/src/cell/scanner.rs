@@ -6,7 +6,7 @@ pub(super) struct Scanner<'a>(pub &'a str);
 
 /// A number within a date or a time.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Part {
+pub(super) struct Numeral {
     pub value: u32,
     /// 0 for the name of a month.
     pub digits: usize,
@@ -36,11 +36,11 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    pub fn number(&mut self) -> Option<Part> {
+    pub fn number(&mut self) -> Option<Numeral> {
         let digits = self.0.bytes().take_while(u8::is_ascii_digit).count();
         let (text, rest) = self.0.split_at(digits);
         self.0 = rest;
-        Some(Part { value: text.parse().ok()?, digits })
+        Some(Numeral { value: text.parse().ok()?, digits })
     }
 
     /// Passes over what stands between the two ends of a range.

@@ -56,17 +56,17 @@ pub(crate) fn settle(column: &Column) -> Result<OrderEvidence> {
         column.field().order.get().cloned().transpose()?;
         return Ok(OrderEvidence { possible: vec![order], witness: None });
     }
-    let mut own = evidence(column.sheet(), column.field())?.clone();
-    if own.possible.len() > 1 && own.witness.is_some() {
+    let mut found = evidence(column.sheet(), column.field())?.clone();
+    if found.possible.len() > 1 && found.witness.is_some() {
         let order = match proven(column.sheet()) {
             [] => column.conventions.date_order,
             proven => unanimous(proven),
         };
-        if let Some(order) = order.filter(|order| own.possible.contains(order)) {
-            own.possible = vec![order];
+        if let Some(order) = order.filter(|order| found.possible.contains(order)) {
+            found.possible = vec![order];
         }
     }
-    Ok(own)
+    Ok(found)
 }
 
 pub(crate) fn unanimous<T: Copy + PartialEq>(proofs: &[T]) -> Option<T> {

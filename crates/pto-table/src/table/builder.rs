@@ -48,7 +48,7 @@ impl NewColumn {
                 (Limit::Rows, new.rows + 1),
                 (Limit::Bytes, new.cells.bytes()),
             ];
-            if let Some((limit, _)) = sizes.iter().find(|own| own.0.is_passed_by(own.1)) {
+            if let Some((limit, _)) = sizes.iter().find(|(limit, size)| limit.is_passed_by(*size)) {
                 new.passed = Some(*limit);
                 break;
             }
@@ -91,8 +91,9 @@ impl Table {
                 return Err(limit.error(format!("{name}, column {shown}")));
             }
             if count > 1 && column.rows != sheet.rows {
-                let (own, rows) = (column.rows, sheet.rows);
-                let problem = format!("column {shown} has {own} rows, but the others have {rows}");
+                let (given, rows) = (column.rows, sheet.rows);
+                let problem =
+                    format!("column {shown} has {given} rows, but the others have {rows}");
                 return Err(TableError::layout(name, problem));
             }
             (sheet.rows, bytes) = (column.rows, bytes + column.cells.bytes());

@@ -170,12 +170,12 @@ fn joint_order(parts: &[&Column], is_alike: bool) -> Result<OrderEvidence> {
     let is_alike = is_alike && (spellings.is_empty() || unanimous(&spellings).is_some());
     let (mut possible, mut decider) = (ORDERS.to_vec(), None::<&Column>);
     for &part in parts {
-        let own = orders::settle(part)?;
-        if !is_alike && own.possible.len() > 1 && own.witness.is_some() {
+        let settled = orders::settle(part)?;
+        if !is_alike && settled.possible.len() > 1 && settled.witness.is_some() {
             part.times()?;
         }
         let before = possible.len();
-        possible.retain(|order| own.possible.contains(order));
+        possible.retain(|order| settled.possible.contains(order));
         match decider {
             Some(first) if possible.is_empty() => {
                 let (what, remedy) = ("day and month in another order", "use one order throughout");

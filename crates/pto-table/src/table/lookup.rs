@@ -21,9 +21,9 @@ pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
         found.truncate(if found.len() == 1 { 1 } else { 0 });
     }
     let shown = quote(name);
-    let left_out = sheet.left_out.iter().find(|own| own.0 == name).map(|own| own.1);
+    let left_out = sheet.left_out.iter().find(|(left, _)| left == name).map(|&(_, why)| why);
     let is_cut = sheet.delimiter == Some(b' ')
-        && name.split(' ').all(|word| names.iter().any(|own| own.eq_ignore_ascii_case(word)));
+        && name.split(' ').all(|word| names.iter().any(|column| column.eq_ignore_ascii_case(word)));
     let problem = match found[..] {
         [index] => return Ok(index),
         [first, second, ..] => format!(

@@ -30,17 +30,22 @@ fn parquets_rarer_types_keep_their_meaning() {
     assert_eq!(stamps(&table, "local").unwrap()[1], (seconds("2024-02-29T08:00"), Some(0)));
     assert_eq!((column("local").zone(), column("slot").zone()), (Some("Asia/Kolkata"), None));
     let those = |test: fn(&pto_table::Column) -> bool| {
-        table.columns().iter().filter(|own| test(own)).map(|own| own.name()).collect::<Vec<_>>()
+        table
+            .columns()
+            .iter()
+            .filter(|column| test(column))
+            .map(|column| column.name())
+            .collect::<Vec<_>>()
     };
-    assert_eq!(those(|own| own.is_codes()), ["store"]);
-    assert_eq!(those(|own| own.is_index()), ["__index_level_0__"]);
+    assert_eq!(those(|column| column.is_codes()), ["store"]);
+    assert_eq!(those(|column| column.is_index()), ["__index_level_0__"]);
 }
 
 #[test]
 fn a_page_that_fails_its_checksum_is_refused() {
     let mut bytes = fixture!("checked.parquet").to_vec();
     assert_eq!(numbers(&read(&bytes).unwrap(), "x"), Ok(vec![1.5]));
-    let at = bytes.windows(8).position(|own| own == 1.5_f64.to_le_bytes()).unwrap();
+    let at = bytes.windows(8).position(|window| window == 1.5_f64.to_le_bytes()).unwrap();
     bytes[at + 6] ^= 4;
     assert_says(read(bytes), &["damaged", "checksum"]);
 }

@@ -59,8 +59,9 @@ impl<M: ModuleT> Autograd<M> {
         checked.call_once(|| {
             // Batch normalisation keeps its statistics among the variables.
             let mut learned =
-                names.iter().zip(&self.variables).filter(|own| !own.0.contains("running_"));
-            if let Some((name, _)) = learned.find(|own| gradients.get(own.1).is_none()) {
+                names.iter().zip(&self.variables).filter(|(name, _)| !name.contains("running_"));
+            if let Some((name, _)) = learned.find(|(_, variable)| gradients.get(variable).is_none())
+            {
                 tracing::warn!(
                     "the variable `{name}` gets no gradient; if the module uses LayerNorm, RmsNorm \
                      or softmax_last_dim, use layer_norm_slow, rms_norm_slow or softmax"
@@ -169,8 +170,8 @@ impl<M: ModuleT> Backend for Autograd<M> {
             weights,
         )?;
         for variable in &self.variables {
-            let (own, rest) = weights.split_at(variable.elem_count());
-            variable.set(&Tensor::from_slice(own, variable.shape(), &self.device)?)?;
+            let (values, rest) = weights.split_at(variable.elem_count());
+            variable.set(&Tensor::from_slice(values, variable.shape(), &self.device)?)?;
             weights = rest;
         }
         Ok(())

@@ -68,17 +68,21 @@ impl Network {
     pub fn to_bytes(&self, model: &Model) -> Result<Vec<u8>> {
         let (mut members, mut stored) = (Vec::new(), Vec::new());
         for (position, (member, share)) in model.members().iter().zip(model.shares()).enumerate() {
-            let Some(design) = member.design.as_ref().filter(|own| own.predictor.is_own()) else {
+            let Some(design) = member.design.as_ref().filter(|design| design.predictor.is_own())
+            else {
                 return Err(unwritable("its predictor is built in; put it in a `ModelFile`"));
             };
             let (seed, mut rest) = member.seed_and_weights()?;
             let (_, named) = self.start(&design.encoding, seed)?;
-            check_weight_count(named.iter().map(|own| own.1.elem_count()).sum(), rest)?;
+            check_weight_count(
+                named.iter().map(|(_, variable)| variable.elem_count()).sum(),
+                rest,
+            )?;
             let mut tensors = Vec::new();
             for (name, variable) in named {
-                let own = rest.split_off(..variable.elem_count()).unwrap_or_default();
+                let values = rest.split_off(..variable.elem_count()).unwrap_or_default();
                 let name = tensor_name(position, &name);
-                stored.push((name.clone(), variable.dims().to_vec(), weights::to_bytes(own)));
+                stored.push((name.clone(), variable.dims().to_vec(), weights::to_bytes(values)));
                 tensors.push(name);
             }
             let (inputs, encoding) = (design.predictor.inputs.clone(), (*design.encoding).clone());
@@ -87,7 +91,7 @@ impl Network {
         }
         let header = Header { version: VERSION, members };
         let header = serde_json::to_string(&header).map_err(unwritable)?;
-        let sum = checksum(&header, stored.iter().map(|own| &*own.2));
+        let sum = checksum(&header, stored.iter().map(|(.., bytes)| &**bytes));
         let mut views =
             vec![(CHECKSUM, TensorView::new(Dtype::U32, vec![1], &sum).map_err(unwritable)?)];
         for (name, shape, bytes) in &stored {

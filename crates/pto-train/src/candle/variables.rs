@@ -56,14 +56,14 @@ impl SimpleBackend for Variables {
     }
 
     fn get_unchecked(&self, name: &str, _: DType, _: &Device) -> Result<Tensor> {
-        match self.state().1.iter().find(|own| own.0 == name) {
+        match self.state().1.iter().find(|named| named.0 == name) {
             Some((_, variable)) => Ok(variable.as_tensor().clone()),
             None => bail!("the variable `{name}` has no shape yet; ask for it with `get`"),
         }
     }
 
     fn contains_tensor(&self, name: &str) -> bool {
-        self.state().1.iter().any(|own| own.0 == name)
+        self.state().1.iter().any(|named| named.0 == name)
     }
 }
 

@@ -73,7 +73,8 @@ impl Predictor for Architecture {
 
     fn effort(&self, samples: &[Sample]) -> f64 {
         let mean = |of: &dyn Fn(&Input) -> usize| {
-            samples.iter().map(|own| of(&own.input) as f64).sum::<f64>() / samples.len() as f64
+            samples.iter().map(|sample| of(&sample.input) as f64).sum::<f64>()
+                / samples.len() as f64
         };
         EFFORT_PER_MULTIPLICATION * mean(&|input| self.multiplications(input))
             + EFFORT_PER_ITEM * mean(&Input::items)

@@ -43,13 +43,13 @@ impl Feature {
     /// Takes in a two-valued column, if it is high only where none of its own is.
     fn absorb(&mut self, column: usize, edge: f32, values: &[f32]) -> bool {
         let Coding::Flags(flags) = &mut self.coding else { return false };
-        let Ok(own) = u8::try_from(flags.len() + 1) else { return false };
+        let Ok(flag_code) = u8::try_from(flags.len() + 1) else { return false };
         if self.codes.iter().zip(values).any(|(&code, &value)| code > 0 && value > edge) {
             return false;
         }
         flags.push((column, edge));
         let high = self.codes.iter_mut().zip(values).filter(|(_, value)| **value > edge);
-        high.for_each(|(code, _)| *code = own);
+        high.for_each(|(code, _)| *code = flag_code);
         true
     }
 }

@@ -34,7 +34,8 @@ pub(super) fn boost(
     progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
 ) -> Result<Fit> {
     let train = validator.train();
-    let spans: Vec<_> = train.iter().map(|own| rows(binned, &own.input)).collect::<Result<_>>()?;
+    let spans: Vec<_> =
+        train.iter().map(|sample| rows(binned, &sample.input)).collect::<Result<_>>()?;
     let stops_early = settings.patience > 0 && validator.can_check();
     let mut random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
     let mut choose = |count: usize, among: usize| {
@@ -49,7 +50,8 @@ pub(super) fn boost(
     let (mut steps, mut stale, mut lowest, mut curve) = (0, 0, f64::INFINITY, Vec::new());
     // A decision's regret varies by about its mean, so this is two standard errors. Less than that
     // stops too early where there is little noise, and gains nothing where there is much.
-    let decisions: usize = validator.held_out().iter().map(|own| own.truth.tasks().len()).sum();
+    let decisions: usize =
+        validator.held_out().iter().map(|sample| sample.truth.tasks().len()).sum();
     let noise = if settings.smoothing { 2.0 / (decisions as f64).sqrt() } else { 0.0 };
     loop {
         let batch = choose(settings.batch_size, train.len());

@@ -78,7 +78,7 @@ impl Grower {
                 &targets.pulls[smaller],
                 part,
             );
-            whole.iter_mut().zip(&*part).for_each(|(sum, &own)| *sum = *sum - own);
+            whole.iter_mut().zip(&*part).for_each(|(sum, &taken)| *sum = *sum - taken);
             if go.len() > stay.len() {
                 std::mem::swap(whole, part);
             }

@@ -168,7 +168,7 @@ impl Predictor for Trees {
     fn effort(&self, samples: &[Sample]) -> f64 {
         let (features, bins) = match &self.binned {
             Some(Binned { features, .. }) => {
-                (features.len(), features.iter().map(|own| own.bins()).sum())
+                (features.len(), features.iter().map(|feature| feature.bins()).sum())
             }
             None => (self.width, self.width * self.shape.bins),
         };

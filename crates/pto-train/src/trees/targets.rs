@@ -53,7 +53,8 @@ impl Targets {
         let mut squared_error = 0.0;
         for (id, sample, rows) in batch {
             self.predicted.clear();
-            let costs = outputs[rows.clone()].iter().map(|&own| f64::from(own) + sample.mean_cost);
+            let costs =
+                outputs[rows.clone()].iter().map(|&output| f64::from(output) + sample.mean_cost);
             self.predicted.extend(costs);
             self.gradient.resize(self.rows.len() + rows.len(), 0.0);
             let gradient = &mut self.gradient[self.rows.len()..];

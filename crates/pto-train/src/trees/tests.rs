@@ -24,7 +24,8 @@ fn columns(random: &mut Xoshiro256PlusPlus) -> Vec<Vec<f32>> {
     };
     let mut columns = vec![number(40, 0.0), number(40, 0.2), number(3, 0.5)];
     let level = number(4, 0.0);
-    let flag = |own: u8| level.iter().map(|&level| f32::from(level == f32::from(own))).collect();
+    let flag =
+        |flagged: u8| level.iter().map(|&level| f32::from(level == f32::from(flagged))).collect();
     columns.extend((0..4).map(flag));
     columns.extend([number(2, 0.0), number(1, 0.3)]);
     columns
@@ -59,8 +60,8 @@ fn each_split_is_the_best_of_any_leaf_column_threshold_and_side_for_gaps() {
         assert_eq!(tree.splits.len(), 7);
 
         let sums = |has: &dyn Fn(usize) -> bool| {
-            let own = learned.iter().filter(|&&row| has(row)).map(|&row| raw[row]);
-            own.fold((0.0, 0.0), |sum, own| (sum.0 + own.0 as f64, sum.1 + f64::from(own.1)))
+            let members = learned.iter().filter(|&&row| has(row)).map(|&row| raw[row]);
+            members.fold((0.0, 0.0), |sum, row| (sum.0 + row.0 as f64, sum.1 + f64::from(row.1)))
         };
         let says_yes = |question: Question, row: usize| match columns[question.column][row] {
             value if value.is_nan() => question.takes_missing,
@@ -80,7 +81,9 @@ fn each_split_is_the_best_of_any_leaf_column_threshold_and_side_for_gaps() {
             let mut highest: f64 = 0.0;
             for (leaf, column) in (0..new).flat_map(|leaf| (0..9).map(move |column| (leaf, column)))
             {
-                for (value, takes_missing) in (-1..40).flat_map(|own| [(own, false), (own, true)]) {
+                for (value, takes_missing) in
+                    (-1..40).flat_map(|threshold| [(threshold, false), (threshold, true)])
+                {
                     let question = Question { column, threshold: value as f32, takes_missing };
                     highest = highest.max(gain(leaf, question));
                 }
@@ -102,7 +105,7 @@ fn each_split_is_the_best_of_any_leaf_column_threshold_and_side_for_gaps() {
 fn bins_are_equally_full_beside_a_value_that_most_rows_have() {
     let values = (0..2000).map(|row| if row < 900 { row as f32 } else { -1.0 }).collect();
     let binned = binned(&[values], 10);
-    let count = |code| binned.features[0].codes.iter().filter(|&&own| own == code).count();
+    let count = |code| binned.features[0].codes.iter().filter(|&&of_row| of_row == code).count();
     assert_eq!([0, 1, 11].map(count), [0, 1100, 0]);
     assert!((2..=10).all(|code| count(code) == 100));
 }

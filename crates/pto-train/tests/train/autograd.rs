@@ -23,7 +23,8 @@ fn the_fused_path_has_candles_gradients_and_takes_its_adam_steps() {
         let flat = |variable| {
             slopes.get(variable).unwrap().flatten_all().unwrap().to_vec1::<f32>().unwrap()
         };
-        let expected: Vec<f32> = variables.iter().flat_map(|own| flat(own.as_tensor())).collect();
+        let expected: Vec<f32> =
+            variables.iter().flat_map(|variable| flat(variable.as_tensor())).collect();
         assert!((value / f64::from(scalar.to_scalar::<f32>().unwrap()) - 1.0).abs() < 1e-5);
         assert!(distance(&gradient, &expected) < 1e-4, "{shape:?} {hidden:?}");
 

@@ -30,8 +30,9 @@ pub fn scenarios(shape: Shape, count: usize, items: usize, sense: Sense) -> Vec<
             _ => (0..width * items).map(&mut cell).collect(),
         };
         let value = |(item, row): (usize, &[f64])| {
-            let own = if shape == Shape::PerItem { item } else { 0 };
-            let terms = row.iter().enumerate().map(|(at, x)| x * ((at * (own + 1)) as f64).cos());
+            let position = if shape == Shape::PerItem { item } else { 0 };
+            let terms =
+                row.iter().enumerate().map(|(at, x)| x * ((at * (position + 1)) as f64).cos());
             sense.sign() * (10.0 + terms.sum::<f64>() + random.random_range(-0.2..0.2))
         };
         let values: Vec<f64> = features.chunks(width).enumerate().map(value).collect();

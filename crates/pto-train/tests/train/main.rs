@@ -29,7 +29,9 @@ const NETWORKS: [(Shape, &[usize]); 9] = [
 /// A smooth loss that repeats its random rows each time that it is built.
 fn smooth_loss() -> Box<dyn Loss> {
     let terms = [Component::baseline("l2", None), Component::pairs(2)];
-    Recipe::new(terms.map(|own| Term::new(own).weighted(0.5))).build(&Setup::new(0)).unwrap()
+    Recipe::new(terms.map(|component| Term::new(component).weighted(0.5)))
+        .build(&Setup::new(0))
+        .unwrap()
 }
 
 /// The length of `a − b`, as a share of that of `b`.

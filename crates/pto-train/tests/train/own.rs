@@ -44,7 +44,7 @@ fn a_module_learns_values_in_their_own_sense_and_units_from_each_shape_of_input(
     for shape in [Shape::Dense, Shape::PerItem] {
         let scenarios = scenarios(shape, 48, 8, Sense::Max);
         let predicted = predictions(&train(&layer("a"), &scenarios, 0).unwrap(), &scenarios);
-        let truth = scenarios.iter().flat_map(|own| Sense::Max.costs(own.truth.costs()));
+        let truth = scenarios.iter().flat_map(|scenario| Sense::Max.costs(scenario.truth.costs()));
         let errors: f64 = predicted.concat().iter().zip(truth).map(|(a, b)| (a - b).abs()).sum();
         assert!(errors / (48.0 * 8.0) < 0.35, "{shape:?}: {errors}");
     }
@@ -70,7 +70,7 @@ fn a_module_is_shown_whole_instances_without_padding() {
         rows
     };
     let (instances, seen) = (Vec::from_iter(mixed.iter().map(rows)), seen.lock().unwrap());
-    assert!(seen.len() >= 40 * 8 && seen.iter().all(|own| instances.contains(&own.concat())));
+    assert!(seen.len() >= 40 * 8 && seen.iter().all(|rows| instances.contains(&rows.concat())));
 }
 
 #[test]
@@ -88,9 +88,10 @@ fn a_saved_network_predicts_as_before_and_another_module_or_a_damaged_file_is_re
 
     let refusal = |network: &Network, bytes: &[u8]| network.open(bytes).unwrap_err().to_string();
     assert!(refusal(&layer("b"), &bytes).contains("no `b.weight` of shape [1, 8]"));
-    let lesser = Network::new(|own: Start| candle_nn::linear_no_bias(8, 1, own.variables.pp("a")));
+    let lesser =
+        Network::new(|start: Start| candle_nn::linear_no_bias(8, 1, start.variables.pp("a")));
     assert!(refusal(&lesser, &bytes).contains("2 variables, not 1"));
-    let version = bytes.windows(11).position(|own| own == br#"version\":1"#).unwrap() + 10;
+    let version = bytes.windows(11).position(|window| window == br#"version\":1"#).unwrap() + 10;
     for (at, words) in [(version, "newer apoc"), (bytes.len() - 9, "checksum"), (8, "not a whole")]
     {
         let mut changed = bytes.clone();
@@ -159,7 +160,7 @@ fn a_variable_that_gets_no_gradient_is_named_once() {
     let (mut reader, writer) = std::io::pipe().unwrap();
     let logs = tracing_subscriber::fmt().with_writer(Mutex::new(writer)).finish();
     let scenarios = scenarios(Shape::Dense, 4, 4, Sense::Min);
-    let train_both = || [network, layer("a")].map(|own| train(&own, &scenarios, 0).unwrap());
+    let train_both = || [network, layer("a")].map(|built| train(&built, &scenarios, 0).unwrap());
     tracing::subscriber::with_default(logs, train_both);
     let mut text = String::new();
     reader.read_to_string(&mut text).unwrap();

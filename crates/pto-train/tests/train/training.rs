@@ -34,7 +34,7 @@ fn every_loss_learns_and_max_c_trains_as_min_minus_c_does() {
             let mut loss = recipe.build(&Setup::new(3).with_mean_cost(mean)).unwrap();
             let (fit, model) = fit(&all, &mut *loss, &settings).unwrap();
             let blind: f64 =
-                all[40..].iter().map(|own| own.truth.regret(&[0.0; 12]).unwrap().total).sum();
+                all[40..].iter().map(|sample| sample.truth.regret(&[0.0; 12]).unwrap().total).sum();
             assert!(model.regret(&all[40..]).unwrap().total < 0.1 * blind, "{recipe}");
             (fit, model.predict([&*all[50].instance]).unwrap().remove(0))
         });

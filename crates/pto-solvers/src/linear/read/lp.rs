@@ -40,9 +40,9 @@ fn header(text: &str) -> Option<(Section, &str, &str)> {
     let mut all =
         HEADERS.iter().flat_map(|(words, section)| words.iter().map(move |w| (w, *section)));
     all.find_map(|(word, section)| {
-        let (own, rest) = text.split_at_checked(word.len())?;
+        let (written, rest) = text.split_at_checked(word.len())?;
         let whole = rest.is_empty() || rest.starts_with(char::is_whitespace);
-        (whole && own.eq_ignore_ascii_case(word)).then(|| (section, own, rest.trim_start()))
+        (whole && written.eq_ignore_ascii_case(word)).then(|| (section, written, rest.trim_start()))
     })
 }
 
@@ -66,7 +66,7 @@ pub(super) fn parse(text: &str) -> Result<LinearModel> {
                 _ if in_objective && indent > margin => true,
                 _ if rest.starts_with(['+', '-']) => true,
                 _ => {
-                    let pending = tokens.iter().any(|own: &(_, _)| own.0 == Token::Name(word));
+                    let pending = tokens.iter().any(|token: &(_, _)| token.0 == Token::Name(word));
                     let known = pending || model.position(word).is_some();
                     (known && (unlike_header || !rest.is_empty()))
                         || rest.eq_ignore_ascii_case("free")

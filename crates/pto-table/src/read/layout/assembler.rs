@@ -156,7 +156,8 @@ impl Assembler {
         if is_short && (is_remark || first.starts_with("```"))
             || first == "C" && is_end()
             || self.sheet.rows == 0 && row.filled().all(is_rule)
-            || width > 1 && self.header.iter().chain(&self.levels).any(|own| own.same_cells(row))
+            || width > 1
+                && self.header.iter().chain(&self.levels).any(|names| names.same_cells(row))
         {
             return Ok(());
         }

@@ -69,17 +69,17 @@ impl Network {
         for (depth, layer) in self.hidden.iter().enumerate() {
             let (below, above) = self.activations.split_at_mut(depth + 1);
             let out = grow(&mut above[0], self.rows * layer.outputs);
-            let own = &weights[layer.matrix.clone()];
+            let matrix = &weights[layer.matrix.clone()];
             if depth > 0 {
                 let rows = Matrix::new(&below[depth], self.rows, layer.inputs);
-                let own = Matrix::new(own, layer.outputs, layer.inputs);
-                self.skipper.product(out, Accum::Replace, rows, own.transpose());
+                let matrix = Matrix::new(matrix, layer.outputs, layer.inputs);
+                self.skipper.product(out, Accum::Replace, rows, matrix.transpose());
             } else if self.sparse {
                 for (input, first) in with_first_rows(inputs.clone()) {
                     if let Values::Sparse(rows) = input.values() {
                         kernels::sparse_product(
                             rows,
-                            own,
+                            matrix,
                             layer.outputs,
                             &mut out[first * layer.outputs..],
                         );
@@ -91,15 +91,15 @@ impl Network {
                     out,
                     Accum::Replace,
                     rows,
-                    Matrix::new(own, layer.inputs, layer.outputs),
+                    Matrix::new(matrix, layer.inputs, layer.outputs),
                 );
             }
             kernels::bias_relu(out, &weights[layer.bias.clone()]);
         }
         let (head, last) = (&self.head, &self.activations[self.hidden.len()]);
-        let (own, bias) = (&weights[head.matrix.clone()], &weights[head.bias.clone()]);
+        let (matrix, bias) = (&weights[head.matrix.clone()], &weights[head.bias.clone()]);
         for (input, first) in with_first_rows(inputs) {
-            kernels::head_forward(input, &last[first * head.inputs..], own, bias, outputs);
+            kernels::head_forward(input, &last[first * head.inputs..], matrix, bias, outputs);
         }
     }
 
@@ -114,12 +114,12 @@ impl Network {
         let mut depth = self.hidden.len();
         let by_flips = depth > 1 && self.head.outputs == 1 && output_slopes.len() == self.rows;
         let (head, last) = (&self.head, &self.activations[depth]);
-        let (own, bias) = gradient[head.matrix.start..].split_at_mut(head.matrix.len());
+        let (matrix_gradient, bias) = gradient[head.matrix.start..].split_at_mut(head.matrix.len());
         let mut rest = output_slopes;
         for (input, first) in with_first_rows(inputs.clone()) {
             let items = rest.split_off(..input.items()).unwrap_or_default();
             let rows = first * head.inputs..(first + input.rows()) * head.inputs;
-            kernels::head_gradient(input, &last[rows.clone()], items, own, bias);
+            kernels::head_gradient(input, &last[rows.clone()], items, matrix_gradient, bias);
             if depth > 0 && !by_flips {
                 let out = &mut grow(&mut self.slopes, self.rows * head.inputs)[rows];
                 kernels::head_backward(
@@ -143,17 +143,18 @@ impl Network {
                 &self.activations[depth + 1],
                 &mut gradient[layer.bias.clone()],
             );
-            let own = &mut gradient[layer.matrix.clone()];
+            let matrix_gradient = &mut gradient[layer.matrix.clone()];
             let above = Matrix::new(slopes, self.rows, layer.outputs);
             let below = || Matrix::new(&self.activations[depth], self.rows, layer.inputs);
             if depth > 0 {
-                self.skipper.product(own, Accum::Add, above.transpose(), below());
-                let own = Matrix::new(&weights[layer.matrix.clone()], layer.outputs, layer.inputs);
+                self.skipper.product(matrix_gradient, Accum::Add, above.transpose(), below());
+                let matrix =
+                    Matrix::new(&weights[layer.matrix.clone()], layer.outputs, layer.inputs);
                 self.skipper.product(
                     grow(&mut self.spare, self.rows * layer.inputs),
                     Accum::Replace,
                     above,
-                    own,
+                    matrix,
                 );
                 std::mem::swap(&mut self.slopes, &mut self.spare);
             } else if self.sparse {
@@ -163,12 +164,12 @@ impl Network {
                             rows,
                             &slopes[first * layer.outputs..],
                             layer.outputs,
-                            own,
+                            matrix,
                         );
                     }
                 }
             } else {
-                dense_product(own, Accum::Add, below().transpose(), above);
+                dense_product(matrix_gradient, Accum::Add, below().transpose(), above);
             }
         }
     }
@@ -196,16 +197,16 @@ impl Network {
             grow(&mut self.slopes, (rows + 1) * layer.inputs).split_at_mut(rows * layer.inputs);
 
         flips::sums_from(&self.activations[depth], output_slopes, running, sums);
-        let own = &mut gradient[layer.matrix.clone()];
+        let matrix_gradient = &mut gradient[layer.matrix.clone()];
         self.skipper.product(
-            own,
+            matrix_gradient,
             Accum::Add,
             delta.transpose(),
             Matrix::new(sums, rows, layer.inputs),
         );
 
-        let own = Matrix::new(&weights[layer.matrix.clone()], layer.outputs, layer.inputs);
-        self.skipper.product(sums, Accum::Replace, delta, own);
+        let matrix = Matrix::new(&weights[layer.matrix.clone()], layer.outputs, layer.inputs);
+        self.skipper.product(sums, Accum::Replace, delta, matrix);
         flips::sums_to(sums, output_slopes, running);
     }
 }

@@ -6,7 +6,7 @@ use super::limit::Limit;
 use crate::{LinearModel, LinearOptions, LinearProgram, LinearSolver, Result, Sense};
 
 #[derive(Debug, Clone)]
-pub(super) struct Rules {
+pub(super) struct Constraints {
     pub(super) sense: Sense,
     pub(super) limits: Vec<Limit>,
     /// The most of each item.
@@ -17,7 +17,7 @@ pub(super) struct Rules {
     pub(super) time_limit: Option<Duration>,
 }
 
-impl Rules {
+impl Constraints {
     /// The same as a linear program, whose items are amount × quantity.
     pub(super) fn program(&self) -> Result<LinearProgram> {
         let mut model = LinearModel::builder(self.sense);

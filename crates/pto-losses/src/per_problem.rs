@@ -8,12 +8,12 @@ use pto_solvers::Task;
 /// A problem is known by its address, but only as an identity: the map is never iterated, and it
 /// keeps the problem alive so that the address cannot pass to another.
 #[derive(Default)]
-pub(crate) struct Memory<T> {
+pub(crate) struct PerProblem<T> {
     slots: HashMap<(usize, usize), (Task, T)>,
     spare: T,
 }
 
-impl<T: Default> Memory<T> {
+impl<T: Default> PerProblem<T> {
     /// The slot of `owner` for the problem of `task`, and whether an earlier call filled it.
     ///
     /// Without an owner, or with `limit` slots in use, it lends a spare that holds stale contents.
