@@ -96,7 +96,7 @@ fn dispatch(name: &str, start: &[u8], rest: &mut dyn Read, format: &Format) -> R
         _ if opens(&["%PDF-"]) => refuse("a PDF document"),
         _ if opens(&["<!doctype", "<html", "<table", "<?xml"]) => refuse("a web page or XML"),
         _ if opens(&["{\"", "{\n", "{\r", "[{", "[[", "[\n", "[\r"]) => refuse("JSON"),
-        _ => text::read(name, start, &mut input, format),
+        _ => text::read(name, &whole(name, &mut input)?, format),
     }
 }
 
@@ -107,7 +107,6 @@ fn is_npz(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") && name.is_some_and(|name| name.ends_with(b".npy"))
 }
 
-#[cfg(any(feature = "npz", feature = "parquet", feature = "xlsx"))]
 fn whole(name: &str, input: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes).map_err(|error| TableError::io(name, error))?;

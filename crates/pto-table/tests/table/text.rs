@@ -6,7 +6,8 @@ use super::*;
 fn western_text_needs_no_setting_however_little_of_it_there_is() {
     let words = "Café|Müller|°C|12 °C|m³|µg/m³|£5|5 €|€/MWh|Ærø|São João|Größe|Å|é|½|±2|“quoted”|\
         it’s|a – b|Þórshöfn|Ñandú|1\u{a0}234|CRÈME BRÛLÉE|Hyvää päivää|§ 5|N°1|©|ÖBB|Île|\
-        œuf|Jyväskylä|créée|ÅÄÖ|25°|ºC|3×4|Acme®|¥100|…|ÉTÉ|Ö|ação|AÇÃO|Šibenik|£5-£6|°C/m²|±2°|«oui»|1\u{a0}£|¿Qué?";
+        œuf|Jyväskylä|créée|ÅÄÖ|25°|ºC|3×4|Acme®|¥100|…|ÉTÉ|Ö|ação|AÇÃO|Šibenik|£5-£6|°C/m²|±2°|«oui»|1\u{a0}£|¿Qué?|\
+        12.50\u{a0}€|21.5 ºC";
     let mut misread = Vec::new();
     for (word, rows) in words.split('|').flat_map(|word| [(word, 1), (word, 30), (word, 500)]) {
         let text = format!("name;n\n{}", format!("{word};1\n").repeat(rows));
@@ -36,7 +37,7 @@ fn another_script_is_refused_with_its_likely_encoding() {
 
 #[test]
 fn a_file_in_two_encodings_is_refused() {
-    assert_says(read(b"name,n\nCaf\xe9,1\nCaf\xc3\xa9,2\n"), &["line 3", "other lines"]);
+    assert_says(read(b"name,n\nCaf\xe9,1\nCaf\xc3\xa9,2\n"), &["line 2", "not UTF-8"]);
     assert_says(read(b"name,n\nCaf\xc3\xa9,1\nCaf\xe9,2\n"), &["data.format.encoding"]);
 }
 
@@ -60,7 +61,7 @@ fn quotes_and_line_ends_at_the_edges() {
 }
 
 #[test]
-fn a_long_file_reads_alike_wherever_its_blocks_end() {
+fn a_long_file_reads_alike_however_late_its_encoding_shows() {
     let rows = 150_000;
     for end in ["\n", "\r\n", "\r"] {
         let body = format!("\"a{end}b\",12{end}").repeat(rows);

@@ -1,8 +1,8 @@
 //! Reads delimited text, finding the delimiter from the first lines.
 
-use std::io::Read;
+use std::borrow::Cow;
 
-use super::{cursor::Cursor, encoding::Blocks, split::Splitter};
+use super::{cursor::Cursor, encoding::{decode, decode_table}, split::Splitter};
 use crate::{
     error::{Result, TableError},
     format::Format,
@@ -17,26 +17,22 @@ const SAMPLE_BYTES: usize = 1 << 19;
 /// The sample has this many lines, however long they are.
 const SAMPLE_LINES: usize = 8;
 
-/// `start` is a copy of the first bytes of `input`.
-pub(crate) fn read(
-    name: &str,
-    start: &[u8],
-    input: &mut dyn Read,
-    format: &Format,
-) -> Result<Sheet> {
+pub(crate) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
+    let start = &bytes[..bytes.len().min(1024)];
     let is_control = |letter: &char| matches!(letter, '\x01'..='\x08' | '\x0e'..='\x19');
-    let controls = super::decode(start).chars().filter(is_control).count();
+    let controls = decode(start).chars().filter(is_control).count();
     if format.encoding.is_none() && format.delimiter.is_none() && controls > start.len() / 25 {
         let problem = "this is binary data, not text; save the table as CSV";
         return Err(TableError::layout(name, problem));
     }
     let origin = Origin::new(name, "line");
-    let mut cursor = Cursor::new(&origin, 1, "", Some(Blocks::new(name, input, format)?));
+    let text = decode_table(bytes, format.encoding.as_deref(), &origin)?;
+    let mut cursor = Cursor { origin: &origin, line: 1, rest: &text };
     // Lines above a given header may hold anything, so they are not even split.
     while cursor.line < format.header_line.unwrap_or(0) && cursor.pass_line()? {}
     let mut declared = None;
     loop {
-        let line = cursor.line_at(0, cursor.line)?;
+        let line = cursor.peek_line()?;
         match line.trim_matches(['"', '\r', '\n']).as_bytes() {
             // Excel's way to name the delimiter.
             [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', by] => declared = Some(*by),
@@ -51,30 +47,38 @@ pub(crate) fn read(
             let problem = format!("data.format.delimiter cannot be {letter:?}; try \",\" or \";\"");
             return Err(TableError::layout(name, problem));
         }
-        None => declared.map_or_else(|| sniff(&mut cursor, format), Ok)?,
+        None => declared.map_or_else(|| sniff(cursor, format), Ok)?,
     };
 
     let mut assembler = Assembler::new(origin.clone(), format, Some(delimiter));
-    let (mut splitter, mut row) = (Splitter::new(cursor, delimiter), Row::default());
+    let rest = &*for_delimiter(cursor.rest, delimiter);
+    let mut splitter = Splitter::new(Cursor { rest, ..cursor }, delimiter);
+    let mut row = Row::default();
     while splitter.next(&mut row)? {
         assembler.push(&row)?;
     }
     assembler.finish()
 }
 
+/// Where spaces part the cells, so do tabs.
+fn for_delimiter(text: &str, delimiter: u8) -> Cow<'_, str> {
+    if delimiter == b' ' { text.replace('\t', " ").into() } else { text.into() }
+}
+
 /// The delimiter under which most of the first lines are a table with a header.
 ///
 /// Commas also occur inside numbers, so they lose a tie. Spaces occur inside anything, so they
 /// count only if nothing else gives a header.
-fn sniff(cursor: &mut Cursor, format: &Format) -> Result<u8> {
-    let mut size = 0;
+fn sniff(cursor: Cursor, format: &Format) -> Result<u8> {
+    let (mut size, mut ahead) = (0, cursor);
     for count in 0..SAMPLE_ROWS {
         if size < SAMPLE_BYTES || count < SAMPLE_LINES {
-            size += cursor.line_at(size, cursor.line + count)?.len();
+            size += ahead.peek_line()?.len();
+(ahead.rest, ahead.line) = (&cursor.rest[size..], ahead.line + 1);
         }
     }
-    let sample = &cursor.rest()[..size];
-    let split = |by| split(Cursor::new(cursor.origin, cursor.line, sample, None), by);
+    let sample = &cursor.rest[..size];
+    let split = |by| split(Cursor { rest: &for_delimiter(sample, by), ..cursor }, by);
     let (mut best, mut failure) = (None, None);
     for delimiter in *b"\t;|, " {
         let is_settled = delimiter == b' ' && best.is_some_and(|((named, _), _)| named);
@@ -108,7 +112,7 @@ fn split(sample: Cursor, by: u8) -> (Vec<Row>, Option<TableError>) {
             Ok(true) if row.is_blank() => {}
             Ok(true) => rows.push(row.clone()),
             // A quote that is open at the sample's end may be closed below it.
-            end => return (rows, end.err().filter(|_| !splitter.cursor.rest().is_empty())),
+            end => return (rows, end.err().filter(|_| !splitter.cursor.rest.is_empty())),
         }
     }
 }

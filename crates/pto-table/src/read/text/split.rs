@@ -13,9 +13,6 @@ use crate::{
     read::layout::Row,
 };
 
-/// More than the longest cell takes, even if it is all doubled quotes.
-const RAW_BYTES: usize = 2 * CELL_BYTES + 1024;
-
 pub(super) struct Splitter<'a> {
     pub cursor: Cursor<'a>,
     delimiter: u8,
@@ -24,35 +21,31 @@ pub(super) struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    /// A space stands for any run of spaces and tabs.
-    pub fn new(mut cursor: Cursor<'a>, delimiter: u8) -> Self {
-        if delimiter == b' ' {
-            cursor.take_tabs_as_spaces();
-        }
+    /// A space stands for any run of spaces.
+    pub fn new(cursor: Cursor<'a>, delimiter: u8) -> Self {
         let reader = ReaderBuilder::new().delimiter(delimiter).build();
         Self { cursor, delimiter, reader, unquoted: vec![0; CELL_BYTES + 256] }
     }
 
     /// Puts the next row into `row`, or returns false at the end.
     pub fn next(&mut self, row: &mut Row) -> Result<bool> {
-        self.cursor.look_ahead(RAW_BYTES)?;
-        if self.cursor.rest().is_empty() {
+        if self.cursor.rest.is_empty() {
             return Ok(false);
         }
         row.start(self.cursor.line);
         // Files that were joined together have a byte-order mark in the middle too.
-        self.cursor.skip(|letter| letter == '\u{feff}');
+        self.cursor.rest = self.cursor.rest.trim_start_matches('\u{feff}');
         loop {
             let delimiter = char::from(self.delimiter);
-            if self.cursor.rest().as_bytes().first().is_some_and(|&byte| byte <= b' ') {
-                self.cursor.skip(|letter| letter == ' ' || letter == '\t' && letter != delimiter);
+            if self.cursor.rest.as_bytes().first().is_some_and(|&byte| byte <= b' ') {
+                let is_padding = |letter| letter == ' ' || letter == '\t' && letter != delimiter;
+self.cursor.rest = self.cursor.rest.trim_start_matches(is_padding);
             }
-            self.cursor.look_ahead(RAW_BYTES)?;
-            let rest = self.cursor.rest();
+            let rest = self.cursor.rest;
             let is_over = rest.as_bytes().first().is_none_or(|byte| b"\r\n".contains(byte));
             if delimiter == ' ' && row.len() == 0 && rest.starts_with("# ") {
                 // NumPy starts its header this way. The mark joins the first name.
-                self.cursor.advance(2);
+                self.cursor.rest = &rest[2..];
                 row.mark_as_comment();
             } else if is_over && row.len() == 0 || self.cell(row, is_over)? {
                 return self.cursor.pass_line().map(|_| true);
@@ -63,11 +56,11 @@ impl<'a> Splitter<'a> {
     /// Reads a cell and its delimiter, and tells whether the line ends here instead.
     #[inline]
     fn cell(&mut self, row: &mut Row, is_over: bool) -> Result<bool> {
-        let (rest, origin) = (self.cursor.rest(), self.cursor.origin);
+        let (rest, origin) = (self.cursor.rest, self.cursor.origin);
         let (result, read, written, ended) =
             self.reader.read_record(rest.as_bytes(), &mut self.unquoted, &mut [0]);
         if written == self.unquoted.len() {
-            self.cursor.line_at(0, row.line)?;
+            self.cursor.peek_line()?;
             return Err(Limit::CellBytes.error(origin.at(row.line)));
         }
         let is_last = ended == 0 || result == ReadRecordResult::Record;
@@ -87,7 +80,7 @@ impl<'a> Splitter<'a> {
                     // The quotes are part of the text, as in: "Big" screen.
                     row.push(Cell::text(raw), origin)?;
                 } else {
-                    self.cursor.advance(raw.len());
+                    self.cursor.rest = &rest[raw.len()..];
                     let problem =
                         "a cell opens a quote (\") that is never closed; close or remove it";
                     return Err(TableError::layout(origin.at(row.line), problem));
@@ -96,7 +89,7 @@ impl<'a> Splitter<'a> {
             None if is_over && self.delimiter == b' ' => {}
             None => row.push(Cell::text(raw), origin)?,
         }
-        self.cursor.advance(raw.len() + usize::from(!is_last));
+        self.cursor.rest = &rest[raw.len() + usize::from(!is_last)..];
         self.cursor.line += breaks;
         Ok(is_last)
     }
