@@ -29,7 +29,7 @@ impl<R: Rows> Atgp<R> {
     /// `|L_r·c|` is what getting that comparison wrong costs. At 1, the best prediction under noisy
     /// costs has the sign of the comparison's mean, which is what regret rewards; at 0, of its
     /// median, which outliers move less.
-    pub fn with_gap_weighting(self, gap: f64) -> Self {
+    pub(crate) fn with_gap_weighting(self, gap: f64) -> Self {
         Self { gap, ..self }
     }
 

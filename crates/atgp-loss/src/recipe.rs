@@ -22,7 +22,7 @@ pub struct Term {
     pub component: Component,
     /// ATGP's temperature γ.
     pub gamma: f64,
-    /// ATGP's [gap weighting](crate::Atgp::with_gap_weighting), from 0 to 1.
+    /// ATGP weights each row by `|L_r·c|` to this power, from 0 to 1.
     pub gap: f64,
     /// Whether ATGP takes the mean over its rows. The paper takes the sum.
     pub mean: bool,

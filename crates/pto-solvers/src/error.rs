@@ -83,3 +83,24 @@ pub(crate) fn check_values(values: &[f64], size: usize) -> Result<()> {
     }
     Err(Error::NotFinite { item: values.iter().position(|v| !v.is_finite()).unwrap_or(0) })
 }
+
+/// Checks that `number` is finite and not negative. Messages call it by its `name`.
+pub(crate) fn check_not_negative(number: f64, name: impl FnOnce() -> String) -> Result<()> {
+    if number.is_finite() && number >= 0.0 {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("{} is {number}; make it a finite number, 0 or more", name())))
+}
+
+/// The same for one number for each of `size` items.
+pub(crate) fn check_per_item(numbers: &[f64], size: usize, name: &str) -> Result<()> {
+    if numbers.len() != size {
+        return Err(Error::Invalid(format!(
+            "there are {size} items but {} values of `{name}`; give one per item",
+            numbers.len()
+        )));
+    }
+    let check =
+        |(item, &number)| check_not_negative(number, || format!("the {name} of item {item}"));
+    numbers.iter().enumerate().try_for_each(check)
+}

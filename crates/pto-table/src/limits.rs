@@ -25,6 +25,13 @@ pub(crate) enum Limit {
     Bytes,
 }
 
+/// Refuses a table of too many rows, columns or cells.
+pub(crate) fn check_shape(rows: usize, columns: usize, place: &str) -> Result<()> {
+    Limit::Rows.check(rows, || place.into())?;
+    Limit::Columns.check(columns, || place.into())?;
+    Limit::Cells.check(rows.saturating_mul(columns), || place.into())
+}
+
 impl Limit {
     #[inline]
     pub(crate) fn check(self, count: usize, place: impl FnOnce() -> String) -> Result<()> {

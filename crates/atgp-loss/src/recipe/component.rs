@@ -51,7 +51,7 @@ pub enum Component {
         draws: usize,
         /// Their standard deviation.
         sigma: f64,
-        /// See [`Decisions::with_solve_share`].
+        /// The share of the draws that call the solver. The rest reuse its earlier answers.
         solve_share: f64,
     },
 }
@@ -125,18 +125,10 @@ impl fmt::Display for Component {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Baseline { kind, parameter } => {
-                let declared = Kind::named(kind).ok().and_then(Kind::parameter);
-                match declared {
-                    Some(declared) => {
-                        write!(
-                            f,
-                            "{kind}, {} = {}",
-                            declared.name,
-                            parameter.unwrap_or(declared.default)
-                        )
-                    }
-                    None => write!(f, "{kind}"),
-                }
+                let Some(declared) = Kind::named(kind).ok().and_then(Kind::parameter) else {
+                    return f.write_str(kind);
+                };
+                write!(f, "{kind}, {} = {}", declared.name, parameter.unwrap_or(declared.default))
             }
             Self::Filters { filters, field } => {
                 write!(f, "filters over {field} neighbouring items, (order, width) =")?;

@@ -49,7 +49,7 @@ impl Decisions {
 
     /// Calls the solver for this share of the draws. The rest take the best of the solutions
     /// already found for that example, which needs an [`Example::id`].
-    pub fn with_solve_share(self, solve_share: f64) -> Self {
+    pub(crate) fn with_solve_share(self, solve_share: f64) -> Self {
         Self { solve_share, ..self }
     }
 

@@ -19,7 +19,7 @@ impl Dense {
     }
 
     /// Compares costs less `centre`, since the rows need not sum to zero.
-    pub fn centred_on(self, centre: f64) -> Self {
+    pub(crate) fn centred_on(self, centre: f64) -> Self {
         Self { centre, ..self }
     }
 }

@@ -24,7 +24,7 @@ impl Filters {
 
     /// Compares costs less `centre`. Even orders do not sum to zero, so on uncentred prices nearly
     /// all their comparisons would come out one way.
-    pub fn centred_on(self, centre: f64) -> Self {
+    pub(crate) fn centred_on(self, centre: f64) -> Self {
         Self { centre, ..self }
     }
 

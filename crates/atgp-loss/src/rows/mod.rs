@@ -43,7 +43,7 @@ impl Comparisons {
     }
 
     /// Counts a row of zeros, which has no loss and no slope but belongs in a mean over rows.
-    pub fn push_zero_row(&mut self) {
+    pub(crate) fn push_zero_row(&mut self) {
         self.zero_rows += 1;
     }
 

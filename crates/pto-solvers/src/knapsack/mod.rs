@@ -12,8 +12,8 @@ use std::cell::RefCell;
 use self::by_class::Classes;
 use self::scale::Scaled;
 use self::search::Search;
-use crate::error::check_values;
-use crate::{Decision, Error, Problem, Relaxation, Result, Sense};
+use crate::error::{check_not_negative, check_per_item, check_values};
+use crate::{Decision, Problem, Relaxation, Result, Sense};
 
 /// Objectives closer than this, relatively, are tied: rounding must not choose between them.
 const ROUNDING: f64 = 1e-13;
@@ -87,8 +87,8 @@ impl Knapsack {
 
     /// A knapsack with one item per weight. Weights and capacity are finite and not negative.
     pub fn new(weights: Vec<f64>, capacity: f64) -> Result<Self> {
-        check_amount(capacity, || "the capacity".into())?;
-        check_amounts(&weights, "weight")?;
+        check_not_negative(capacity, || "the capacity".into())?;
+        check_per_item(&weights, weights.len(), "weight")?;
         let scaled = Scaled::new(&weights, capacity);
         Ok(Self {
             quantities: vec![1.0; weights.len()],
@@ -105,14 +105,7 @@ impl Knapsack {
     ///
     /// Quantities are finite and not negative. They are 1 by default.
     pub fn with_quantities(mut self, quantities: Vec<f64>) -> Result<Self> {
-        if quantities.len() != self.weights.len() {
-            return Err(Error::Invalid(format!(
-                "there are {} weights but {} quantities; give one of each per item",
-                self.weights.len(),
-                quantities.len()
-            )));
-        }
-        check_amounts(&quantities, "quantity")?;
+        check_per_item(&quantities, self.weights.len(), "quantity")?;
         self.largest_quantity = quantities.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         self.quantities = quantities;
         Ok(self)
@@ -120,7 +113,7 @@ impl Knapsack {
 
     /// Counts a decision as optimal once none can beat it by more than this share of its value.
     pub fn with_tolerance(mut self, tolerance: f64) -> Result<Self> {
-        check_amount(tolerance, || "the tolerance".into())?;
+        check_not_negative(tolerance, || "the tolerance".into())?;
         self.limits.tolerance = tolerance;
         Ok(self)
     }
@@ -152,18 +145,6 @@ impl Knapsack {
     fn profit(&self, costs: &[f64], index: usize) -> f64 {
         -costs[index] * (self.quantities[index] / self.largest_quantity)
     }
-}
-
-fn check_amount(amount: f64, name: impl FnOnce() -> String) -> Result<()> {
-    if amount.is_finite() && amount >= 0.0 {
-        return Ok(());
-    }
-    Err(Error::Invalid(format!("{} is {amount}; make it a finite number, 0 or more", name())))
-}
-
-fn check_amounts(amounts: &[f64], name: &str) -> Result<()> {
-    let check = |(item, &amount)| check_amount(amount, || format!("the {name} of item {item}"));
-    amounts.iter().enumerate().try_for_each(check)
 }
 
 impl Problem for Knapsack {

@@ -125,14 +125,14 @@ impl LinearModelBuilder {
     ) -> Vec<(usize, f64)> {
         let mut valid = Vec::new();
         for (LinearVariable(position), coefficient) in terms {
-            let is_own = position < self.model.names.len();
-            self.require(is_own, || {
+            let is_known = position < self.model.names.len();
+            self.require(is_known, || {
                 format!("`{name}` has a variable of another model; replace it")
             });
             self.require(coefficient.is_finite(), || {
                 format!("`{name}` has the coefficient {coefficient}; give a finite number")
             });
-            valid.extend(is_own.then_some((position, coefficient)));
+            valid.extend(is_known.then_some((position, coefficient)));
         }
         valid
     }

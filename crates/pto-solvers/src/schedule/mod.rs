@@ -35,7 +35,7 @@ const MAX_STATES: usize = 1 << 25;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Schedule {
-    rules: RunLimits,
+    limits: RunLimits,
     sense: Sense,
     method: Method,
     polytope: OnceLock<Option<Polytope>>,
@@ -80,23 +80,23 @@ impl Schedule {
         sense: Sense,
         options: &ScheduleOptions,
     ) -> Result<Self> {
-        let mut rules = options.rules(size, length)?;
-        let is_free = rules.min_run == 1 && rules.max_runs.is_none() && rules.start_cost == 0.0;
+        let mut limits = options.limits(size, length)?;
+        let is_free = limits.min_run == 1 && limits.max_runs.is_none() && limits.start_cost == 0.0;
         let method = if length == 0 || is_free {
             Method::Slots(TopK::new(size, length, sense)?)
-        } else if rules.max_runs == Some(1) || length / 2 < rules.min_run {
-            rules.min_run = length;
+        } else if limits.max_runs == Some(1) || length / 2 < limits.min_run {
+            limits.min_run = length;
             Method::Window
-        } else if rules.states() <= MAX_STATES {
+        } else if limits.states() <= MAX_STATES {
             Method::Table
         } else {
             return Err(Error::Invalid(format!(
                 "choosing {length} of {size} slots takes {} states, which passes the limit of \
                  {MAX_STATES}; decide shorter periods or longer slots, or lower max_runs",
-                rules.states()
+                limits.states()
             )));
         };
-        Ok(Self { rules, sense, method, polytope: OnceLock::new() })
+        Ok(Self { limits, sense, method, polytope: OnceLock::new() })
     }
 }
 
@@ -121,7 +121,7 @@ impl RunLimits {
 
 impl Problem for Schedule {
     fn size(&self) -> usize {
-        self.rules.size()
+        self.limits.size()
     }
 
     fn sense(&self) -> Sense {
@@ -129,26 +129,26 @@ impl Problem for Schedule {
     }
 
     fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool> {
-        let rules = &self.rules;
+        let limits = &self.limits;
         if let Method::Slots(top_k) = &self.method {
             return top_k.minimize(costs, decision);
         }
         check_values(costs, self.size())?;
         SCRATCH.with_borrow_mut(|Scratch { costs: scaled, windows, table }| {
-            let factor = headroom::factor(costs, rules.start_cost);
+            let factor = headroom::factor(costs, limits.start_cost);
             scaled.clear();
             scaled.extend(costs.iter().map(|cost| factor * cost));
-            let sums = windows.sums(scaled, rules);
+            let sums = windows.sums(scaled, limits);
             if let Method::Window = self.method {
                 let last = windows::cheapest(sums);
                 decision.clear();
-                (last + 1 - rules.length..=last).for_each(|slot| decision.push(slot, 1.0));
+                (last + 1 - limits.length..=last).for_each(|slot| decision.push(slot, 1.0));
             } else {
-                table.solve(rules, scaled, sums, factor * rules.start_cost, decision);
+                table.solve(limits, scaled, sums, factor * limits.start_cost, decision);
             }
         });
-        if rules.start_cost > 0.0 {
-            decision.set_fixed_cost(rules.start_cost * rules.runs(decision) as f64);
+        if limits.start_cost > 0.0 {
+            decision.set_fixed_cost(limits.start_cost * limits.runs(decision) as f64);
         }
         Ok(true)
     }
@@ -158,24 +158,24 @@ impl Problem for Schedule {
     }
 
     fn ignores_scale(&self) -> bool {
-        self.rules.start_cost == 0.0 || !matches!(self.method, Method::Table)
+        self.limits.start_cost == 0.0 || !matches!(self.method, Method::Table)
     }
 
     fn effort(&self) -> f64 {
-        let (size, layers) = (self.size() as f64, self.rules.max_runs.unwrap_or(1) as f64);
+        let (size, layers) = (self.size() as f64, self.limits.max_runs.unwrap_or(1) as f64);
         match &self.method {
             Method::Slots(top_k) => top_k.effort(),
             Method::Window => 100.0 + 4.5 * size,
             Method::Table => {
-                200.0 + size * (25.0 + 15.0 * layers) + 0.5 * self.rules.states() as f64
+                200.0 + size * (25.0 + 15.0 * layers) + 0.5 * self.limits.states() as f64
             }
         }
     }
 
     fn relaxation(&self) -> Option<Relaxation<'_>> {
         let build = || match &self.method {
-            Method::Window => relaxation::one_run(&self.rules),
-            _ => relaxation::runs(&self.rules),
+            Method::Window => relaxation::one_run(&self.limits),
+            _ => relaxation::runs(&self.limits),
         };
         match &self.method {
             Method::Slots(top_k) => top_k.relaxation(),

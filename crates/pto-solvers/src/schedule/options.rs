@@ -33,8 +33,8 @@ impl ScheduleOptions {
         Self { breaks: slots.into_iter().collect(), ..self }
     }
 
-    /// The rules for running in `length` of `size` slots, if some decision keeps to them.
-    pub(super) fn rules(&self, size: usize, length: usize) -> Result<RunLimits> {
+    /// The limits for running in `length` of `size` slots, if some decision keeps to them.
+    pub(super) fn limits(&self, size: usize, length: usize) -> Result<RunLimits> {
         check_amount("start_cost", self.start_cost)?;
         let mut reach = vec![0; size];
         for &slot in &self.breaks {

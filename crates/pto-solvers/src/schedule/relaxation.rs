@@ -16,15 +16,15 @@ fn column(entries: Vec<(usize, f64)>, slots: Range<usize>, fixed_cost: f64) -> P
 }
 
 /// The slots of each run of the least length, unless there are too many.
-fn windows(rules: &RunLimits) -> Option<impl Iterator<Item = Range<usize>>> {
-    let ends = (1..=rules.size()).filter(|end| rules.reach[end - 1] >= rules.min_run);
-    let fits = rules.size().saturating_mul(rules.min_run) <= MAX_COEFFICIENTS;
-    fits.then(|| ends.map(|end| end - rules.min_run..end))
+fn windows(limits: &RunLimits) -> Option<impl Iterator<Item = Range<usize>>> {
+    let ends = (1..=limits.size()).filter(|end| limits.reach[end - 1] >= limits.min_run);
+    let fits = limits.size().saturating_mul(limits.min_run) <= MAX_COEFFICIENTS;
+    fits.then(|| ends.map(|end| end - limits.min_run..end))
 }
 
 /// The blends of the places for one run.
-pub(super) fn one_run(rules: &RunLimits) -> Option<Polytope> {
-    let columns = windows(rules)?.map(|slots| column(vec![(0, 1.0)], slots, rules.start_cost));
+pub(super) fn one_run(limits: &RunLimits) -> Option<Polytope> {
+    let columns = windows(limits)?.map(|slots| column(vec![(0, 1.0)], slots, limits.start_cost));
     Some(Polytope { rows: vec![(1.0, 1.0)], columns: columns.collect(), origin: Decision::new() })
 }
 
@@ -33,24 +33,24 @@ pub(super) fn one_run(rules: &RunLimits) -> Option<Polytope> {
 /// Each slot has a column for running, and one for starting a run if that fits. Its first row says
 /// that it runs only if it starts or the slot before runs, and its second that it runs if a run
 /// started less than `min_run` slots ago. The length and the count of runs come last.
-pub(super) fn runs(rules: &RunLimits) -> Option<Polytope> {
-    let (length, count) = (2 * rules.size(), 2 * rules.size() + 1);
-    let running = (0..rules.size()).map(|slot| {
+pub(super) fn runs(limits: &RunLimits) -> Option<Polytope> {
+    let (length, count) = (2 * limits.size(), 2 * limits.size() + 1);
+    let running = (0..limits.size()).map(|slot| {
         let mut entries = vec![(2 * slot, 1.0), (2 * slot + 1, -1.0)];
-        if rules.reach.get(slot + 1).is_some_and(|&reach| reach > 1) {
+        if limits.reach.get(slot + 1).is_some_and(|&reach| reach > 1) {
             entries.push((2 * slot + 2, -1.0));
         }
         entries.push((length, 1.0));
         column(entries, slot..slot + 1, 0.0)
     });
-    let starting = windows(rules)?.map(|slots| {
+    let starting = windows(limits)?.map(|slots| {
         let mut entries = vec![(2 * slots.start, -1.0)];
         entries.extend(slots.map(|slot| (2 * slot + 1, 1.0)));
-        entries.extend(rules.max_runs.map(|_| (count, 1.0)));
-        column(entries, 0..0, rules.start_cost)
+        entries.extend(limits.max_runs.map(|_| (count, 1.0)));
+        column(entries, 0..0, limits.start_cost)
     });
     let mut rows = vec![(f64::NEG_INFINITY, 0.0); length];
-    rows.push((rules.length as f64, rules.length as f64));
-    rows.extend(rules.max_runs.map(|most| (f64::NEG_INFINITY, most as f64)));
+    rows.push((limits.length as f64, limits.length as f64));
+    rows.extend(limits.max_runs.map(|most| (f64::NEG_INFINITY, most as f64)));
     Some(Polytope { rows, columns: running.chain(starting).collect(), origin: Decision::new() })
 }

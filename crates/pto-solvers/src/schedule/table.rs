@@ -33,7 +33,7 @@ pub(super) struct Table {
 
 /// One solve's inputs.
 struct Day<'a> {
-    rules: &'a RunLimits,
+    limits: &'a RunLimits,
     costs: &'a [f64],
     /// The cost of the shortest run that ends with each slot, less its start.
     windows: &'a [f64],
@@ -43,7 +43,7 @@ struct Day<'a> {
 impl Day<'_> {
     /// The counts of idle slots among the first `passed` from which the length can still be met.
     fn idle(&self, passed: usize) -> Range<usize> {
-        let length = self.rules.length;
+        let length = self.limits.length;
         passed.saturating_sub(length)..passed.min(self.costs.len() - length) + 1
     }
 }
@@ -51,13 +51,13 @@ impl Day<'_> {
 impl Table {
     pub(super) fn solve(
         &mut self,
-        rules: &RunLimits,
+        limits: &RunLimits,
         costs: &[f64],
         windows: &[f64],
         start_cost: f64,
         decision: &mut Decision,
     ) {
-        let day = &Day { rules, costs, windows, start_cost };
+        let day = &Day { limits, costs, windows, start_cost };
         self.rows.clear();
         let mut states = 0;
         self.rows.extend((0..=costs.len() + 1).map(|passed| {
@@ -65,21 +65,21 @@ impl Table {
             states += day.idle(passed).len();
             start
         }));
-        if rules.max_runs.is_none_or(|most| most >= MANY_RUNS) {
+        if limits.max_runs.is_none_or(|most| most >= MANY_RUNS) {
             self.fill(day, None);
             self.trace(day, None, decision);
-            if rules.max_runs.is_none_or(|most| rules.runs(decision) <= most) {
+            if limits.max_runs.is_none_or(|most| limits.runs(decision) <= most) {
                 return;
             }
         }
-        self.fill(day, rules.max_runs);
-        self.trace(day, rules.max_runs, decision);
+        self.fill(day, limits.max_runs);
+        self.trace(day, limits.max_runs, decision);
     }
 
     /// Fills the layers for 1 to `max_runs` runs, or the one layer for any count.
     fn fill(&mut self, day: &Day, max_runs: Option<usize>) {
         let Self { best, running, rows } = self;
-        let (size, min_run) = (day.costs.len(), day.rules.min_run);
+        let (size, min_run) = (day.costs.len(), day.limits.min_run);
         let (states, layers) = (rows[size + 1], max_runs.unwrap_or(1));
         best.resize(best.len().max(layers * states), 0.0);
         for layer in 0..layers {
@@ -92,7 +92,7 @@ impl Table {
                 let (idle, slot) = (day.idle(passed), passed - 1);
                 let (done, row) = best.split_at_mut(layer * states + rows[passed]);
                 let (row, running) = (&mut row[..idle.len()], &mut running[idle.clone()]);
-                let go_on = if day.rules.reach[slot] > 1 { day.costs[slot] } else { NEVER };
+                let go_on = if day.limits.reach[slot] > 1 { day.costs[slot] } else { NEVER };
                 let begin = day.windows[slot] + day.start_cost;
                 running.iter_mut().for_each(|cost| *cost += go_on);
                 if let Some(before) = passed.checked_sub(min_run) {
@@ -121,7 +121,7 @@ impl Table {
 
     /// Reads the best decision back from the last slot. Among equal costs, it ends runs early.
     fn trace(&self, day: &Day, max_runs: Option<usize>, decision: &mut Decision) {
-        let Day { rules, costs, .. } = *day;
+        let Day { limits, costs, .. } = *day;
         let states = self.rows[costs.len() + 1];
         let best = |runs: Option<usize>, passed: usize, used: usize| match runs {
             Some(0) => {
@@ -138,18 +138,18 @@ impl Table {
             }
         };
         decision.clear();
-        let (mut runs, mut passed, mut used) = (max_runs, costs.len(), rules.length);
+        let (mut runs, mut passed, mut used) = (max_runs, costs.len(), limits.length);
         while used > 0 {
             let goal = best(runs, passed, used);
             while best(runs, passed - 1, used) == goal {
                 passed -= 1;
             }
             runs = runs.map(|runs| runs - 1);
-            let (mut sum, mut cheapest) = (0.0, (NEVER, rules.min_run));
-            for length in 1..=used.min(rules.reach[passed - 1]) {
+            let (mut sum, mut cheapest) = (0.0, (NEVER, limits.min_run));
+            for length in 1..=used.min(limits.reach[passed - 1]) {
                 sum += costs[passed - length];
                 let cost = best(runs, passed - length, used - length) + sum;
-                if length >= rules.min_run && cost < cheapest.0 {
+                if length >= limits.min_run && cost < cheapest.0 {
                     cheapest = (cost, length);
                 }
             }

@@ -13,8 +13,8 @@ impl Windows {
     /// The slots are cut into blocks of that length, so a window is the head of one block and the
     /// tail of the one before. Unlike a running sum this never subtracts, so one huge cost spoils
     /// only the windows that hold it.
-    pub(super) fn sums(&mut self, costs: &[f64], rules: &RunLimits) -> &[f64] {
-        let (sums, width) = (&mut self.sums, rules.min_run);
+    pub(super) fn sums(&mut self, costs: &[f64], limits: &RunLimits) -> &[f64] {
+        let (sums, width) = (&mut self.sums, limits.min_run);
         sums.resize(costs.len(), 0.0);
         let mut before: &[f64] = &[];
         for (sums, block) in sums.chunks_mut(width).zip(costs.chunks(width)) {
@@ -31,7 +31,7 @@ impl Windows {
             }
             before = block;
         }
-        for (sum, &reach) in sums.iter_mut().zip(&rules.reach) {
+        for (sum, &reach) in sums.iter_mut().zip(&limits.reach) {
             *sum = if reach < width { f64::INFINITY } else { *sum };
         }
         sums

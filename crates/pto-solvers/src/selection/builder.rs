@@ -3,7 +3,8 @@ use std::time::Duration;
 use super::constraints::Constraints;
 use super::limit::Limit;
 use super::problem::Selection;
-use crate::{Error, LinearSolver, Result, Sense};
+use crate::error::check_per_item;
+use crate::{LinearSolver, Result, Sense};
 
 /// States a [`Selection`].
 #[derive(Debug, Clone)]
@@ -69,31 +70,15 @@ impl SelectionBuilder {
         self
     }
 
-    /// The selection. If no decision meets the limits, [`Error::Infeasible`] names those in conflict.
+    /// The selection. If no decision meets the limits, [`crate::Error::Infeasible`] names those in conflict.
     pub fn build(self) -> Result<Selection> {
         let Self { size, mut constraints } = self;
         constraints.solver.check_available()?;
-        check_each(&constraints.most, size, "most")?;
-        check_each(&constraints.quantities, size, "quantity")?;
+        check_per_item(&constraints.most, size, "most")?;
+        check_per_item(&constraints.quantities, size, "quantity")?;
         // An entry of exactly 0 would lose its amount.
         constraints.quantities.iter_mut().for_each(|quantity| *quantity = quantity.max(1e-200));
         constraints.limits.iter().try_for_each(|limit| limit.check(size))?;
         Selection::new(constraints)
-    }
-}
-
-fn check_each(numbers: &[f64], size: usize, name: &str) -> Result<()> {
-    if numbers.len() != size {
-        return Err(Error::Invalid(format!(
-            "there are {size} items but {} values of `{name}`; give one per item",
-            numbers.len()
-        )));
-    }
-    match numbers.iter().position(|&number| !(number.is_finite() && number >= 0.0)) {
-        Some(item) => Err(Error::Invalid(format!(
-            "the `{name}` of item {item} is {}; make it a finite number, 0 or more",
-            numbers[item]
-        ))),
-        None => Ok(()),
     }
 }

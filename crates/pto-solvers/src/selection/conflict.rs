@@ -6,8 +6,8 @@ use crate::Error;
 /// An error names at most this many limits.
 const MOST_NAMED: usize = 8;
 
-/// The error for infeasible `constraints`. A deletion filter drops every limit without which they are
-/// still infeasible, in ever smaller blocks.
+/// The error for infeasible `constraints`. A deletion filter drops every limit without which they
+/// are still infeasible, in ever smaller blocks.
 pub(super) fn explain(
     mut constraints: Constraints,
     is_infeasible: impl Fn(&Constraints) -> bool,

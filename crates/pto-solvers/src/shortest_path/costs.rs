@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::Result;
 use crate::error::check_values;
+use crate::{Result, headroom};
 
 /// While the costs' magnitudes total less than this, no distance overflows.
 const HUGE: f64 = 1e300;
@@ -33,16 +33,15 @@ impl<'a> Costs<'a> {
 
 /// The least of 0 and the `values`, and their total magnitude, in which any NaN survives.
 fn survey(values: &[f64]) -> (f64, f64) {
-    let lesser = |a: f64, b: f64| if a < b { a } else { b };
     // Independent lanes let the loop vectorise.
     let (mut least, mut total) = ([0.0; 8], [0.0; 8]);
     let (chunks, rest) = values.as_chunks::<8>();
     for chunk in chunks {
         for lane in 0..8 {
-            least[lane] = lesser(least[lane], chunk[lane]);
+            least[lane] = headroom::least(least[lane], chunk[lane]);
             total[lane] += chunk[lane].abs();
         }
     }
     let magnitude = total.iter().chain(rest).map(|value| value.abs()).sum();
-    (least.iter().chain(rest).copied().fold(0.0, lesser), magnitude)
+    (least.iter().chain(rest).copied().fold(0.0, headroom::least), magnitude)
 }

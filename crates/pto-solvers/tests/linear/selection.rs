@@ -227,8 +227,8 @@ fn mistakes_are_named() {
         (start().limit(Limit::count("cap", [0]).at_most(f64::NAN)), "not a number"),
         (start().limit(Limit::count("cap", 0..2).at_least(2.0).at_most(1.0)), "cannot meet cap"),
         (start().most(vec![1.0]), "2 items but 1"),
-        (start().most(vec![1.0, f64::INFINITY]), "`most` of item 1"),
-        (start().quantities(vec![-1.0, 1.0]), "`quantity` of item 0"),
+        (start().most(vec![1.0, f64::INFINITY]), "the most of item 1"),
+        (start().quantities(vec![-1.0, 1.0]), "the quantity of item 0"),
     ] {
         let error = builder.build().unwrap_err().to_string();
         assert!(error.contains(says), "{error}");

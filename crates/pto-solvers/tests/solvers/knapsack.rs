@@ -167,7 +167,7 @@ fn bad_constraints_are_named() {
         (Knapsack::new(vec![f64::NAN], 2.0), "the weight of item 0 is NaN"),
         (Knapsack::new(vec![1.0], -1.0), "the capacity is -1"),
         (Knapsack::new(vec![1.0], f64::INFINITY), "the capacity is inf"),
-        (good().with_quantities(vec![1.0]), "2 weights but 1 quantities"),
+        (good().with_quantities(vec![1.0]), "2 items but 1 values of `quantity`"),
         (good().with_quantities(vec![1.0, -1.0]), "the quantity of item 1 is -1"),
         (good().with_tolerance(f64::NAN), "the tolerance is NaN"),
     ];

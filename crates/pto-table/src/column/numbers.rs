@@ -35,17 +35,6 @@ fn read(column: &Column) -> Result<Vec<f64>> {
     let (sheet, kind) = (column.sheet(), column.kind());
     let (mark, proof) = marks::settle(column)?;
     let mark = mark.unwrap_or(DecimalMark::Point);
-    // Most columns have no unit, no word and no fault.
-    let bare = |cell: Cell| match number::parse_cell(cell, mark) {
-        _ if sheet.is_missing(cell.text) => Some(f64::NAN),
-        Some(Number { value, unit: Unit::None }) => value.is_finite().then_some(value),
-        _ => None,
-    };
-    if sheet.format.missing.is_empty()
-        && let Some(values) = column.cells().decimals(mark, sheet.rows, bare)
-    {
-        return Ok(values);
-    }
     let (mut values, mut units) = (Vec::with_capacity(sheet.rows), Units::default());
     column.cells().try_each(|row, cell| {
         if sheet.is_missing(cell.text) {

@@ -14,7 +14,7 @@ use crate::{
     cell::Cell,
     error::{Result, TableError, quote},
     format::Format,
-    limits::Limit,
+    limits::check_shape,
     store::{Field, Origin, PackedCells, Sheet},
 };
 
@@ -55,9 +55,7 @@ pub(crate) fn read(name: &str, bytes: &[u8], format: &Format) -> Result<Sheet> {
             ));
         }
         let width = sheet.fields.len().saturating_add(items.saturating_mul(depth));
-        Limit::Rows.check(rows, || name.into())?;
-        Limit::Columns.check(width.max(items).max(depth), || name.into())?;
-        Limit::Cells.check(rows.saturating_mul(width), || name.into())?;
+        check_shape(rows, width.max(items).max(depth), name)?;
         let Some(columns) = columns(array, [rows, items, depth]) else {
             return refuse(NOT_PLAIN.into());
         };

@@ -3,20 +3,9 @@
 //! Ids must survive as written, so numbers are kept as text too. At two characters to a byte, a
 //! 17-digit number takes little more room than its `f64`.
 
-use crate::{cell::Cell, format::DecimalMark};
+use crate::cell::Cell;
 
 const ALPHABET: &[u8; 16] = b"0123456789.-,eE+";
-const POINT: u8 = 10;
-const MINUS: u8 = 11;
-const COMMA: u8 = 12;
-const POWERS_OF_TEN: [u64; 19] = {
-    let (mut table, mut power) = ([1; 19], 1);
-    while power < table.len() {
-        table[power] = 10 * table[power - 1];
-        power += 1;
-    }
-    table
-};
 /// A letter's code is its nibble plus a weight, so that one sum classifies a whole cell.
 const MARK: u32 = 1 << 10;
 const FOREIGN: u32 = 1 << 20;
@@ -156,33 +145,6 @@ impl PackedCells {
         None
     }
 
-    /// Every row's number, or `None` if `other` has none for a cell that is not a plain decimal.
-    pub fn decimals(
-        &self,
-        mark: DecimalMark,
-        rows: usize,
-        other: impl Fn(Cell) -> Option<f64>,
-    ) -> Option<Vec<f64>> {
-        let (mut rest, mut values) = (self.bytes.as_slice(), Vec::with_capacity(rows));
-        let mut bytes = Vec::new();
-        while let Some(head) = take_head(&mut rest) {
-            let (length, typed) = (head >> 2, head & TYPED != 0);
-            let mark = if typed || mark == DecimalMark::Point { POINT } else { COMMA };
-            match (head & PACKED != 0).then(|| decimal(rest, length, mark)).flatten() {
-                Some(value) => {
-                    values.push(value);
-                    rest = &rest[length.div_ceil(2)..];
-                }
-                None => {
-                    bytes.clear();
-                    unpack(head, &mut rest, &mut bytes)?;
-                    values.push(other(Cell { text: str::from_utf8(&bytes).ok()?, typed })?);
-                }
-            }
-        }
-        Some(values)
-    }
-
     /// Visits each row's cell in order until `visit` fails.
     pub fn try_each<E>(
         &self,
@@ -215,36 +177,6 @@ fn pack(text: &[u8], packed: &mut [u8]) -> u32 {
         sum += code(letter);
     }
     sum
-}
-
-/// The value of up to 19 packed digits with at most a minus sign and one `mark`. It is what parsing
-/// their text gives, in half the time.
-#[inline]
-fn decimal(packed: &[u8], length: usize, mark: u8) -> Option<f64> {
-    let nibble = |at: usize| packed[at / 2] >> (4 - at % 2 * 4) & 15;
-    let start = usize::from(length > 0 && nibble(0) == MINUS);
-    if !(1..=19).contains(&(length - start)) || nibble(length - 1) > 9 {
-        return None;
-    }
-    let (mut digits, mut places) = (0_u64, 0);
-    for at in start..length {
-        match nibble(at) {
-            digit @ 0..=9 => digits = 10 * digits + u64::from(digit),
-            other if other == mark && places == 0 => places = length - 1 - at,
-            _ => return None,
-        }
-    }
-    let scale = POWERS_OF_TEN[places];
-    let size = if digits < 1 << 53 {
-        // Both are exact, so only the quotient is rounded.
-        digits as f64 / scale as f64
-    } else {
-        // The quotient has 57 bits or more, and its last one notes a remainder for the rounding.
-        let (shifted, scale) = (u128::from(digits) << 64, u128::from(scale));
-        let quotient = shifted / scale;
-        (quotient | u128::from(quotient * scale != shifted)) as f64 / (1_u128 << 64) as f64
-    };
-    Some(if start == 1 { -size } else { size })
 }
 
 /// Takes the cell after `head` off `rest`, and adds its text to `bytes`.

@@ -5,7 +5,7 @@ use crate::{
     cell::{Cell, words::trim},
     error::{Result, TableError, quote},
     format::{Conventions, Format},
-    limits::Limit,
+    limits::{Limit, check_shape},
     store::{Declared, Field, Origin, PackedCells, Sheet},
 };
 
@@ -97,8 +97,7 @@ impl Table {
                 return Err(TableError::layout(name, problem));
             }
             (sheet.rows, bytes) = (column.rows, bytes + column.cells.bytes());
-            Limit::Columns.check(count, place)?;
-            Limit::Cells.check(count * sheet.rows, place)?;
+            check_shape(sheet.rows, count, name)?;
             Limit::Bytes.check(bytes, place)?;
             let title =
                 if column.name.is_empty() { format!("column {count}") } else { column.name };

@@ -14,7 +14,7 @@ use crate::{
         orders::{self, ORDERS, unanimous},
     },
     error::{Result, TableError, quote},
-    limits::Limit,
+    limits::{Limit, check_shape},
     store::{Declared, Field, Kind, MarkEvidence, OrderEvidence, PackedCells},
 };
 
@@ -35,8 +35,7 @@ impl Table {
         let matched: Vec<_> = tables.iter().map(|t| matching(first, t)).collect::<Result<_>>()?;
         let rows = tables.iter().map(Table::rows).sum::<usize>();
         let bytes = matched.iter().flatten().map(|column| column.cells().bytes()).sum();
-        Limit::Rows.check(rows, || name.into())?;
-        Limit::Cells.check(rows.saturating_mul(first.columns().len()), || name.into())?;
+        check_shape(rows, first.columns().len(), name)?;
         Limit::Bytes.check(bytes, || name.into())?;
 
         let mut sheet = first.sheet.derive(0..0);

@@ -7,7 +7,7 @@ use crate::{
     cell::{Cell, number},
     column::{marks, orders},
     error::{Result, TableError, quote},
-    limits::{self, Limit},
+    limits::{self, Limit, check_shape},
     store::{Field, Kind, MarkEvidence, PackedCells},
 };
 
@@ -25,8 +25,7 @@ impl Table {
             let problem = format!("there is no row {row} among {}, counted from 0", old.rows);
             return Err(TableError::layout(place(), problem));
         }
-        Limit::Rows.check(rows.len(), place)?;
-        Limit::Cells.check(rows.len().saturating_mul(old.fields.len()), place)?;
+        check_shape(rows.len(), old.fields.len(), self.name())?;
         self.gather_proofs();
         let (mut sheet, mut room) = (old.derive(rows.iter().copied()), limits::BYTES);
         for column in self.columns() {

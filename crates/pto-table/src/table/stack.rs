@@ -5,7 +5,7 @@ use crate::{
     cell::Cell,
     column::Column,
     error::Result,
-    limits::Limit,
+    limits::check_shape,
     store::{Field, MarkEvidence, PackedCells},
 };
 
@@ -25,10 +25,9 @@ impl Table {
     /// A table with `count` rows for each of this one's. Messages still name the original lines.
     #[doc(hidden)]
     pub fn stacked(&self, count: usize, sources: &[(&str, Source)]) -> Result<Table> {
-        let (old, place) = (&self.sheet, || format!("{}, with a row per item", self.name()));
+        let (old, place) = (&self.sheet, format!("{}, with a row per item", self.name()));
         let rows = old.rows.saturating_mul(count);
-        Limit::Rows.check(rows, place)?;
-        Limit::Cells.check(rows.saturating_mul(sources.len()), place)?;
+        check_shape(rows, sources.len(), &place)?;
         let mut sheet = old.derive((0..rows).map(|row| row / count));
         for (name, source) in sources {
             let field = source.field(source.cells(old.rows, count));

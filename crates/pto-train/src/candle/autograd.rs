@@ -70,11 +70,6 @@ impl<M: ModuleT> Autograd<M> {
         });
     }
 
-    /// The module, with the weights that it has now.
-    pub fn module(&self) -> &M {
-        &self.module
-    }
-
     /// The mean of `loss` over the batch, as a scalar that candle can differentiate.
     pub fn loss(&self, samples: &[Sample], batch: &[usize], loss: &mut dyn Loss) -> Result<Tensor> {
         let inputs = batch.iter().map(|&position| Ok(&*sample(samples, position)?.input));

@@ -2,12 +2,10 @@
 
 mod autograd;
 mod file;
-mod mlp;
 mod network;
 mod variables;
 
 pub use autograd::Autograd;
-pub use mlp::Mlp;
 pub use network::{Network, Start};
 
 impl From<candle_core::Error> for crate::Error {

@@ -70,8 +70,7 @@ impl Architecture {
     }
 
     /// The multiplications in a forward pass over `input`.
-    #[doc(hidden)]
-    pub fn multiplications(&self, input: &Input) -> usize {
+    pub(crate) fn multiplications(&self, input: &Input) -> usize {
         let layers = self.layers();
         let Some((head, hidden)) = layers.split_last() else { return 0 };
         let per_row: usize = hidden.iter().skip(1).map(|layer| layer.matrix.len()).sum();

@@ -106,13 +106,13 @@ impl Grower {
         let (rows, pulls) = (&mut targets.rows[span.clone()], &mut targets.pulls[span.clone()]);
         let moved_rows = &mut self.moved_rows[..rows.len()];
         let moved_pulls = &mut self.moved_pulls[..rows.len()];
-        let (own_codes, mut kept) = (&feature.codes[..], 0);
+        let (row_codes, mut kept) = (&feature.codes[..], 0);
         for at in 0..rows.len() {
             // Writing to both sides avoids a branch that cannot be predicted.
             let (row, pull, moved) = (rows[at], pulls[at], at.wrapping_sub(kept));
             (rows[kept], pulls[kept]) = (row, pull);
             (moved_rows[moved], moved_pulls[moved]) = (row, pull);
-            kept = kept.wrapping_add(usize::from(!codes.contain(own_codes[row as usize])));
+            kept = kept.wrapping_add(usize::from(!codes.contain(row_codes[row as usize])));
         }
         rows[kept..].copy_from_slice(&moved_rows[..span.len() - kept]);
         pulls[kept..].copy_from_slice(&moved_pulls[..span.len() - kept]);
@@ -126,8 +126,8 @@ fn most_gainful(leaves: &[Leaf]) -> Option<(usize, Split)> {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn reassign(leaf_of: &mut [u8], own_codes: &[u8], codes: Codes, old: u8, new: u8) {
-    for (leaf, &code) in leaf_of.iter_mut().zip(own_codes) {
+fn reassign(leaf_of: &mut [u8], row_codes: &[u8], codes: Codes, old: u8, new: u8) {
+    for (leaf, &code) in leaf_of.iter_mut().zip(row_codes) {
         *leaf = if (*leaf == old) & codes.contain(code) { new } else { *leaf };
     }
 }

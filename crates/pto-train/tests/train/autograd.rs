@@ -1,9 +1,33 @@
+use candle_core::{Device, Module, Tensor, Var};
+use candle_nn::Linear;
 use pto_solvers::Sense;
 use pto_train::Backend;
-use pto_train::candle::{Autograd, Mlp};
+use pto_train::candle::Autograd;
 
 use crate::data::{Prepared, scenarios};
 use crate::{NETWORKS, distance, smooth_loss};
+
+/// The network whose layers have these `widths`, from weights in `Architecture`'s order.
+fn mlp(widths: &[usize], mut weights: &[f32]) -> (impl Module + use<>, Vec<Var>) {
+    let mut take = |shape: &[usize]| {
+        let values = weights.split_off(..shape.iter().product()).unwrap();
+        Var::from_slice(values, shape, &Device::Cpu).unwrap()
+    };
+    let (mut layers, mut variables) = (Vec::new(), Vec::new());
+    for (depth, &[inputs, outputs]) in widths.array_windows().enumerate() {
+        let by_input = depth == 0 && widths.len() > 2;
+        let matrix = take(&if by_input { [inputs, outputs] } else { [outputs, inputs] });
+        let bias = take(&[outputs]);
+        let by_output = if by_input { matrix.t().unwrap() } else { matrix.as_tensor().clone() };
+        layers.push(Linear::new(by_output, Some(bias.as_tensor().clone())));
+        variables.extend([matrix, bias]);
+    }
+    let module = move |rows: &Tensor| {
+        let first = layers[0].forward(rows)?;
+        layers[1..].iter().try_fold(first, |rows, layer| layer.forward(&rows.relu()?))
+    };
+    (module, variables)
+}
 
 #[test]
 fn the_fused_path_has_candles_gradients_and_takes_its_adam_steps() {
@@ -13,8 +37,8 @@ fn the_fused_path_has_candles_gradients_and_takes_its_adam_steps() {
         let (samples, batch) = (&data.samples, &Vec::from_iter(0..10));
         let mut fused = data.network();
         let start = fused.weights().unwrap().to_vec();
-        let module = Mlp::new(&data.architecture, &start).unwrap();
-        let variables = module.variables();
+        let widths = [&[data.encoding.width()], hidden, &[data.encoding.heads()]].concat();
+        let (module, variables) = mlp(&widths, &start);
         let mut candle = Autograd::new(module, variables.clone()).unwrap();
 
         let (value, gradient) = fused.gradient(samples, batch, &mut *smooth_loss()).unwrap();

@@ -25,7 +25,7 @@ use crate::{
     cell::{Cell, number, words::trim},
     error::{Result, TableError},
     format::Format,
-    limits::Limit,
+    limits::{Limit, check_shape},
     store::{Field, LeftOut, Origin, PackedCells, Sheet},
 };
 
@@ -43,9 +43,7 @@ fn decode(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Sheet> {
     let add = |sum: usize, count: i64| sum.saturating_add(count.try_into().unwrap_or(usize::MAX));
     let rows = groups.iter().map(|group| group.num_rows()).fold(0, add);
     let chunks = groups.iter().flat_map(|group| group.columns());
-    Limit::Rows.check(rows, || name.into())?;
-    Limit::Columns.check(schema.num_columns(), || name.into())?;
-    Limit::Cells.check(rows.saturating_mul(schema.num_columns()), || name.into())?;
+    check_shape(rows, schema.num_columns(), name)?;
     Limit::Bytes
         .check(chunks.map(|chunk| chunk.uncompressed_size()).fold(0, add), || name.into())?;
 

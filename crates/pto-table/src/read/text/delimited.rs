@@ -2,7 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{cursor::Cursor, encoding::{decode, decode_table}, split::Splitter};
+use super::{
+    cursor::Cursor,
+    encoding::{decode, decode_table},
+    split::Splitter,
+};
 use crate::{
     error::{Result, TableError},
     format::Format,
@@ -74,7 +78,7 @@ fn sniff(cursor: Cursor, format: &Format) -> Result<u8> {
     for count in 0..SAMPLE_ROWS {
         if size < SAMPLE_BYTES || count < SAMPLE_LINES {
             size += ahead.peek_line()?.len();
-(ahead.rest, ahead.line) = (&cursor.rest[size..], ahead.line + 1);
+            (ahead.rest, ahead.line) = (&cursor.rest[size..], ahead.line + 1);
         }
     }
     let sample = &cursor.rest[..size];

@@ -39,7 +39,7 @@ impl<'a> Splitter<'a> {
             let delimiter = char::from(self.delimiter);
             if self.cursor.rest.as_bytes().first().is_some_and(|&byte| byte <= b' ') {
                 let is_padding = |letter| letter == ' ' || letter == '\t' && letter != delimiter;
-self.cursor.rest = self.cursor.rest.trim_start_matches(is_padding);
+                self.cursor.rest = self.cursor.rest.trim_start_matches(is_padding);
             }
             let rest = self.cursor.rest;
             let is_over = rest.as_bytes().first().is_none_or(|byte| b"\r\n".contains(byte));
