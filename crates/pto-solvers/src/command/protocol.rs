@@ -12,7 +12,7 @@ use crate::error::REPORTED;
 /// A misspelt `proven` must not pass for a proof, so unknown keys are refused.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Answer {
+struct Reply {
     id: Option<u64>,
     decision: Option<Value>,
     proven: Option<bool>,
@@ -35,7 +35,7 @@ pub(super) fn read_answer(
     line: &str,
     decision: &mut Decision,
 ) -> Result<bool, String> {
-    let answer: Answer = serde_json::from_str(line).map_err(|cause| {
+    let answer: Reply = serde_json::from_str(line).map_err(|cause| {
         let start: String = line.trim().chars().take(80).collect();
         format!(
             "wrote `{start}`, which is no answer ({cause}); write one JSON object per line, and \

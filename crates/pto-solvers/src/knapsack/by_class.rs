@@ -11,12 +11,12 @@ use super::{Item, ROUNDING};
 
 /// Evidence that enumeration is cheap.
 #[derive(Debug, Clone)]
-pub(super) struct Classes {
+pub(super) struct FewWeights {
     /// A bound on the number of counts to try.
     pub steps: f64,
 }
 
-impl Classes {
+impl FewWeights {
     /// `None` when the general search is likely to be quicker.
     pub fn new(scaled: &Scaled) -> Option<Self> {
         let classes = scaled.items.chunk_by(|a, b| a.weight == b.weight);
@@ -30,7 +30,7 @@ impl Classes {
 }
 
 #[derive(Debug)]
-struct Class {
+struct WeightClass {
     weight: f64,
     items: Range<usize>,
     count: usize,
@@ -39,7 +39,7 @@ struct Class {
 
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
-    classes: Vec<Class>,
+    classes: Vec<WeightClass>,
     /// For each item, the profit of its class up to and including it.
     totals: Vec<f64>,
     to_beat: f64,
@@ -59,7 +59,12 @@ impl Scratch {
                 total
             }));
             let items = start..self.totals.len();
-            self.classes.push(Class { weight: class[0].weight, items, count: 0, best_count: 0 });
+            self.classes.push(WeightClass {
+                weight: class[0].weight,
+                items,
+                count: 0,
+                best_count: 0,
+            });
         }
         self.to_beat = 0.0;
         self.enumerate(0, capacity, 0.0);
@@ -108,7 +113,7 @@ impl Scratch {
     }
 }
 
-impl Class {
+impl WeightClass {
     fn fitting(&self, room: f64) -> usize {
         ((room / self.weight) as u32 as usize).min(self.items.len())
     }

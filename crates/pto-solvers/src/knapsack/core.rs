@@ -7,12 +7,12 @@
 
 use super::duals::{Duals, rank};
 use super::states::{self, Ceiling, Change, State, Trail};
-use super::{Item, Limits, ROUNDING};
+use super::{Item, ROUNDING, StopRule};
 
 /// How far one solve has come.
 #[derive(Debug, Default)]
 pub(super) struct Progress {
-    pub limits: Limits,
+    pub limits: StopRule,
     pub nodes: usize,
     /// Whether the node cap cut some search short.
     pub capped: bool,

@@ -9,7 +9,7 @@ mod states;
 
 use std::cell::RefCell;
 
-use self::by_class::Classes;
+use self::by_class::FewWeights;
 use self::scale::Scaled;
 use self::search::Search;
 use crate::error::{check_not_negative, check_per_item, check_values};
@@ -42,13 +42,13 @@ pub struct Knapsack {
     largest_quantity: f64,
     scaled: Scaled,
     /// Present when there are so few distinct weights that counting beats searching.
-    classes: Option<Classes>,
-    limits: Limits,
+    classes: Option<FewWeights>,
+    limits: StopRule,
 }
 
 /// When the search may stop.
 #[derive(Debug, Clone, Copy, Default)]
-struct Limits {
+struct StopRule {
     tolerance: f64,
     nodes: usize,
 }
@@ -93,8 +93,8 @@ impl Knapsack {
         Ok(Self {
             quantities: vec![1.0; weights.len()],
             largest_quantity: 1.0,
-            classes: Classes::new(&scaled),
-            limits: Limits { tolerance: Self::DEFAULT_TOLERANCE, nodes: Self::DEFAULT_NODE_CAP },
+            classes: FewWeights::new(&scaled),
+            limits: StopRule { tolerance: Self::DEFAULT_TOLERANCE, nodes: Self::DEFAULT_NODE_CAP },
             weights,
             capacity,
             scaled,

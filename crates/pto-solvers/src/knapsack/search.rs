@@ -2,7 +2,7 @@
 
 use super::core::{Base, Core, Progress};
 use super::duals::{self, Duals, Load, Ranked, position, rank};
-use super::{Item, Limits, ROUNDING};
+use super::{Item, ROUNDING, StopRule};
 
 /// Branching is a preparation for the core, so it need not go deep.
 const MAX_DEPTH: usize = 24;
@@ -24,7 +24,7 @@ impl Search {
         &mut self,
         items: &[Item],
         capacity: f64,
-        limits: Limits,
+        limits: StopRule,
         taken: &mut Vec<bool>,
     ) -> bool {
         self.trial.clone_from(taken);

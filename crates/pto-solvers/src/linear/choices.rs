@@ -87,7 +87,7 @@ impl Choices {
         };
         let ranked: Vec<_> = self.groups.iter().map(rank).collect();
         let count = ranked.len();
-        let mut search = Search {
+        let mut search = DepthFirst {
             uses: &self.uses,
             costs,
             ranked: &ranked,
@@ -127,7 +127,7 @@ impl Choices {
 }
 
 /// Depth-first branch and bound. The bound gives each open group its cheapest option that fits.
-struct Search<'a> {
+struct DepthFirst<'a> {
     uses: &'a [Vec<(usize, f64)>],
     costs: &'a [f64],
     /// Each group's options, cheapest first.
@@ -147,7 +147,7 @@ struct Search<'a> {
     budget: usize,
 }
 
-impl Search<'_> {
+impl DepthFirst<'_> {
     /// `None` once the budget is spent.
     fn fits(&mut self, option: usize) -> Option<bool> {
         let uses = &self.uses[option];

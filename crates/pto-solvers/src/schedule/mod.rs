@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 pub use options::ScheduleOptions;
 
-use self::table::Table;
+use self::table::RunTable;
 use self::windows::Windows;
 use crate::error::check_values;
 use crate::{Decision, Error, Polytope, Problem, Relaxation, Result, Sense, TopK, headroom};
@@ -65,7 +65,7 @@ enum Method {
 struct Scratch {
     costs: Vec<f64>,
     windows: Windows,
-    table: Table,
+    table: RunTable,
 }
 
 thread_local! {

@@ -24,7 +24,7 @@ const NEVER: f64 = f64::INFINITY;
 const MANY_RUNS: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct RunTable {
     best: Vec<f64>,
     running: Vec<f64>,
     /// Where each row starts within a layer, and then the layer's length.
@@ -48,7 +48,7 @@ impl Day<'_> {
     }
 }
 
-impl Table {
+impl RunTable {
     pub(super) fn solve(
         &mut self,
         limits: &RunLimits,

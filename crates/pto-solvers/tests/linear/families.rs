@@ -2,42 +2,16 @@
 
 use std::sync::Arc;
 
-use pto_solvers::{Error, Limit, Problem, Selection, SelectionBuilder, Sense};
-use rand::{RngExt, SeedableRng};
-pub use rand_xoshiro::Xoshiro256PlusPlus as Rng;
+use pto_solvers::{Error, Limit, Selection, SelectionBuilder, Sense};
+use rand::RngExt;
 
-pub struct Case {
-    pub problem: Arc<dyn Problem>,
-    /// Found by enumeration, with no help from the solver.
-    pub feasible: Vec<Vec<(usize, f64)>>,
-    pub tolerance: f64,
-}
-
-type Family = (&'static str, fn(&mut Rng) -> Case);
+pub use crate::case::*;
 
 pub const FAMILIES: &[Family] = &[
     ("line-up", |rng| feasible(rng, line_up)),
     ("any limits", |rng| feasible(rng, any_limits)),
     ("assignment", |rng| feasible(rng, assignment)),
 ];
-
-pub fn rng(seed: u64) -> Rng {
-    Rng::seed_from_u64(seed)
-}
-
-pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
-    options[rng.random_range(0..options.len())]
-}
-
-pub fn dot(entries: &[(usize, f64)], costs: &[f64]) -> f64 {
-    entries.iter().map(|&(item, amount)| costs[item] * amount).sum()
-}
-
-impl Case {
-    pub fn least_cost(&self, costs: &[f64]) -> f64 {
-        self.feasible.iter().map(|entries| dot(entries, costs)).fold(f64::INFINITY, f64::min)
-    }
-}
 
 /// A selection in plain numbers.
 #[derive(Debug, Clone)]

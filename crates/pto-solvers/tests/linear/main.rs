@@ -1,6 +1,8 @@
 //! Selections, models built in code, HiGHS, and model files that are easy to misread.
 
 mod builder;
+#[path = "../solvers/case.rs"]
+mod case;
 mod families;
 #[cfg(feature = "highs")]
 mod highs;

@@ -5,51 +5,20 @@
 
 use std::sync::Arc;
 
-use pto_solvers::{Problem, Storage, StorageOptions};
-use rand::{RngExt, SeedableRng};
-pub use rand_xoshiro::Xoshiro256PlusPlus as Rng;
+use pto_solvers::{Storage, StorageOptions};
+use rand::RngExt;
 
+pub use crate::case::*;
 use crate::schedule::Machine;
-
-/// A decision's entries.
-pub type Entries = Vec<(usize, f64)>;
-
-pub struct Case {
-    pub problem: Arc<dyn Problem>,
-    /// Found by enumeration, with no help from the solver.
-    pub feasible: Vec<Entries>,
-    /// A proven decision is optimal to within this share of the objective.
-    pub tolerance: f64,
-}
-
-type Family = (&'static str, fn(&mut Rng) -> Case);
 
 /// A line here enrols a problem in all the shared tests.
 pub const FAMILIES: &[Family] = &[("schedule", schedule), ("storage", storage)];
-
-pub fn rng(seed: u64) -> Rng {
-    Rng::seed_from_u64(seed)
-}
-
-pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
-    options[rng.random_range(0..options.len())]
-}
-
-pub fn dot(entries: &[(usize, f64)], costs: &[f64]) -> f64 {
-    entries.iter().map(|&(item, amount)| costs[item] * amount).sum()
-}
 
 /// Prices of either sign or both, spread out or with many ties.
 pub fn prices(rng: &mut Rng, size: usize) -> Vec<f64> {
     let (centre, step) = (pick(rng, &[-30.0, 0.0, 10.0, 50.0]), pick(rng, &[0.01, 0.01, 10.0]));
     let noise = |rng: &mut Rng| (rng.random_range(-25.0..25.0_f64) / step).round() * step;
     (0..size).map(|_| centre + noise(rng)).collect()
-}
-
-impl Case {
-    pub fn least_cost(&self, costs: &[f64]) -> f64 {
-        self.feasible.iter().map(|entries| dot(entries, costs)).fold(f64::INFINITY, f64::min)
-    }
 }
 
 fn schedule(rng: &mut Rng) -> Case {

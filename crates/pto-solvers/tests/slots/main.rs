@@ -1,5 +1,7 @@
 //! Schedules and storage, against brute force, linear programs and reference optima.
 
+#[path = "../solvers/case.rs"]
+mod case;
 mod families;
 mod reference;
 mod relaxations;

@@ -2,26 +2,13 @@
 
 use std::sync::Arc;
 
-use pto_solvers::{Graph, Knapsack, Problem, Sense, ShortestPath, TopK};
-use rand::{RngExt, SeedableRng};
-pub use rand_xoshiro::Xoshiro256PlusPlus as Rng;
+use pto_solvers::{Graph, Knapsack, Sense, ShortestPath, TopK};
+use rand::RngExt;
 
+pub use crate::case::*;
 use crate::linear::{pose, sum};
 
-/// A decision's entries.
-pub type Entries = Vec<(usize, f64)>;
-
-pub struct Case {
-    pub problem: Arc<dyn Problem>,
-    /// Found by enumeration, with no help from the solver.
-    pub feasible: Vec<Entries>,
-    /// A proven decision is optimal to within this share of the objective.
-    pub tolerance: f64,
-}
-
 const EXACT: f64 = 2e-9;
-
-type Family = (&'static str, fn(&mut Rng) -> Case);
 
 /// A line here enrols a problem in all the shared tests.
 pub const FAMILIES: &[Family] = &[
@@ -37,24 +24,6 @@ pub const FAMILIES: &[Family] = &[
     ("choices within capacities", choices),
     ("assignment, continuous", assignment),
 ];
-
-pub fn rng(seed: u64) -> Rng {
-    Rng::seed_from_u64(seed)
-}
-
-pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
-    options[rng.random_range(0..options.len())]
-}
-
-pub fn dot(entries: &[(usize, f64)], costs: &[f64]) -> f64 {
-    entries.iter().map(|&(item, amount)| costs[item] * amount).sum()
-}
-
-impl Case {
-    pub fn least_cost(&self, costs: &[f64]) -> f64 {
-        self.feasible.iter().map(|entries| dot(entries, costs)).fold(f64::INFINITY, f64::min)
-    }
-}
 
 fn subsets(amounts: &[f64]) -> impl Iterator<Item = Entries> {
     (0..1u32 << amounts.len()).map(|mask| {

@@ -1,5 +1,6 @@
 //! The solvers against reference optima and brute force, and regret on top of them.
 
+mod case;
 #[cfg(all(unix, feature = "command"))]
 mod command;
 mod families;

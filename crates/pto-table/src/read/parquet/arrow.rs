@@ -17,14 +17,14 @@ pub(super) struct ArrowField<'a> {
 pub(super) fn fields(message: &[u8]) -> Option<Vec<ArrowField<'_>>> {
     // A length comes first, and in all but the oldest files a marker before it.
     let bytes = message.strip_prefix(&[0xff; 4]).unwrap_or(message).get(4..)?;
-    let schema = Cursor { bytes, at: 0 }.follow()?.slot(2)?.follow()?;
+    let schema = FlatBuffer { bytes, at: 0 }.follow()?.slot(2)?.follow()?;
     let list = schema.slot(1)?.follow()?;
     let field = |index: usize| {
         let field = list.skip(4 + 4 * index)?.follow()?;
-        let is_time = field.slot(2).and_then(Cursor::read) == Some([TIMESTAMP]);
+        let is_time = field.slot(2).and_then(FlatBuffer::read) == Some([TIMESTAMP]);
         let zone = || field.slot(3)?.follow()?.slot(1)?.text();
         Some(ArrowField {
-            name: field.slot(0).and_then(Cursor::text).unwrap_or(""),
+            name: field.slot(0).and_then(FlatBuffer::text).unwrap_or(""),
             zone: is_time.then(zone).flatten(),
             is_dictionary: field.slot(4).is_some(),
         })
@@ -33,12 +33,12 @@ pub(super) fn fields(message: &[u8]) -> Option<Vec<ArrowField<'_>>> {
 }
 
 #[derive(Clone, Copy)]
-struct Cursor<'a> {
+struct FlatBuffer<'a> {
     bytes: &'a [u8],
     at: usize,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> FlatBuffer<'a> {
     fn read<const N: usize>(self) -> Option<[u8; N]> {
         self.bytes.get(self.at..)?.first_chunk().copied()
     }

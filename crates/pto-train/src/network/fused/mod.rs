@@ -13,7 +13,7 @@ use super::architecture::{Architecture, check_weight_count};
 use crate::backend::{evaluate, sample};
 use crate::{Backend, Result, Sample};
 use adam::Adam;
-use network::Network;
+use network::Passes;
 
 /// A batch goes through the network in chunks of whole instances with about this many rows: enough
 /// for efficient matrix products, and few enough for the activations to stay in cache.
@@ -26,7 +26,7 @@ pub struct Fused {
     weights: Vec<f32>,
     gradient: Vec<f32>,
     adam: Adam,
-    network: Network,
+    network: Passes,
     outputs: Vec<f64>,
     slopes: Vec<f32>,
     loss_gradient: Vec<f64>,
@@ -43,7 +43,7 @@ impl Fused {
             weights,
             gradient: Vec::new(),
             adam: Adam::default(),
-            network: Network::new(hidden, head),
+            network: Passes::new(hidden, head),
             outputs: Vec::new(),
             slopes: Vec::new(),
             loss_gradient: Vec::new(),

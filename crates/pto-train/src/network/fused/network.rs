@@ -9,7 +9,7 @@ use crate::network::architecture::Layer;
 
 /// Buffers that grow to the largest chunk and are then reused.
 #[derive(Debug, Clone)]
-pub(super) struct Network {
+pub(super) struct Passes {
     hidden: Vec<Layer>,
     head: Layer,
     /// Each layer's input rows; the last entry feeds the output layer.
@@ -37,7 +37,7 @@ fn with_first_rows<'a>(
     inputs.scan(0, |next, input| Some((input, std::mem::replace(next, *next + input.rows()))))
 }
 
-impl Network {
+impl Passes {
     pub(super) fn new(hidden: Vec<Layer>, head: Layer) -> Self {
         let activations = vec![Vec::new(); hidden.len() + 1];
         Self {
@@ -164,7 +164,7 @@ impl Network {
                             rows,
                             &slopes[first * layer.outputs..],
                             layer.outputs,
-                            matrix,
+                            matrix_gradient,
                         );
                     }
                 }
