@@ -36,6 +36,20 @@ fn another_script_is_refused_with_its_likely_encoding() {
 }
 
 #[test]
+fn short_names_in_another_script_are_weighed_together() {
+    for (encoding, names) in [
+        (SHIFT_JIS, "東京 大阪 札幌 福岡"),
+        (SHIFT_JIS, "コーヒー ミルク あんず パン バター"),
+        (GBK, "北京 上海 广州 深圳"),
+        (WINDOWS_1251, "Чай Кофе Сок Вода"),
+    ] {
+        let rows: String = names.split(' ').map(|name| format!("{name},1\n")).collect();
+        let text = format!("name,n\n{}", rows.repeat(50));
+        assert_says(read(encoding.encode(&text).0), &["line 2", encoding.name()]);
+    }
+}
+
+#[test]
 fn a_file_in_two_encodings_is_refused() {
     assert_says(read(b"name,n\nCaf\xe9,1\nCaf\xc3\xa9,2\n"), &["line 2", "not UTF-8"]);
     assert_says(read(b"name,n\nCaf\xc3\xa9,1\nCaf\xe9,2\n"), &["data.format.encoding"]);

@@ -1,6 +1,6 @@
 //! Turns bytes into text.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -24,18 +24,24 @@ fn detect(bytes: &[u8]) -> &'static Encoding {
         [0, _, 0, _, ..] => UTF_16BE,
         _ if str::from_utf8(bytes).is_ok() => UTF_8,
         _ => {
-            // Its sample is one cell, since it takes a column of £5 for Japanese. It also takes a
-            // no-break space beside a sign for Cyrillic.
-            let foreign = |cell: &&[u8]| cell.iter().filter(|byte| !byte.is_ascii()).count();
-            let cells = bytes.split(|byte| b"\r\n\t,;".contains(byte));
-            let cells = cells.filter(|cell| !cell.is_ascii() && !cell.contains(&0xa0));
-            let Some(cell) = cells.max_by_key(foreign) else { return WINDOWS_1252 };
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(cell, true);
+            let (words, mut detector) =
+                (sample(bytes), EncodingDetector::new(Iso2022JpDetection::Deny));
+            detector.feed(&words.join(&b' '), true);
             // A Western domain tips a close call towards Windows-1252.
-            detector.guess(Some(b"fr"), Utf8Detection::Allow)
+            let guess = detector.guess(Some(b"fr"), Utf8Detection::Deny);
+            let is_mixed = words.iter().any(|word| str::from_utf8(word).is_ok());
+            if guess == WINDOWS_1252 && is_mixed { UTF_8 } else { guess }
         }
     }
+}
+
+/// The distinct words that are not ASCII. The detector is made for prose: shown a whole table, it
+/// takes a column of £5 for Japanese, and a no-break space before a € for Cyrillic.
+fn sample(bytes: &[u8]) -> Vec<&[u8]> {
+    let words =
+        bytes.split(|&byte| byte < b'@').filter(|word| !word.is_ascii() && !word.contains(&0xa0));
+    let mut seen = HashSet::new();
+    words.filter(|&word| seen.insert(word)).take(1000).collect()
 }
 
 /// A table's text, in the encoding with this `label` if one is set. Ids must be right, so no byte
