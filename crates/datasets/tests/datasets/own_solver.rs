@@ -109,6 +109,7 @@ fn a_stored_schema_starts_only_the_command_that_is_allowed() {
     // Not even a model file that claims the permission has it.
     let mut edited = serde_json::to_value(&schema).unwrap();
     edited["command"] = json!({"argv": ["sh", "solver.sh"], "directory": folder.path()});
+    edited["problem"]["fitted"] = edited["command"].clone();
     for mut loaded in [stored(&schema), serde_json::from_value(edited).unwrap()] {
         assert!(objectives(&loaded, HISTORY).unwrap_err().to_string().contains("--command"));
         assert!(loaded.due(&table(HISTORY), None).is_err());
