@@ -205,7 +205,7 @@ fn features_are_inferred_from_the_training_rows_alone() {
     let loader = Loader::new(columns, ProblemSpec::TopK(TopKSpec::new(1, Sense::Min)));
     let width = |loader: &Loader| {
         let loaded = loader.load(&table, &Split::Shares([500.0, 300.0, 300.0])).unwrap();
-        loaded.splits.test[0].instance.width()
+        loaded.splits.all().last().unwrap().instance.width()
     };
     assert_eq!(width(&loader), 2 * 2 + 2, "the day, the week and two categories");
     assert_eq!(width(&loader.with_all_rows(true)), 3 * 2 + 3, "also the year and `c`");
