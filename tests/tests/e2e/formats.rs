@@ -1,4 +1,4 @@
-//! Files that each version of the formats wrote, in `fixtures/v1` and `fixtures/v2`. Every later build
+//! Files that each version of the formats wrote, in `fixtures/v1` and so on. Every later build
 //! must open them, so they are never written again: a new version gets a folder of its own.
 
 use end_to_end::{Scratch, copy, number, root};
@@ -15,7 +15,8 @@ fn saved_models_make_the_decisions_that_they_made() {
     let first = ["top-k", "knapsack", "route", "program"].map(|name| (1, name));
     let second =
         ["blend", "schedule", "selection", "storage", "program", "route"].map(|name| (2, name));
-    for (saved_by, name) in first.into_iter().chain(second) {
+    let third = ["program", "route"].map(|name| (3, name));
+    for (saved_by, name) in first.into_iter().chain(second).chain(third) {
         let scratch = version(saved_by);
         let now = scratch.json(&format!("decide {name}/model.safetensors {name}/rows.csv"));
         let then: Value =
