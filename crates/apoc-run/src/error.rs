@@ -73,6 +73,15 @@ impl From<pto_train::Error> for Error {
     }
 }
 
+impl From<pto_sim::Error> for Error {
+    fn from(error: pto_sim::Error) -> Self {
+        match error {
+            pto_sim::Error::Interrupted => Self::interrupted(),
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
 impl From<apoc_search::Error> for Error {
     fn from(error: apoc_search::Error) -> Self {
         use apoc_search::Error::{Data, Interrupted, Invalid, Loss, Train};

@@ -50,7 +50,7 @@ const DESCRIPTIONS: [&str; 12] = [
 pub(crate) fn has_own(path: &Path, name: &str) -> bool {
     let starts_with = |mark: &str| {
         let mut start = Vec::new();
-        let _ = File::open(path.join(name)).and_then(|own| own.take(64).read_to_end(&mut start));
+        let _ = File::open(path.join(name)).and_then(|file| file.take(64).read_to_end(&mut start));
         String::from_utf8_lossy(&start).contains(mark)
     };
     match name {
@@ -241,7 +241,7 @@ impl Folder {
             // One that is stuck gives its error when it is written.
             let _ = fs::remove_file(self.path.join(name));
         }
-        drafts.sort_by_key(|own| *own.0 != BACKTEST);
+        drafts.sort_by_key(|(name, _)| **name != BACKTEST);
         for (name, draft) in drafts {
             draft.publish().map_err(|cause| unwritable(name, cause))?;
         }

@@ -169,7 +169,9 @@ impl Executor for Journal {
         let fits = |fit: &Fit| {
             fit.member.predictor().is_some() || study.model(vec![fit.member.clone()]).is_ok()
         };
-        if let Some(entry) = self.look_up::<Entry<Trial, Fit>>(trial).filter(|own| fits(&own.fit)) {
+        if let Some(entry) =
+            self.look_up::<Entry<Trial, Fit>>(trial).filter(|entry| fits(&entry.fit))
+        {
             return Ok(entry.fit);
         }
         let mut is_whole = true;
@@ -221,7 +223,8 @@ impl PoolStore for PoolJournal {
     }
 
     fn keep(&self, round: usize, task: usize, decisions: &[Decision]) {
-        let decisions = decisions.iter().map(|own| (own.entries().to_vec(), own.fixed_cost()));
+        let decisions =
+            decisions.iter().map(|decision| (decision.entries().to_vec(), decision.fixed_cost()));
         let entry = PoolEntry { pool: self.subject(round, task), decisions: decisions.collect() };
         self.journal.note(&entry.pool, &entry);
     }

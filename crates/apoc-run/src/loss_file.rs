@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, files, folder};
 
-/// Version 2 added each loss's predictor and share.
+/// A loss of version 1 has no predictor and no share, which are optional in version 2.
 const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -18,8 +18,7 @@ pub(crate) struct LossFile {
 
 impl LossFile {
     pub(crate) fn new(losses: &[Candidate]) -> Self {
-        let is_plain = losses.iter().all(|loss| loss.predictor.is_none());
-        Self { version: if is_plain { 1 } else { VERSION }, losses: losses.to_vec() }
+        Self { version: VERSION, losses: losses.to_vec() }
     }
 }
 

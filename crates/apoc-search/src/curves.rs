@@ -3,21 +3,20 @@
 use pto_train::Fit;
 
 /// The validation curves of one candidate on several folds.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug)]
 pub(crate) struct Curves {
     curves: Vec<Vec<f64>>,
     decisions: usize,
 }
 
 impl Curves {
-    pub(crate) fn add(&mut self, fit: &Fit) {
+    pub(crate) fn new(fits: &[Fit]) -> Self {
         // Without early stopping, only the end was checked.
-        self.decisions += fit.validation.each.len();
-        self.curves.push(if fit.curve.is_empty() {
-            vec![fit.validation.mean()]
-        } else {
-            fit.curve.clone()
-        });
+        let curve = |fit: &Fit| {
+            if fit.curve.is_empty() { vec![fit.validation.mean()] } else { fit.curve.clone() }
+        };
+        let decisions = fits.iter().map(|fit| fit.validation.each.len()).sum();
+        Self { curves: fits.iter().map(curve).collect(), decisions }
     }
 
     /// The least regret on the pooled curve; infinite without a curve.
@@ -29,7 +28,8 @@ impl Curves {
     /// steeply before its trough and rises slowly after it, so stopping late is the safer error.
     pub(crate) fn best_check(&self) -> Option<usize> {
         // A decision's regret varies by about its mean, so this is half a standard error.
-        let good = self.lowest() * (1.0 + 0.5 / (self.decisions as f64).sqrt());
+        let good =
+            self.lowest() * (1.0 + (0.5 / (self.decisions as f64).sqrt()).copysign(self.lowest()));
         (1..)
             .zip(self.pooled())
             .filter(|&(_, regret)| regret <= good)

@@ -32,11 +32,20 @@ pub enum Error {
     Train(#[from] pto_train::Error),
 }
 
+impl From<pto_sim::Error> for Error {
+    fn from(error: pto_sim::Error) -> Self {
+        match error {
+            pto_sim::Error::Undecided { cause, .. } => Self::Train(cause.into()),
+            _ => Self::Interrupted(None),
+        }
+    }
+}
+
 impl Error {
     /// Whether it ends a whole job, not just one trial: the executor failed, or the user's solver
     /// answered with an `error`.
     pub fn is_fatal(&self) -> bool {
-        matches!(self, Self::Executor(_)) || self.solver().is_some_and(|own| own.is_reported())
+        matches!(self, Self::Executor(_)) || self.solver().is_some_and(|cause| cause.is_reported())
     }
 
     /// Whether work was given up for the stop flag or a deadline.

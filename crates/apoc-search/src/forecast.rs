@@ -1,7 +1,7 @@
 //! The forecaster that goes beside a model whose predictions are only scores.
 //!
-//! Squared error is the regret of a quadratic problem. With that problem in place of the user's, the
-//! usual training stops early on squared error, and never calls the user's solver.
+//! With squared error as the problem in place of the user's, the usual training stops early on it,
+//! and never calls the user's solver.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -9,21 +9,23 @@ use std::sync::Arc;
 
 use atgp_loss::Recipe;
 use datasets::Scenario;
-use pto_solvers::{Decision, Problem, Sense, Truth};
+use pto_solvers::{Decision, Problem, Sense, State, Truth};
 use pto_train::{Fit, Forecaster, Model, PredictorSpec};
 
-use crate::{Candidate, ModelOptions, Result, Study, TrainOptions, Trial};
+use crate::{Candidate, Result, Study, TrainOptions, Trial};
 
-/// The newest share of the instances is held out.
-const HELD_OUT: f64 = 0.2;
+/// The newest share of the instances calibrates the intervals, and chooses nothing.
+const CALIBRATING: f64 = 0.15;
+/// The share before that stops the trainings and chooses between them.
+const CHOOSING: f64 = 0.15;
 const FEWEST_INSTANCES: usize = 5;
 /// It learns from the newest instances with at most this many items between them, and this many
 /// numbers in their features.
 const MOST: (usize, usize) = (60_000, 2_000_000);
-/// The kinds that are tried, with their learning rates.
-const KINDS: [(&str, f64); 2] = [("trees", 0.1), ("linear", 0.02)];
+/// The kinds that are tried, with their learning rates and their shares of a full training.
+const KINDS: [(&str, f64, f64); 2] = [("trees", 0.1, 0.5), ("linear", 0.02, 0.3)];
 
-/// Minimises `c·z + |z|²/4`. Then `z = −2ĉ`, whose regret is `|ĉ − c|²`.
+/// The decision is a forecast for each of this many items, and its cost the squared error.
 #[derive(Debug)]
 struct SquaredError(usize, Sense);
 
@@ -36,14 +38,24 @@ impl Problem for SquaredError {
         self.1
     }
 
-    fn minimize(&self, costs: &[f64], decision: &mut Decision) -> pto_solvers::Result<bool> {
+    fn decide(
+        &self,
+        predicted: &[f64],
+        _: &State,
+        decision: &mut Decision,
+    ) -> pto_solvers::Result<bool> {
         decision.clear();
-        costs.iter().enumerate().for_each(|(item, cost)| decision.push(item, -2.0 * cost));
-        decision.set_fixed_cost(costs.iter().map(|cost| cost * cost).sum());
+        predicted.iter().enumerate().for_each(|(item, &value)| decision.push(item, value));
         Ok(true)
     }
 
-    fn ignores_scale(&self) -> bool {
+    fn realize(&self, decision: &Decision, actual: &[f64], _: &mut State) -> f64 {
+        let errors =
+            decision.entries().iter().map(|&(item, forecast)| (forecast - actual[item]).powi(2));
+        self.1.sign() * errors.sum::<f64>()
+    }
+
+    fn is_linear(&self) -> bool {
         false
     }
 
@@ -52,25 +64,30 @@ impl Problem for SquaredError {
     }
 }
 
-fn values(scenario: &Scenario) -> Vec<f64> {
-    scenario.truth.sense().costs(scenario.truth.costs())
-}
-
 /// The newest of `known`, each once, with squared error as their regret.
 fn posed(known: &[&Scenario]) -> Result<Vec<Scenario>> {
     let (mut seen, mut posed, mut size) = (HashSet::new(), Vec::new(), (0, 0));
-    for &scenario in known.iter().rev().filter(|own| seen.insert(Arc::as_ptr(&own.instance))) {
-        let (items, mut own) = (scenario.truth.costs().len(), scenario.clone());
-        size = (size.0 + items, size.1 + scenario.instance.features().len());
+    for &scenario in
+        known.iter().rev().filter(|scenario| seen.insert(Arc::as_ptr(&scenario.instance)))
+    {
+        let (values, mut scenario) = (scenario.truth.values(), scenario.clone());
+        size = (size.0 + values.len(), size.1 + scenario.instance.features().len());
         if posed.len() >= 4 * FEWEST_INSTANCES && (size.0 > MOST.0 || size.1 > MOST.1) {
             break;
         }
-        let problem = SquaredError(items, own.truth.sense());
-        own.truth = Truth::single(&values(scenario), problem).map_err(pto_train::Error::from)?;
-        posed.push(own);
+        let problem = SquaredError(values.len(), scenario.truth.sense());
+        scenario.truth = Truth::single(&values, problem).map_err(pto_train::Error::from)?;
+        posed.push(scenario);
     }
     posed.reverse();
     Ok(posed)
+}
+
+fn predictor(kind: &str) -> PredictorSpec {
+    let mut spec = PredictorSpec::new(kind);
+    (spec.inputs.context, spec.inputs.items, spec.inputs.per_item) =
+        (Some(false), Some(true), Some(false));
+    spec
 }
 
 /// Trains boosted trees and a linear model for squared error on `known`, oldest first, and keeps the
@@ -81,50 +98,55 @@ pub fn forecaster(timed: &Study, known: &[&Scenario], seed: u64) -> Result<Optio
     if posed.len() < FEWEST_INSTANCES {
         return Ok(None);
     }
-    let (train, held_out) =
-        posed.split_at(posed.len() - (HELD_OUT * posed.len() as f64).ceil() as usize);
-    let model = ModelOptions {
-        kind: crate::ModelKind::Linear,
-        per_item: Some(false),
-        context: Some(false),
-        hidden: None,
+    let count = |share: f64| (share * posed.len() as f64).ceil() as usize;
+    let (learned, calibrating) = posed.split_at(posed.len() - count(CALIBRATING));
+    let (train, choosing) = learned.split_at(learned.len() - count(CHOOSING));
+    let study_of = |train, held_out| {
+        Study::around(
+            train,
+            held_out,
+            timed.folds.ordered,
+            predictor("linear"),
+            &TrainOptions::default(),
+        )
     };
-    let options = TrainOptions { pool: Some(0), ..TrainOptions::default() };
-    let study = Study::new(train, held_out, timed.ordered, &model, &options)?;
-    let run = |trial: &Trial| {
+    let run = |study: &Study, trial: &Trial| {
         let is_due = || timed.halt.is_due();
         let go_on = |_| if is_due() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        let fit = (!is_due()).then(|| study.run(trial, go_on).ok()).flatten();
-        fit.filter(|_| !is_due())
+        (!is_due()).then(|| study.run(trial, go_on).ok()).flatten().filter(|_| !is_due())
     };
 
-    let mut fits: Vec<(Trial, Fit)> = Vec::new();
-    for (kind, rate) in KINDS {
-        let mut spec = PredictorSpec::new(kind);
-        (spec.inputs.context, spec.inputs.items) = (Some(false), Some(true));
-        spec.inputs.per_item = Some(false);
-        let candidate = Candidate::new(Recipe::baseline("l2", None), rate).with_predictor(spec);
-        let trial = study.trial(&candidate, seed, if kind == "trees" { 0.5 } else { 0.3 });
-        fits.extend(run(&trial).map(|fit| (trial, fit)));
+    let (study, mut fits) = (study_of(train, choosing)?, Vec::<(Trial, Fit)>::new());
+    for (kind, rate, share) in KINDS {
+        let candidate =
+            Candidate::new(Recipe::baseline("l2", None), rate).with_predictor(predictor(kind));
+        let trial = study.trial(&candidate, seed, share);
+        fits.extend(run(&study, &trial).map(|fit| (trial, fit)));
     }
     let mut best: Option<(f64, _, Model)> = None;
     for chosen in fits.chunks(1).chain(fits.windows(2)) {
-        let model = study.model(chosen.iter().map(|own| own.1.member.clone()).collect())?;
-        let error = model.regret(held_out)?.total;
+        let model = study.model(chosen.iter().map(|(_, fit)| fit.member.clone()).collect())?;
+        let error = model.regret(choosing)?.total;
         if best.as_ref().is_none_or(|best| error < best.0) {
             best = Some((error, chosen, model));
         }
     }
     let Some((_, chosen, checked)) = best else { return Ok(None) };
-    let forecasts = checked.predict(held_out.iter().map(|own| &*own.instance))?.concat();
-    let pairs =
-        forecasts.into_iter().zip(held_out.iter().flat_map(values)).map(Into::into).collect();
+    let forecasts =
+        checked.predict(calibrating.iter().map(|scenario| &*scenario.instance))?.concat();
+    let actual = calibrating.iter().flat_map(|scenario| scenario.truth.values());
+    let pairs = forecasts.into_iter().zip(actual).map(Into::into).collect();
 
+    let (study, growth) =
+        (study_of(learned, calibrating)?, posed.len() as f64 / train.len() as f64);
     let refit = |(trial, fit): &(Trial, Fit)| {
-        let steps = (fit.best_step.max(1) as f64 * study.refit_growth()) as usize;
-        run(&Trial { steps, ..trial.clone().on(None) }).map_or(fit.member.clone(), |own| own.member)
+        let steps = (fit.best_step.max(1) as f64 * growth) as usize;
+        run(&study, &Trial { steps, ..trial.clone().on(None) })
+            .unwrap_or_else(|| fit.clone())
+            .member
     };
     let model = study.model(chosen.iter().map(refit).collect())?;
-    let non_negative = posed.iter().flat_map(values).all(|value| value >= 0.0);
+    let non_negative =
+        posed.iter().flat_map(|scenario| scenario.truth.values()).all(|value| value >= 0.0);
     Ok(Some(Forecaster::new(model, pairs, non_negative)))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use pto_solvers::{Decision, Error, Problem, Relaxation, Result, Sense, Truth};
+use pto_solvers::{Decision, Error, Problem, Relaxation, Result, Sense, State, Truth};
 
 /// The reasons to give up on work: a stop flag and a deadline.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +49,23 @@ impl Problem for Guarded {
 
     fn sense(&self) -> Sense {
         self.problem.sense()
+    }
+
+    fn start(&self) -> State {
+        self.problem.start()
+    }
+
+    fn decide(&self, predicted: &[f64], state: &State, decision: &mut Decision) -> Result<bool> {
+        self.halt.check()?;
+        self.problem.decide(predicted, state, decision)
+    }
+
+    fn realize(&self, decision: &Decision, actual: &[f64], state: &mut State) -> f64 {
+        self.problem.realize(decision, actual, state)
+    }
+
+    fn is_linear(&self) -> bool {
+        self.problem.is_linear()
     }
 
     fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool> {

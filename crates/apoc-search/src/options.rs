@@ -19,8 +19,7 @@ pub enum ModelKind {
     Linear,
     /// Gradient-boosted trees.
     Trees,
-    /// A search races all of these and blends the best, unless a setting of the network or of the
-    /// policy is given. Anything else takes it as [`Self::Mlp`].
+    /// A search races all of these and blends the best. Anything else takes it as [`Self::Mlp`].
     #[default]
     Auto,
 }
@@ -30,7 +29,7 @@ pub enum ModelKind {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ModelOptions {
-    /// MLP or linear.
+    /// Its family.
     pub kind: ModelKind,
     /// An MLP's hidden layers; two of 64 by default. A linear model ignores it.
     pub hidden: Option<Vec<usize>>,
@@ -41,13 +40,6 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    /// Whether they and `train` leave the predictor to the search.
-    pub(crate) fn leave_open(&self, train: &TrainOptions) -> bool {
-        let TrainOptions { refit, pool, averaged, .. } = *train;
-        *self == Self::default()
-            && *train == TrainOptions { refit, pool, averaged, ..TrainOptions::default() }
-    }
-
     /// The predictor that they describe.
     pub fn predictor(&self) -> PredictorSpec {
         let hidden = || self.hidden.clone().unwrap_or_else(|| vec![64, 64]);
@@ -166,13 +158,12 @@ pub struct SearchOptions {
 }
 
 impl SearchOptions {
-    /// Whether they say nothing of the space or the policy.
-    pub(crate) fn leave_open(&self) -> bool {
-        *self == Self { effort: self.effort, time_limit: self.time_limit, ..Self::default() }
+    /// Whether they say anything of the space or the policy, and so ask for its rounds.
+    pub(crate) fn steers_policy(&self) -> bool {
+        *self != Self { effort: self.effort, time_limit: self.time_limit, ..Self::default() }
     }
 
     /// The filters that a search starts from, and their reception field.
-    #[doc(hidden)]
     pub fn bank(&self) -> (Vec<Filter>, usize) {
         // Those of the paper's Figure 3. Its field of 40 would leave nine rows in a day of 48 slots.
         let default = || [(1.0, 1.0), (3.0, 1.0), (5.0, 7.0)].map(Filter::from).to_vec();
@@ -187,7 +178,7 @@ impl SearchOptions {
             require(
                 key,
                 value,
-                |own| (1e-6..=1e3).contains(&own),
+                |value| (1e-6..=1e3).contains(&value),
                 "a number from 0.000001 to 1000",
             )?;
         }

@@ -3,20 +3,6 @@
 use std::fmt;
 use std::iter::Sum;
 use std::ops::Add;
-use std::time::Duration;
-
-use atgp_loss::Recipe;
-
-use crate::clock::cores;
-use crate::pool::PROBES;
-use crate::race::Heat;
-use crate::{Candidate, Effort, Result, SearchOptions, Study, auto, ensemble, search, tune};
-
-/// With early stopping, a training typically takes this share of its steps.
-const STEPS_TAKEN: f64 = 0.8;
-/// A solve that takes this long, and this many times its [`pto_solvers::Problem::effort`], is far
-/// from what the budgets assume.
-const NOTICED: (Duration, f64) = (Duration::from_millis(20), 10.0);
 
 /// An estimate of some work, from the budgets and from timing a few solves. Outlooks add up.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -29,92 +15,10 @@ pub struct Outlook {
 }
 
 impl Outlook {
-    /// This many `solves`.
-    pub fn of_solves(study: &Study, solves: usize) -> Self {
-        Self::new(study, solves as f64, 0.0)
-    }
-
-    /// Growing the pool. It warns if the solver is far slower than it claims.
-    fn of_pool(study: &Study) -> Self {
-        let (taken, claimed) = (study.solve_time(), 1e-9 * study.budget().work_per_solve());
-        if taken > NOTICED.0 && taken.as_secs_f64() > NOTICED.1 * claimed {
-            tracing::warn!(
-                "a solve took {taken:.0?} and the budgets assume {:.0?}; declare your own \
-                 solver's solve_time, or set search.time_limit",
-                Duration::from_secs_f64(claimed)
-            );
-        }
-        let rounds = study.pool_use.filter(|_| !study.pool_is_grown).map_or(0, |pool| pool.rounds);
-        Self::of_solves(study, rounds * PROBES * study.tasks()[0])
-    }
-
-    /// [`crate::search`], with the pool if that is not yet grown.
-    pub fn of_search(study: &Study, options: &SearchOptions) -> Result<Self> {
-        options.check()?;
-        Ok(Self::of_pool(study)
-            + match study.races_predictors(options) {
-                true => auto::outlook(study, options.effort, None),
-                false => search::outlook(study, options),
-            })
-    }
-
-    /// [`crate::tune`] of `recipe` and then [`crate::train`], once a search has grown the pool.
-    pub fn of_baseline(study: &Study, recipe: &Recipe) -> Self {
-        let recipes = std::slice::from_ref(recipe);
-        tune::outlook(study, recipes) + ensemble::outlook(study, recipes)
-    }
-
-    /// [`crate::train`] with `losses`, with the pool if it needs one that is not yet grown.
-    pub fn of_training(study: &Study, losses: &[Candidate]) -> Self {
-        let recipes: Vec<_> = losses.iter().map(|loss| loss.recipe.clone()).collect();
-        let study = &ensemble::for_losses(study, losses);
-        Self::of_pool(study)
-            + match ensemble::is_blend(losses) {
-                true => auto::outlook(study, Effort::Normal, Some(losses)),
-                false => ensemble::outlook(study, &recipes),
-            }
-    }
-
     /// The same, cut down in proportion to a time limit of this many `seconds`.
     pub fn within(self, seconds: Option<f64>) -> Self {
         let share = seconds.map_or(1.0, |limit| (limit / self.seconds).min(1.0));
         Self { solves: share * self.solves, seconds: share * self.seconds }
-    }
-
-    fn new(study: &Study, solves: f64, work: f64) -> Self {
-        let seconds = solves * study.solve_time().as_secs_f64() + 1e-9 * work;
-        Self { solves, seconds: seconds / cores() as f64 }
-    }
-
-    /// `count` trials that each get `share` of a training, with each of `recipes` equally often.
-    /// `exact` says that the real solver scores them, even if there is a pool.
-    pub(crate) fn of_trials(
-        study: &Study,
-        recipes: &[Recipe],
-        count: usize,
-        share: f64,
-        exact: bool,
-    ) -> Self {
-        let (budget, held_out) = (study.budget(), study.tasks()[1] as f64);
-        let one = |recipe: &Recipe| {
-            let steps = STEPS_TAKEN * share * budget.steps(recipe) as f64;
-            let checks = steps / budget.settings.check_every as f64 + 1.0;
-            let solves = match study.pool_use {
-                Some(_) => f64::from(u8::from(exact)) * held_out,
-                None => steps * budget.step_solves(recipe) + checks * held_out,
-            };
-            let times = count as f64 / recipes.len() as f64;
-            Self::new(study, times * solves, times * steps * budget.step_work_alone())
-        };
-        recipes.iter().map(one).sum()
-    }
-
-    /// A race of `count` candidates.
-    pub(crate) fn of_race(study: &Study, recipes: &[Recipe], count: usize, heats: &[Heat]) -> Self {
-        let one = |heat: &Heat| {
-            Self::of_trials(study, recipes, heat.field.min(count), heat.share, heat.exact)
-        };
-        heats.iter().map(one).sum()
     }
 }
 

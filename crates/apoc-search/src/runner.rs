@@ -7,31 +7,10 @@ use std::time::Instant;
 use pto_train::{Fit, Member};
 use serde::{Deserialize, Serialize};
 
-use crate::curves::Curves;
-use crate::{BestSoFar, Error, Outlook, Result, Study, Trial};
+use crate::{BestSoFar, Candidate, Error, Observer, Result, Study, Trial};
 
 /// Steps between two reports to the observer.
 const REPORT_EVERY: usize = 16;
-
-/// Watches a job's progress, from any thread.
-pub trait Observer: Sync {
-    /// The job is about to start, and will take about this much. By default it is logged.
-    fn expect(&self, outlook: &Outlook) {
-        tracing::info!("this will take {outlook}");
-    }
-
-    /// A stage of about `steps` gradient steps begins, and the one before it is over.
-    fn begin(&self, _stage: &str, _steps: usize) {}
-
-    /// This many more of the stage's steps are done, or were saved by stopping early.
-    fn advance(&self, _steps: usize) {}
-}
-
-/// The observer that shows nothing.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Silent;
-
-impl Observer for Silent {}
 
 /// What became of one trial.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -89,6 +68,24 @@ impl<'a> Runner<'a> {
         self.timed.halt.is_late()
     }
 
+    /// Tells the observer that `stage` will train each of `candidates` this many `times`.
+    pub(crate) fn begin<'c>(
+        &self,
+        stage: &str,
+        candidates: impl IntoIterator<Item = &'c Candidate>,
+        times: f64,
+    ) {
+        // A time limit leaves no time to encode every input just to count its steps.
+        let steps = |candidate: &Candidate| match self.study.time_left() {
+            Some(_) => self.study.steps(&candidate.recipe),
+            None => self.study.budget_of(candidate).steps(&candidate.recipe),
+        };
+        self.observer.begin(
+            stage,
+            (times * candidates.into_iter().map(steps).sum::<usize>() as f64) as usize,
+        );
+    }
+
     /// Each trial's fit, or `None` where it failed or there was no time to finish it.
     /// The first always starts.
     pub(crate) fn run(&mut self, stage: &str, trials: Vec<Trial>) -> Result<Vec<Option<Fit>>> {
@@ -137,21 +134,30 @@ impl<'a> Runner<'a> {
     }
 
     /// [`Self::run`] for the predictors of the final model, which the user must not lose unawares.
+    /// Equal trials run once.
     pub(crate) fn run_final(
         &mut self,
         stage: &str,
         trials: Vec<Trial>,
     ) -> Result<Vec<Option<Fit>>> {
-        let first = self.records.len();
-        let fits = self.run(stage, trials)?;
-        let failures: Vec<_> = self.records[first..].iter().flat_map(|own| &own.failure).collect();
+        let (first, mut distinct) = (self.records.len(), Vec::new());
+        let mut place = |trial: Trial| {
+            distinct.iter().position(|known| *known == trial).unwrap_or_else(|| {
+                distinct.push(trial);
+                distinct.len() - 1
+            })
+        };
+        let places: Vec<usize> = trials.into_iter().map(&mut place).collect();
+        let fits = self.run(stage, distinct)?;
+        let failures: Vec<_> =
+            self.records[first..].iter().flat_map(|record| &record.failure).collect();
         if let Some(cause) = failures.first() {
             let (failed, all) = (failures.len(), fits.len());
             tracing::warn!(
                 "{failed} of the {all} {stage} trainings failed, and the model goes without them: {cause}"
             );
         }
-        Ok(fits)
+        Ok(places.into_iter().map(|at| fits[at].clone()).collect())
     }
 
     /// Runs `trial`, unless another has met a `fatal` error.
@@ -194,10 +200,12 @@ impl<'a> Runner<'a> {
             fit.as_ref().and_then(|fit| self.regret(fit)).unwrap_or(f64::INFINITY)
         };
         let scores: Vec<f64> = fits.iter().map(score).collect();
-        let Some(at) = best(&scores) else { return };
+        let scored = (0..scores.len()).filter(|&at| scores[at].is_finite());
+        let Some(at) = scored.min_by(|&a, &b| scores[a].total_cmp(&scores[b])) else { return };
         let trial = &trials[at];
-        let block =
-            |trial: &Trial| (trial.fold.map(|own| own % self.study.folds), trial.is_screened());
+        let block = |trial: &Trial| {
+            (trial.fold.map(|fold| fold % self.study.folds.count()), trial.is_screened())
+        };
         // Regrets compare only within a fold. Across folds, a later stage knows more.
         let beats = |(leader, regret): &(Single, f64)| match block(trial) == block(&leader.trial) {
             true => scores[at] < *regret,
@@ -230,26 +238,9 @@ impl<'a> Runner<'a> {
         Error::Interrupted(self.best_single().and_then(best))
     }
 
-    /// Each trial's mean held-out regret in the encoding's unit, or infinity where it has none.
-    pub(crate) fn score(&mut self, stage: &str, trials: Vec<Trial>) -> Result<Vec<f64>> {
-        let score = |fit: Option<Fit>| {
-            let mut curves = Curves::default();
-            fit.iter().for_each(|fit| curves.add(fit));
-            curves.lowest()
-        };
-        Ok(self.run(stage, trials)?.into_iter().map(score).collect())
-    }
-
     /// The error for a stage in which no trial gave a model.
     pub(crate) fn all_failed(&self) -> Error {
         let reason = self.records.iter().find_map(|record| record.failure.clone());
         Error::AllFailed(reason.unwrap_or_else(|| "time ran out; raise search.time_limit".into()))
     }
-}
-
-/// The position of the least finite score; the first among equals.
-pub(crate) fn best(scores: &[f64]) -> Option<usize> {
-    (0..scores.len())
-        .filter(|&at| scores[at].is_finite())
-        .min_by(|&a, &b| scores[a].total_cmp(&scores[b]))
 }

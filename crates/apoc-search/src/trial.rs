@@ -3,15 +3,13 @@ use pto_losses::{Output, Setup};
 use pto_train::PredictorSpec;
 use serde::{Deserialize, Serialize};
 
-use crate::pool::PoolUse;
-
 /// A loss, and the predictor and learning rate to train it with.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Candidate {
     /// The loss.
     pub recipe: Recipe,
-    /// Adam's step size.
+    /// Adam's step size, or the trees' shrinkage.
     pub learning_rate: f64,
     /// The predictor, where it is not the study's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -84,6 +82,15 @@ impl Trial {
     }
 }
 
+/// How one trial uses the pool.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PoolUse {
+    /// The rounds of growth that it sees. With none, there is nothing to stop early on.
+    pub(crate) rounds: usize,
+    /// Whether the real solver scores its final weights.
+    pub(crate) exact: bool,
+}
+
 /// The independent random streams of a run.
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
@@ -93,11 +100,10 @@ pub(crate) enum Stream {
     Policy,
     Space,
     Round,
-    Heat,
+    Rung,
     Final,
     Tuning,
-    Chance,
-    Pool,
+    Pool = 11,
 }
 
 impl Stream {

@@ -1,17 +1,18 @@
-//! The quick grid search inside a search: for its l2 baseline, and before the paper's rounds.
-//! A comparison tunes more thoroughly, in `compare/tuner.rs`.
+//! A quick grid search over losses and learning rates. A comparison tunes more thoroughly.
 
 use atgp_loss::Recipe;
 
-use crate::race::{Heat, race, trainings};
+use crate::race::Entrant;
+use crate::race::{Race, Rung};
 use crate::runner::Runner;
 use crate::trial::Stream;
 use crate::{Candidate, Error, Observer, Outlook, Result, Study};
 
 /// The learning rates tried, as multiples of the study's own.
 pub(crate) const RATES: [f64; 4] = [1.0, 0.25, 4.0, 16.0];
-/// Every grid point trains for half the steps, and the best few in full on another fold.
-const HEATS: [Heat; 2] = [Heat::new(usize::MAX, 0.5), Heat::decisive(4)];
+/// Every grid point trains for this share of the steps, and the best few in full on another fold.
+const FIRST_SHARE: f64 = 0.5;
+const FINALISTS: usize = 4;
 
 /// The best of `recipes` × learning rates. A study with `fixed_rate` keeps its rate.
 pub fn tune(
@@ -27,32 +28,39 @@ pub fn tune(
 pub(crate) fn outlook(study: &Study, recipes: &[Recipe]) -> Outlook {
     match recipes.len() * rates(study).len() {
         0 | 1 => Outlook::default(),
-        count => Outlook::of_race(study, recipes, count, &HEATS),
+        count => {
+            Outlook::of_trials(study, recipes, count, FIRST_SHARE, false)
+                + Outlook::of_trials(study, recipes, count.min(FINALISTS), 1.0, true)
+        }
     }
 }
 
 fn rates(study: &Study) -> &'static [f64] {
-    &RATES[..if study.options.fixed_rate { 1 } else { RATES.len() }]
+    &RATES[..if study.options().fixed_rate { 1 } else { RATES.len() }]
 }
 
 pub(crate) fn tune_with(runner: &mut Runner, recipes: &[Recipe], seed: u64) -> Result<Candidate> {
     let study = runner.study;
-    recipes.iter().try_for_each(|recipe| study.check(recipe))?;
-    let at_each_rate = |recipe: &Recipe| -> Vec<Candidate> {
-        rates(study)
-            .iter()
-            .map(|rate| Candidate::new(recipe.clone(), rate * study.learning_rate()))
-            .collect()
+    let mut grid = Vec::new();
+    for recipe in recipes {
+        study.check(recipe)?;
+        let at_rate = |rate: &f64| Candidate::new(recipe.clone(), rate * study.learning_rate());
+        grid.extend(rates(study).iter().map(at_rate));
+    }
+    let Some(default) = grid.first().cloned() else {
+        return Err(Error::Invalid("there is no loss to tune; give at least one".into()));
     };
-    let mut grid: Vec<Candidate> = recipes.iter().flat_map(at_each_rate).collect();
-    match grid.len() {
-        0 => Err(Error::Invalid("there is no loss to tune; give at least one".into())),
-        1 => Ok(grid.remove(0)),
-        count => {
-            let steps = trainings(&HEATS, count) * study.steps(&grid[0].recipe) as f64;
-            runner.observer.begin("tuning", steps as usize);
-            let seed = Stream::Tuning.seed(seed, 0);
-            Ok(race(runner, "tuning", grid, &HEATS, seed, 0)?.remove(0).candidate)
-        }
+    if grid.len() == 1 || runner.out_of_time() {
+        return Ok(default);
+    }
+    let trainings = FIRST_SHARE * grid.len() as f64 + grid.len().min(FINALISTS) as f64;
+    runner.observer.begin("tuning", (trainings * study.steps(&default.recipe) as f64) as usize);
+    let rung = |fold| Rung::new(fold, Stream::Rung.seed(Stream::Tuning.seed(seed, 0), fold));
+    let rungs = [Rung { share: FIRST_SHARE, ..rung(0) }, Rung { exact: true, ..rung(1) }];
+    let race = Race { stage: "tuning", score: Entrant::trough, survives: &|_, at| at < FINALISTS };
+    match race.run(runner, grid.into_iter().map(Into::into).collect(), rungs)?.into_iter().next() {
+        Some(winner) => Ok(winner.candidate),
+        None if runner.out_of_time() => Ok(default),
+        None => Err(runner.all_failed()),
     }
 }

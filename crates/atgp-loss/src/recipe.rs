@@ -5,7 +5,7 @@ mod sum;
 
 use std::fmt;
 
-use pto_losses::{Error, Kind, Loss, Result, Setup};
+use pto_losses::{Error, Kind, Loss, Result, Setup, require_linear};
 use pto_solvers::Problem;
 use serde::{Deserialize, Serialize};
 
@@ -72,8 +72,10 @@ impl Recipe {
     /// Fails, with the reason, if a number is out of range or a term cannot train for `problem`.
     pub fn check(&self, problem: &dyn Problem) -> Result<()> {
         for term in &self.terms {
-            if let Component::Baseline { kind, .. } = &term.component {
-                Kind::named(kind)?.check(problem)?;
+            match &term.component {
+                Component::Baseline { kind, .. } => Kind::named(kind)?.check(problem)?,
+                Component::Decisions { .. } => require_linear("comparing decisions", problem)?,
+                _ => {}
             }
         }
         self.build(&Setup::new(0)).map(drop)

@@ -2,6 +2,16 @@ use pto_solvers::Problem;
 
 use crate::{Error, Loss, Result};
 
+/// Refuses the `loss` of this name, which learns from `c · z`, for a problem with another objective.
+pub fn require_linear(loss: &str, problem: &dyn Problem) -> Result<()> {
+    problem.is_linear().then_some(()).ok_or_else(|| {
+        Error::NotApplicable(format!(
+            "{loss} needs an objective that is linear in the target, and this problem's is not; \
+             use `l2`, or search for a loss"
+        ))
+    })
+}
+
 /// What a training run tells a loss when it builds it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -87,6 +97,9 @@ impl Kind {
 
     /// Fails with [`Error::NotApplicable`], and the reason, if it cannot train for `problem`.
     pub fn check(&self, problem: &dyn Problem) -> Result<()> {
+        if self.name != "l2" {
+            require_linear(&format!("`{}`", self.name), problem)?;
+        }
         (self.applies)(problem)
     }
 

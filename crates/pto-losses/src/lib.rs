@@ -25,6 +25,6 @@ mod softmax;
 mod spo_plus;
 
 pub use error::{Error, Result};
-pub use kind::{Kind, Parameter, Setup};
+pub use kind::{Kind, Parameter, Setup, require_linear};
 pub use l2::L2;
 pub use loss::{Example, Loss, Output};

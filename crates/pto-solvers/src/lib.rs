@@ -28,7 +28,7 @@ pub use knapsack::Knapsack;
 pub use linear::{
     LinearModel, LinearModelBuilder, LinearOptions, LinearProgram, LinearSolver, LinearVariable,
 };
-pub use problem::{Problem, Sense, Solution};
+pub use problem::{Problem, Sense, Solution, State};
 pub use regret::Regret;
 pub use relaxation::{Polytope, PolytopeColumn, Relaxation};
 pub use schedule::{Schedule, ScheduleOptions};
@@ -36,4 +36,4 @@ pub use selection::{Limit, Selection, SelectionBuilder};
 pub use shortest_path::{Graph, ShortestPath};
 pub use storage::{Storage, StorageOptions};
 pub use top_k::TopK;
-pub use truth::{Task, Truth};
+pub use truth::{Realized, Task, Truth};

@@ -3,7 +3,7 @@ use std::fmt::Debug;
 use serde::{Deserialize, Serialize};
 
 use crate::floor::floored;
-use crate::{Decision, Relaxation, Result};
+use crate::{Decision, Error, Relaxation, Result};
 
 /// Whether small or large objectives are better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,34 +54,76 @@ impl Solution {
     }
 }
 
-/// One instance's constraints, and a solver for any linear objective over them.
+/// What an instance starts with, such as the stock of each item. Most problems have none.
+pub type State = Vec<f64>;
+
+/// One instance's rules: how to decide from a prediction, and what a decision really costs.
 ///
-/// Equal inputs give equal decisions, ties included.
+/// A problem whose objective is `values · z` implements [`Self::minimize`], and gets the rest from
+/// it. Any other returns `false` from [`Self::is_linear`], and implements [`Self::decide`] and
+/// [`Self::realize`]. Equal inputs give equal decisions, ties included.
 pub trait Problem: Debug + Send + Sync {
-    /// The number of items, which is the length of a cost vector.
+    /// The number of items.
     fn size(&self) -> usize;
 
-    /// Whether the user's values are minimised or maximised.
+    /// Whether the objective is minimised or maximised.
     fn sense(&self) -> Sense;
+
+    /// The number of targets that each item has. Predictions and actual values list them item by item.
+    fn targets(&self) -> usize {
+        1
+    }
+
+    /// The state before the first of a series of instances. It is empty only if nothing carries over.
+    fn start(&self) -> State {
+        State::new()
+    }
+
+    /// Overwrites `decision` with the best one from `state` if the targets are as `predicted`, and
+    /// returns whether it is proven best.
+    fn decide(&self, predicted: &[f64], _state: &State, decision: &mut Decision) -> Result<bool> {
+        let costs = self.sense().costs(predicted);
+        match self.is_non_negative() {
+            true => self.minimize(&floored(&costs), decision),
+            false => self.minimize(&costs, decision),
+        }
+    }
+
+    /// The objective that `decision` has under the `actual` targets, in the problem's own sense.
+    /// `state` becomes what they leave for the next instance.
+    fn realize(&self, decision: &Decision, actual: &[f64], _state: &mut State) -> f64 {
+        self.sense().sign() * decision.dot(&self.sense().costs(actual))
+    }
+
+    /// Whether the objective is `values · z` with no state, so that [`Self::minimize`] applies.
+    /// SPO+ and the other losses that call a solver need this.
+    fn is_linear(&self) -> bool {
+        true
+    }
 
     /// Overwrites `decision` with the feasible `z` of least [`Decision::dot`], whatever the problem's
     /// sense, and returns whether it is proven optimal.
     ///
     /// Training calls this with arbitrary finite costs. Where no optimum can be found for them,
     /// return a feasible decision and `false`, not an error.
-    fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool>;
+    fn minimize(&self, _costs: &[f64], _decision: &mut Decision) -> Result<bool> {
+        Err(Error::Invalid(
+            "this problem has no solver for a linear objective; implement `minimize`, or return \
+             false from `is_linear` and use a loss that calls no solver"
+                .into(),
+        ))
+    }
 
-    /// The best decision for `values`, in the problem's own sense.
+    /// The best decision from [`Self::start`] for `values`, in the problem's own sense.
     fn solve(&self, values: &[f64]) -> Result<Solution> {
-        let (mut costs, mut decision) = (self.sense().costs(values), Decision::new());
-        let proven = if self.is_non_negative() {
-            let proven = self.minimize(&floored(&costs), &mut decision)?;
-            costs.iter_mut().for_each(|cost| *cost = cost.max(0.0));
-            proven
-        } else {
-            self.minimize(&costs, &mut decision)?
-        };
-        Ok(Solution::new(decision, proven, self.sense(), &costs))
+        let (mut state, mut decision) = (self.start(), Decision::new());
+        let proven = self.decide(values, &state, &mut decision)?;
+        let (sign, has_floor) = (self.sense().sign(), self.is_non_negative());
+        let floor = |&value: &f64| if has_floor && sign * value < 0.0 { 0.0 } else { value };
+        let values: Vec<f64> = values.iter().map(floor).collect();
+        // Adding zero turns −0 into 0.
+        let objective = self.realize(&decision, &values, &mut state) + 0.0;
+        Ok(Solution { decision, objective, proven, others: Vec::new() })
     }
 
     /// How much of `item` a decision takes, given its `entry` in `z`. The two differ where `z`
@@ -108,9 +150,9 @@ pub trait Problem: Debug + Send + Sync {
 
     /// Whether multiplying every cost by one positive number leaves the best decision unchanged.
     ///
-    /// That holds unless decisions differ in their [`Decision::fixed_cost`].
+    /// That holds for a linear objective, unless decisions differ in their [`Decision::fixed_cost`].
     fn ignores_scale(&self) -> bool {
-        true
+        self.is_linear()
     }
 
     /// Roughly the nanoseconds that one solve takes.

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::Realized;
+
 /// Regret (the SPO loss) over a set of decisions: how much worse than the best possible they were.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -22,10 +24,11 @@ fn is_zero(count: &usize) -> bool {
 
 impl Regret {
     /// Counts one more decision.
-    pub fn push(&mut self, regret: f64, optimum: f64) {
-        self.each.push(regret);
-        self.total += regret;
-        self.optimum += optimum.abs();
+    pub fn push(&mut self, decision: Realized) {
+        self.each.push(decision.regret());
+        self.total += decision.regret();
+        self.optimum += decision.hindsight.abs();
+        self.unproven += usize::from(!decision.proven);
     }
 
     /// Counts all the decisions of `other`.
@@ -39,16 +42,6 @@ impl Regret {
     /// Regret per decision; 0 when there are none.
     pub fn mean(&self) -> f64 {
         self.total / self.each.len().max(1) as f64
-    }
-
-    /// Whether this is above `other`, on the same decisions, by more than this many standard
-    /// errors of their paired difference.
-    #[doc(hidden)]
-    pub fn exceeds(&self, other: &Self, standard_errors: f64) -> bool {
-        let gaps = || self.each.iter().zip(&other.each).map(|(own, other)| own - other);
-        let sum: f64 = gaps().sum();
-        let mean = sum / gaps().count().max(1) as f64;
-        sum > standard_errors * gaps().map(|gap| (gap - mean).powi(2)).sum::<f64>().sqrt()
     }
 
     /// The total as a share of the summed absolute optima.

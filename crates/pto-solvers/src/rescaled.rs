@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Decision, Problem, Relaxation, Result, Sense};
+use crate::{Decision, Problem, Relaxation, Result, Sense, State};
 
 /// A problem whose costs, fixed ones included, are counted in multiples of `unit`.
 #[derive(Debug)]
@@ -26,6 +26,26 @@ impl Problem for Rescaled {
 
     fn sense(&self) -> Sense {
         self.problem.sense()
+    }
+
+    fn targets(&self) -> usize {
+        self.problem.targets()
+    }
+
+    fn start(&self) -> State {
+        self.problem.start()
+    }
+
+    fn decide(&self, predicted: &[f64], state: &State, decision: &mut Decision) -> Result<bool> {
+        self.problem.decide(&self.original(predicted), state, decision)
+    }
+
+    fn realize(&self, decision: &Decision, actual: &[f64], state: &mut State) -> f64 {
+        self.problem.realize(decision, &self.original(actual), state) / self.unit
+    }
+
+    fn is_linear(&self) -> bool {
+        self.problem.is_linear()
     }
 
     fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool> {

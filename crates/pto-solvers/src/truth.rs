@@ -4,7 +4,7 @@ use std::sync::Arc;
 use crate::error::check_values;
 use crate::floor::floored;
 use crate::rescaled::Rescaled;
-use crate::{Decision, Error, Problem, Regret, Result, Sense};
+use crate::{Decision, Error, Problem, Regret, Result, Sense, State};
 
 /// A problem with its best decision under the true costs.
 #[derive(Debug, Clone)]
@@ -29,12 +29,12 @@ impl Task {
         self.identity
     }
 
-    /// The best decision `z*`.
+    /// The best decision `z*`, from the problem's [start](Problem::start).
     pub fn optimum(&self) -> &Decision {
         &self.optimum
     }
 
-    /// `costs · z*`, plus its fixed cost.
+    /// The cost of [`Self::optimum`].
     pub fn cost(&self) -> f64 {
         self.cost
     }
@@ -43,19 +43,23 @@ impl Task {
     pub fn proven(&self) -> bool {
         self.proven
     }
+}
 
-    /// Adds to `regret` that of `decision` under the true `costs`. `proven` is what its solve gave.
-    #[doc(hidden)]
-    pub fn add_regret_of(
-        &self,
-        decision: &Decision,
-        proven: bool,
-        costs: &[f64],
-        regret: &mut Regret,
-    ) {
-        regret.unproven += usize::from(!(proven && self.proven));
-        // Rounding, or an unproven optimum, can put a decision just ahead of it.
-        regret.push((decision.dot(costs) - self.cost).max(0.0), self.cost);
+/// What a decision came to, as costs to minimise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Realized {
+    /// Its cost under the actual targets.
+    pub cost: f64,
+    /// The cost of deciding with those targets known.
+    pub hindsight: f64,
+    /// Whether both decisions were proven best for what they knew.
+    pub proven: bool,
+}
+
+impl Realized {
+    /// `cost − hindsight`. It is below 0 only where hindsight is no proven bound.
+    pub fn regret(self) -> f64 {
+        self.cost - self.hindsight
     }
 }
 
@@ -68,6 +72,7 @@ pub struct Truth {
     costs: Arc<[f64]>,
     tasks: Vec<Task>,
     non_negative: bool,
+    linear: bool,
 }
 
 impl Truth {
@@ -88,20 +93,22 @@ impl Truth {
                     "problems on one cost vector must all minimise or all maximise".into(),
                 ));
             }
-            check_values(&costs, problem.size())?;
+            check_values(&costs, problem.size() * problem.targets())?;
             problem.check_true_costs(&costs)?;
             let mut optimum = Decision::new();
-            let proven = problem.minimize(&costs, &mut optimum)?;
-            tasks.push(Task {
-                identity: Arc::as_ptr(&problem).addr(),
-                problem,
-                cost: optimum.dot(&costs),
-                optimum: optimum.into(),
-                proven,
-            });
+            let (proven, cost) = if problem.is_linear() {
+                (problem.minimize(&costs, &mut optimum)?, optimum.dot(&costs))
+            } else {
+                let mut state = problem.start();
+                let proven = problem.decide(values, &state, &mut optimum)?;
+                (proven, sense.sign() * problem.realize(&optimum, values, &mut state))
+            };
+            let identity = Arc::as_ptr(&problem).addr();
+            tasks.push(Task { identity, problem, cost, optimum: optimum.into(), proven });
         }
         let non_negative = tasks.iter().all(|task| task.problem.is_non_negative());
-        Ok(Self { sense, costs, tasks, non_negative })
+        let linear = tasks.iter().all(|task| task.problem.is_linear());
+        Ok(Self { sense, costs, tasks, non_negative, linear })
     }
 
     /// [`Self::new`] for one problem.
@@ -119,6 +126,16 @@ impl Truth {
         &self.costs
     }
 
+    /// The true values, in the problems' own sense.
+    pub fn values(&self) -> Vec<f64> {
+        self.sense.costs(&self.costs)
+    }
+
+    /// Whether all its problems are [linear](Problem::is_linear), and so carry no state.
+    pub fn is_linear(&self) -> bool {
+        self.linear
+    }
+
     /// The problems and their optima.
     pub fn tasks(&self) -> &[Task] {
         &self.tasks
@@ -129,6 +146,10 @@ impl Truth {
         let costs: Arc<[f64]> = self.costs.iter().map(|cost| cost / unit).collect();
         let rescale = |task: &Task| {
             let mut task = task.clone();
+            if !self.linear {
+                let problem = Arc::new(Rescaled { problem: task.problem, unit });
+                return Task { problem, cost: task.cost / unit, ..task };
+            }
             let fixed_cost = task.optimum.fixed_cost();
             if fixed_cost != 0.0 || !task.problem.ignores_scale() {
                 Arc::make_mut(&mut task.optimum).set_fixed_cost(fixed_cost / unit);
@@ -159,25 +180,53 @@ impl Truth {
 
     /// `predicted_costs` as its problems take them: see [`Problem::is_non_negative`]. They are
     /// borrowed if that changes none.
-    #[doc(hidden)]
     pub fn floored<'a>(&self, predicted_costs: &'a [f64]) -> Cow<'a, [f64]> {
         if self.non_negative { floored(predicted_costs) } else { predicted_costs.into() }
     }
 
-    /// The regret of deciding by `predicted` values, given in the problems' own sense.
+    /// The regret of deciding by `predicted` values, given in the problems' own sense, with this
+    /// instance standing alone: for each task, `c · z*(ĉ) − c · z*(c)` if it is linear.
     pub fn regret(&self, predicted: &[f64]) -> Result<Regret> {
-        let mut regret = Regret::default();
-        self.add_regret(&self.sense.costs(predicted), &mut regret)?;
+        let (mut regret, mut decision) = (Regret::default(), Decision::new());
+        let costs = self.sense.costs(predicted);
+        for task in &self.tasks {
+            regret.push(self.realize(task, &self.floored(&costs), &mut None, &mut decision)?);
+        }
         Ok(regret)
     }
 
-    /// Adds to `regret`, for each task, `c · z*(ĉ) − c · z*(c)`, where `ĉ` is `predicted_costs`.
-    pub fn add_regret(&self, predicted_costs: &[f64], regret: &mut Regret) -> Result<()> {
-        let (predicted, mut decision) = (self.floored(predicted_costs), Decision::new());
-        for task in &self.tasks {
-            let proven = task.problem.minimize(&predicted, &mut decision)?;
-            task.add_regret_of(&decision, proven, &self.costs, regret);
+    /// Makes the `decision` of one of its tasks by the [floored](Self::floored) `predicted_costs`,
+    /// and prices it by the truth.
+    ///
+    /// `states` are what the earlier instances left: after such decisions, and after those of
+    /// hindsight. With none, both begin at the problem's start.
+    pub fn realize(
+        &self,
+        task: &Task,
+        predicted_costs: &[f64],
+        states: &mut Option<[State; 2]>,
+        decision: &mut Decision,
+    ) -> Result<Realized> {
+        let Task { problem, cost: hindsight, .. } = task;
+        if self.linear {
+            let proven = problem.minimize(predicted_costs, decision)? && task.proven;
+            let cost = decision.dot(&self.costs);
+            // Only rounding can put a decision ahead of a proven optimum.
+            let cost = if task.proven { cost.max(*hindsight) } else { cost };
+            return Ok(Realized { cost, hindsight: *hindsight, proven });
         }
-        Ok(())
+        let actual = self.values();
+        let play = |known: &[f64], state: &mut State, decision: &mut Decision| -> Result<_> {
+            let proven = problem.decide(known, state, decision)?;
+            Ok((self.sense.sign() * problem.realize(decision, &actual, state), proven))
+        };
+        check_values(predicted_costs, actual.len())?;
+        let [state, best_state] = states.get_or_insert_with(|| [problem.start(), problem.start()]);
+        let (hindsight, is_best_proven) = match best_state.is_empty() {
+            true => (*hindsight, task.proven),
+            false => play(&actual, best_state, decision)?,
+        };
+        let (cost, proven) = play(&self.sense.costs(predicted_costs), state, decision)?;
+        Ok(Realized { cost, hindsight, proven: proven && is_best_proven })
     }
 }

@@ -78,9 +78,9 @@ fn mean(values: &[f64]) -> f64 {
 /// Shifts the `values` of each of `inputs` so that they have the mean `to`.
 fn level(mut values: &mut [f64], inputs: &[&Input], to: f64) {
     for input in inputs {
-        let own = values.split_off_mut(..input.items()).unwrap_or_default();
-        let shift = to - mean(own);
-        own.iter_mut().for_each(|value| *value += shift);
+        let instance = values.split_off_mut(..input.items()).unwrap_or_default();
+        let shift = to - mean(instance);
+        instance.iter_mut().for_each(|value| *value += shift);
     }
 }
 

@@ -29,4 +29,4 @@ pub use predictor::Predictor;
 pub use sample::{Predict, Sample};
 pub use spec::{Inputs, PredictorSpec};
 pub use train::{Settings, train};
-pub use validation::{Fit, Validator};
+pub use validation::{Fit, Validator, regret};

@@ -2,6 +2,7 @@
 
 use datasets::Input;
 use pto_losses::Output;
+use pto_sim::Episode;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +89,7 @@ impl Member {
     }
 }
 
-/// The calibrated costs of each sample's items, one sample after another, with ties broken.
+/// The calibrated costs of each sample's items, one sample after another.
 fn costs(predict: &mut Predict, calibration: Calibration, samples: &[Sample]) -> Result<Vec<f64>> {
     let inputs: Vec<&Input> = samples.iter().map(|sample| &*sample.input).collect();
     let mut costs = Vec::new();
@@ -97,18 +98,19 @@ fn costs(predict: &mut Predict, calibration: Calibration, samples: &[Sample]) ->
     if !costs.iter().all(|cost| cost.is_finite()) || !calibration.offset.is_finite() {
         return Err(Error::Diverged);
     }
-    let mut rest = costs.as_mut_slice();
-    for sample in samples {
-        sample.ties.apply(rest.split_off_mut(..sample.input.items()).unwrap_or_default());
-    }
+
     Ok(costs)
 }
 
-fn regret(samples: &[Sample], mut costs: &[f64]) -> Result<Regret> {
-    let mut regret = Regret::default();
+/// The regret of deciding `samples` in order by these `costs`, one sample after another.
+pub fn regret(samples: &[Sample], mut costs: &[f64]) -> Result<Regret> {
+    let (mut episode, mut regret) = (Episode::default(), Regret::default());
     for sample in samples {
-        let own = costs.split_off(..sample.input.items()).unwrap_or_default();
-        sample.truth.add_regret(own, &mut regret)?;
+        let mut predicted = costs.split_off(..sample.input.items()).unwrap_or_default().to_vec();
+        if sample.truth.is_linear() {
+            sample.ties.apply(&mut predicted);
+        }
+        episode.add_regret(&sample.truth, sample.series.as_deref(), &predicted, &mut regret)?;
     }
     Ok(regret)
 }

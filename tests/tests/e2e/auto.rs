@@ -121,3 +121,36 @@ fn thousands_of_categories_are_learned_and_a_new_one_is_taken() {
     );
     warns(&here, "decide run new.csv", &["new to the model"]);
 }
+
+#[test]
+fn keys_narrow_the_candidates_and_keep_the_race_and_the_blend() {
+    let here = squads();
+    let tried = |keys: &str| {
+        let found =
+            here.json(&format!("search c.toml --out run --force --set train.epochs=5 {keys}"));
+        assert!(!found["parts"].as_array().unwrap().is_empty() && !found["baseline"].is_null());
+        let run: serde_json::Value = serde_json::from_slice(&here.read("run/run.json")).unwrap();
+        let trials = run["trials"].as_array().unwrap();
+        let has = |kind| {
+            trials
+                .iter()
+                .any(|trial| trial["predictor"].as_str().is_some_and(|name| name.contains(kind)))
+        };
+        ["trees", "network", "context"].map(has)
+    };
+    assert_eq!(tried(""), [true; 3]);
+    assert_eq!(
+        tried("--set model.hidden=[4] --set model.context=false --set search.rounds=1"),
+        [true, true, false]
+    );
+    assert_eq!(tried("--set model.kind=linear"), [false; 3]);
+}
+
+#[test]
+fn a_comparisons_apoc_is_the_search_that_users_get() {
+    let here = squads();
+    let found = here.json("search c.toml --seed 3");
+    let compared =
+        here.json("compare c.toml --seed 3 --set compare.seeds=1 --set compare.methods=[apoc]");
+    assert_eq!(compared["methods"][0]["test"], found["test"]);
+}

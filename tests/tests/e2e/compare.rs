@@ -109,3 +109,34 @@ fn non_negative_costs_hold_for_every_method_and_in_a_saved_model() {
         assert_eq!(number(&evaluated, "/test/unproven") == 0.0, non_negative, "{evaluated}");
     }
 }
+
+#[test]
+fn many_series_on_one_day_are_one_sample() {
+    let scratch = Scratch::default();
+    // From shop to shop a cost rises with `x`, and within a shop it falls, which misleads l2.
+    let mut rows = String::from("day,shop,item,x,cost\n");
+    for row in 0..10 * 16 * 4 {
+        let (level, offset) = (20.0 * uniform(9000 + row / 4), uniform(row));
+        rows += &format!(
+            "{},s{},{},{:.3},{:.3}\n",
+            row / 64,
+            row / 4 % 16,
+            row % 4,
+            level + offset,
+            level - offset
+        );
+    }
+    scratch.write("rows.csv", rows);
+    scratch.write(
+        "config.toml",
+        "[data]\npath = 'rows.csv'\ninstance = 'day'\nseries = 'shop'\nitem = 'item'\ntarget = 'cost'\n\
+         features = ['x']\nsplit = [0.7, 0.2, 0.1]\n[problem]\nkind = 'top-k'\nk = 1\nsense = 'min'\n\
+         [model]\nkind = 'linear'\n[train]\nepochs = 20\nfixed_rate = true\n\
+         [compare]\nseeds = 1\nmethods = ['l2', 'atgp-mixed']\n",
+    );
+    let result = scratch.json("compare config.toml --out run");
+    let l2 = &result["methods"][0];
+    assert!(number(l2, "/behind_best/mean") > 0.1, "{result}");
+    assert_eq!((&result["samples"], &l2["verdict"]), (&1.into(), &"too-few".into()));
+    assert!(String::from_utf8(scratch.read("run/report.html")).unwrap().contains("cannot tell"));
+}

@@ -8,7 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use apoc_search::Comparison;
+use apoc_run::Config;
+use apoc_search::{Comparison, ModelKind};
 use serde::Deserialize;
 
 pub use fit::Tested;
@@ -95,7 +96,11 @@ impl Lab {
         }
         let (folder, config) = (self.cell_folder(setup, method), setup.file());
         let chosen = [format!("compare.methods=[{method}]"), format!("compare.seeds={seeds}")];
-        let settings = [&setup.settings[..], &chosen].concat();
+        let mut settings = [&setup.settings[..], &chosen].concat();
+        // The search keeps to the network that its rivals have.
+        if Config::load(&config, &settings)?.model.kind == ModelKind::Auto {
+            settings.push("model.kind=mlp".into());
+        }
         // The stamp is written last, and holds what the cell was asked, so a changed cell runs again.
         let stamp = folder.join("done.txt");
         let asked =

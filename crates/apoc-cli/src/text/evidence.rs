@@ -32,8 +32,9 @@ pub(super) fn money(
 ) -> Result<()> {
     let count = evidence.decisions;
     let over = format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let sentences =
-        [evidence.conclusion(&over, number).concat()].into_iter().chain(evidence.remarks(number));
+    let sentences = [evidence.conclusion("this model", &over, number).concat()]
+        .into_iter()
+        .chain(evidence.remarks(number));
     paragraph(out, &sentences.collect::<Vec<_>>().join(" "))?;
     let row = |name: String, objective: f64, saving: [String; 2]| {
         [name, number(objective), number(objective * count as f64)]
@@ -41,21 +42,23 @@ pub(super) fn money(
             .chain(saving)
             .collect()
     };
-    let method = |own: &Outcome| match own.verdict {
-        None => row(label(own), own.objective, Default::default()),
+    let method = |outcome: &Outcome| match outcome.verdict {
+        None => row(label(outcome), outcome.objective, Default::default()),
         Some(Verdict::TooFew) => {
-            row(label(own), own.objective, [number(own.saving.mean), "too few".into()])
+            row(label(outcome), outcome.objective, [number(outcome.saving.mean), "too few".into()])
         }
-        Some(_) => {
-            row(label(own), own.objective, [number(own.saving.mean), interval(own.saving.interval)])
-        }
+        Some(_) => row(
+            label(outcome),
+            outcome.objective,
+            [number(outcome.saving.mean), interval(outcome.saving.interval)],
+        ),
     };
     let hindsight = row("hindsight".into(), evidence.hindsight, Default::default());
     let each = format!("{} per decision", evidence.verb());
     writeln!(out)?;
     let header = ["decided by", &each, "in total", "the model's gain", "95% interval"];
     table(out, &header, evidence.methods.iter().map(method).chain([hindsight]).collect())?;
-    match span.filter(|own| own.instances > 1) {
+    match span.filter(|span| span.instances > 1) {
         Some(Span { instances, first, last, .. }) => {
             writeln!(out, "These are {instances} instances, from {first} to {last}.")
         }
@@ -64,8 +67,8 @@ pub(super) fn money(
 }
 
 pub(super) fn importance(out: &mut dyn Write, columns: &[Importance]) -> Result<()> {
-    let clear = columns.iter().filter(|own| own.added.interval[0] > 0.0).take(MOST_COLUMNS);
-    let names: Vec<String> = clear.map(|own| format!("`{}`", own.column)).collect();
+    let clear = columns.iter().filter(|column| column.added.interval[0] > 0.0).take(MOST_COLUMNS);
+    let names: Vec<String> = clear.map(|column| format!("`{}`", column.column)).collect();
     match names.is_empty() {
         true => Ok(()),
         false => paragraph(out, &format!("The decisions depend most on {}.", names.join(", "))),
@@ -73,8 +76,13 @@ pub(super) fn importance(out: &mut dyn Write, columns: &[Importance]) -> Result<
 }
 
 fn regrets(out: &mut dyn Write, evidence: &Evidence, filled: f64) -> Result<()> {
-    let row = |own: &Outcome| {
-        vec![label(own), mean(&own.test), number(own.test.total), percent(&own.test)]
+    let row = |outcome: &Outcome| {
+        vec![
+            label(outcome),
+            mean(&outcome.test),
+            number(outcome.test.total),
+            percent(&outcome.test),
+        ]
     };
     writeln!(out)?;
     table(
@@ -85,7 +93,7 @@ fn regrets(out: &mut dyn Write, evidence: &Evidence, filled: f64) -> Result<()> 
     if filled > 0.0 {
         writeln!(out, "The regret counts filled targets as true: {:.2}% of them.", 100.0 * filled)?;
     }
-    footnote(out, evidence.methods.iter().map(|own| own.test))
+    footnote(out, evidence.methods.iter().map(|outcome| outcome.test))
 }
 
 pub fn backtest(out: &mut dyn Write, result: &Backtest) -> Result<()> {

@@ -6,7 +6,7 @@ use std::io::{Result, Write};
 use std::path::Path;
 
 use apoc_run::{
-    CompareSummary, Finding, MethodKind, MethodSummary, RegretSummary, Starter, Summary,
+    CompareSummary, Finding, MethodKind, MethodSummary, RegretSummary, Starter, Summary, Verdict,
 };
 
 pub use evidence::{backtest, evaluation};
@@ -61,8 +61,8 @@ fn blend(out: &mut dyn Write, result: &Summary) -> Result<()> {
 
 pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
     let searched = result.trials > 0;
-    if let Some(own) = &result.evidence {
-        evidence::money(out, own, "test decision", result.tested_on.as_ref())?;
+    if let Some(tested) = &result.evidence {
+        evidence::money(out, tested, "test decision", result.tested_on.as_ref())?;
         evidence::importance(out, &result.importance)?;
     }
     if result.timed_out {
@@ -85,9 +85,16 @@ pub fn summary(out: &mut dyn Write, result: &Summary) -> Result<()> {
         result.test,
     )];
     rows.extend(result.baseline.iter().map(|l2| row("l2 baseline", &l2.validation, l2.test)));
-    let others = result.evidence.iter().flat_map(|own| &own.methods);
-    for own in others.filter(|own| matches!(own.kind, MethodKind::Rule | MethodKind::Forecast)) {
-        rows.push(vec![evidence::label(own), "-".into(), mean(&own.test), percent(&own.test)]);
+    let others = result.evidence.iter().flat_map(|tested| &tested.methods);
+    for method in
+        others.filter(|method| matches!(method.kind, MethodKind::Rule | MethodKind::Forecast))
+    {
+        rows.push(vec![
+            evidence::label(method),
+            "-".into(),
+            mean(&method.test),
+            percent(&method.test),
+        ]);
     }
     writeln!(out, "\nRegret is what a decision lost against the best one in hindsight.")?;
     table(out, &["mean regret", "validation", "test", "of optimum"], rows)?;
@@ -108,15 +115,18 @@ pub fn comparison(out: &mut dyn Write, result: &CompareSummary) -> Result<()> {
     let row = |method: &MethodSummary| {
         let behind = match method.name == result.best {
             true => ["best".into(), String::new()],
+            false if method.verdict == Some(Verdict::TooFew) => {
+                [number(method.behind_best.mean), "too few".into()]
+            }
             false => [number(method.behind_best.mean), interval(method.behind_best.interval)],
         };
-        let own = [
+        let cells = [
             method.name.clone(),
             mean(&method.test),
             interval(method.interval),
             percent(&method.test),
         ];
-        own.into_iter().chain(behind).chain([format!("{:.1}", method.seconds)]).collect()
+        cells.into_iter().chain(behind).chain([format!("{:.1}", method.seconds)]).collect()
     };
     writeln!(out, "Mean test regret over {} seeds, with 95% intervals.\n", result.seeds)?;
     let header =
@@ -145,7 +155,9 @@ pub fn starter(out: &mut dyn Write, result: &Starter) -> Result<()> {
             return Ok(());
         }
         writeln!(out, "{title}")?;
-        findings.iter().try_for_each(|own| writeln!(out, "  {}{joint}{}", own.name, own.text))
+        findings
+            .iter()
+            .try_for_each(|finding| writeln!(out, "  {}{joint}{}", finding.name, finding.text))
     };
     list("Guessed:", " = ", &result.guessed)?;
     list("Check:", ": ", &result.notes)?;

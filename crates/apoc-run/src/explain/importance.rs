@@ -1,8 +1,7 @@
 //! Which columns the decisions depend on: the held-out regret that shuffling each one adds.
 
-use apoc_search::Estimate;
-use datasets::{Instance, Scenario};
-use pto_solvers::Regret;
+use datasets::{Instance, Scenario, Schema};
+use pto_sim::{Estimate, Simulator, effort};
 use pto_train::Model;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -11,7 +10,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::evidence::play::{Player, effort};
 
 /// Over all the columns, about this many items are predicted, with this many features between them.
 const PREDICTED: (f64, f64) = (60_000.0, 1e7);
@@ -35,15 +33,17 @@ pub struct Importance {
 pub(crate) struct Shuffles(Vec<(String, Vec<f64>)>);
 
 impl Shuffles {
-    /// Tries as many of `scenarios` as this `share` of the budget allows. `regret` is the model's on them all.
+    /// Tries as many of `scenarios` as this `share` of the budget allows. The model comes with
+    /// its predictions for them all.
     pub(crate) fn new(
-        player: Player,
-        model: &Model,
-        (scenarios, regret): (&[Scenario], &Regret),
+        simulator: &Simulator,
+        schema: &Schema,
+        (model, predictions): (&Model, &[Vec<f64>]),
+        scenarios: &[Scenario],
         share: f64,
         seed: u64,
     ) -> Result<Self> {
-        let (sources, Some(last)) = (player.schema.sources(), scenarios.last()) else {
+        let (sources, Some(last)) = (schema.sources(), scenarios.last()) else {
             return Ok(Self::default());
         };
         let predicted = f64::min(
@@ -56,30 +56,33 @@ impl Shuffles {
         let count = scenarios.len().min(affordable.round() as usize);
         let positions: Vec<usize> = (0..count).map(|step| step * scenarios.len() / count).collect();
         let tried: Vec<Scenario> = positions.iter().map(|&at| scenarios[at].clone()).collect();
-        let mut rest = regret.each.as_slice();
-        let each: Vec<&[f64]> =
-            scenarios.iter().filter_map(|own| rest.split_off(..own.truth.tasks().len())).collect();
+        let plain: Vec<Vec<f64>> = positions.iter().map(|&at| predictions[at].clone()).collect();
+        let before = simulator.play(&tried, &plain)?.costs();
 
         let shuffle = |source: &datasets::Source| {
             let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-            let vary = |own: &Scenario| {
+            let vary = |scenario: &Scenario| {
                 let donor = &*scenarios[random.random_range(0..scenarios.len())].instance;
                 let mut order: Vec<usize> = (0..donor.items().len()).collect();
                 order.shuffle(&mut random);
-                let shift = random.random_range(0..own.instance.items().len());
+                let shift = random.random_range(0..scenario.instance.items().len());
                 (
-                    source.vary(&own.instance, |item| (donor, order[item % order.len()]), shift),
+                    source.vary(
+                        &scenario.instance,
+                        |item| (donor, order[item % order.len()]),
+                        shift,
+                    ),
                     shift,
                 )
             };
             let (varied, shifts): (Vec<Instance>, Vec<usize>) = tried.iter().map(vary).unzip();
             let mut predicted = model.predict(&varied)?;
-            predicted.iter_mut().zip(shifts).for_each(|(own, shift)| source.restore(own, shift));
-            let before = positions.iter().flat_map(|&at| each[at]);
-            let after = player.play(&tried, &predicted)?.regret.each;
+            predicted.iter_mut().zip(shifts).for_each(|(row, shift)| source.restore(row, shift));
+
+            let after = simulator.play(&tried, &predicted)?.costs();
             Ok((
                 source.name().into(),
-                after.iter().zip(before).map(|(after, before)| after - before).collect(),
+                after.iter().zip(&before).map(|(after, before)| after - before).collect(),
             ))
         };
         let sources = if count == 0 { &[][..] } else { &sources };
@@ -88,8 +91,8 @@ impl Shuffles {
 
     pub(crate) fn append(&mut self, later: Self) {
         for (name, added) in later.0 {
-            match self.0.iter_mut().find(|own| own.0 == name) {
-                Some(own) => own.1.extend(added),
+            match self.0.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, earlier)) => earlier.extend(added),
                 None => self.0.push((name, added)),
             }
         }
@@ -98,7 +101,7 @@ impl Shuffles {
     /// The columns that made any difference, the weightiest first.
     pub(crate) fn ranked(self) -> Vec<Importance> {
         let is_used = |(_, added): &(String, Vec<f64>)| {
-            added.len() >= FEWEST && added.iter().any(|&own| own != 0.0)
+            added.len() >= FEWEST && added.iter().any(|&regret| regret != 0.0)
         };
         let estimate = |(column, added): (String, Vec<f64>)| Importance {
             column,

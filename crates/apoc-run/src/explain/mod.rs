@@ -41,15 +41,16 @@ pub(crate) fn explain(
     instances: &[&Instance],
 ) -> Result<Vec<Vec<Explanation>>> {
     let sources = schema.sources();
-    let reasons = instances.par_iter().map(|own| reasons::of_items(model, &sources, own));
+    let reasons = instances.par_iter().map(|instance| reasons::of_items(model, &sources, instance));
     let bare = |all: Vec<_>| {
         all.into_iter().map(|reasons| Explanation { reasons, ..Explanation::default() }).collect()
     };
-    let mut all: Vec<Vec<Explanation>> = reasons.map(|own| own.map(bare)).collect::<Result<_>>()?;
+    let mut all: Vec<Vec<Explanation>> =
+        reasons.map(|reasons| reasons.map(bare)).collect::<Result<_>>()?;
     if let Some(forecaster) = forecaster {
         let intervals = forecaster.forecast(instances.iter().copied())?.concat();
-        for (own, interval) in all.iter_mut().flatten().zip(intervals) {
-            (own.forecast, own.low, own.high) =
+        for (item, interval) in all.iter_mut().flatten().zip(intervals) {
+            (item.forecast, item.low, item.high) =
                 (Some(interval.forecast), Some(interval.low), Some(interval.high));
         }
     }

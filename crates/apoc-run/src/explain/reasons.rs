@@ -26,7 +26,7 @@ pub(super) fn of_items(
     let range = predicted.iter().copied().fold(f64::MIN, f64::max)
         - predicted.iter().copied().fold(f64::MAX, f64::min);
     let mut reasons = vec![Vec::new(); size];
-    for source in sources.iter().filter(|own| donors > 0 && own.varies_in(instance)) {
+    for source in sources.iter().filter(|source| donors > 0 && source.varies_in(instance)) {
         let vary =
             |&shift: &usize| source.vary(instance, |item| (instance, (item + shift) % size), shift);
         let varied: Vec<Instance> = shifts.iter().map(vary).collect();
@@ -39,12 +39,13 @@ pub(super) fn of_items(
                 .for_each(|(effect, other)| *effect -= other / donors as f64);
         }
         let mean = effects.iter().sum::<f64>() / size as f64;
-        for (own, effect) in reasons.iter_mut().zip(effects.into_iter().map(|effect| effect - mean))
+        for (of_item, effect) in
+            reasons.iter_mut().zip(effects.into_iter().map(|effect| effect - mean))
         {
             if effect.abs() > LEAST * range {
-                own.push(Reason { column: source.name().into(), effect });
-                own.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
-                own.truncate(REASONS);
+                of_item.push(Reason { column: source.name().into(), effect });
+                of_item.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
+                of_item.truncate(REASONS);
             }
         }
     }

@@ -62,8 +62,8 @@ impl ActiveRun {
     ) -> Result<Self> {
         let stamp = Stamp::new(command, config, job.seed, data.checksums.clone())?;
         let folder = Folder::open(&job.output, &config.file, job.resume)?;
-        if let Some(own) = folder.as_ref().filter(|_| command == Command::Backtest) {
-            own.spare(&[folder::DECISIONS, folder::BASELINES, folder::BACKTEST])?;
+        if let Some(open) = folder.as_ref().filter(|_| command == Command::Backtest) {
+            open.spare(&[folder::DECISIONS, folder::BASELINES, folder::BACKTEST])?;
         }
         let (inner, replaces) = (job.executor.clone(), matches!(job.output, Output::Replacing(_)));
         let journal = match &folder {
@@ -162,7 +162,8 @@ impl ActiveRun {
 impl Drop for ActiveRun {
     fn drop(&mut self) {
         // A job that was refused or failed before any trial ended must not block the next one.
-        let journal = self.journal.iter().filter(|own| own.is_empty() && !self.study.is_stopped());
+        let journal =
+            self.journal.iter().filter(|journal| journal.is_empty() && !self.study.is_stopped());
         journal.for_each(|journal| journal.discard());
     }
 }

@@ -1,95 +1,87 @@
 //! Testing the model that `search` or `train` ends in, and the records of the run.
 
 use datasets::{Fold, Rules};
+use pto_sim::Ledger;
 use pto_solvers::Regret;
-use pto_train::{Model, ModelFile};
+use pto_train::ModelFile;
 
-use super::fit::{FitJob, Fitted, Rival};
-use crate::evidence::ledger::{Column, Ledger};
-use crate::evidence::play::{Played, Player};
+use super::fit::{FitJob, Fitted};
+use crate::baselines::{Baselines, L2, by_rule, l2_method};
 use crate::explain::importance::Shuffles;
 use crate::folder::{self, Files};
-use crate::record::{ExampleDecision, Header, HeldOut, L2, LossDescription, RunFile, TrialLine};
-use crate::{Baseline, Chance, MethodKind, RegretSummary, Result, Span, Summary};
+use crate::record::{
+    ExampleDecision, Header, HeldOut, LossDescription, RunFile, TrialLine, write_objectives,
+};
+use crate::{Baseline, Chance, Result, Span, Summary};
 
 /// The saved model's column in `regret.csv`.
 const OURS: &str = "model";
 
+/// What the test data showed.
+#[derive(Default)]
+struct Tested {
+    /// None without test data.
+    ledger: Option<Ledger>,
+    shuffles: Shuffles,
+    warnings: Vec<String>,
+}
+
 impl FitJob<'_> {
-    /// The model beside its baselines on the test data, where it has this `regret`. `l2` comes with
-    /// whether it hardly trained.
-    fn ledger(
-        &self,
-        player: Player,
-        file: &ModelFile,
-        regret: &Regret,
-        l2: Option<(&Regret, bool)>,
-    ) -> Result<Ledger> {
-        let (data, played) =
-            (self.data, |regret: &Regret| Played { regret: regret.clone(), amounts: Vec::new() });
-        let (test, mut ledger) =
-            (&data.splits.test, Ledger::new(&HeldOut::new(data, Fold::Test), played(regret)));
-        ledger.columns.extend(l2.map(|(l2, hardly_trained)| Column {
-            hardly_trained,
-            ..Column::new(L2, MethodKind::L2, played(l2))
-        }));
-        let rules = file.rule.map(|_| Rules::new(data.splits.all(), data.schema.columns.delay()));
-        ledger.add_baselines(player, test, rules.as_ref().zip(file.rule), &file.model)?;
-        if ledger.needs_chance() {
-            ledger.chance = Some(player.chance(test, self.active.stamp.seed)?);
+    /// Plays the model and its baselines on the test data, which no choice has rested on.
+    fn test(&self, fitted: &Fitted, file: &ModelFile) -> Result<Tested> {
+        let Self { config, data, active, .. } = self;
+        let (schema, scenarios, seed) = (&data.schema, &data.splits.test, active.stamp.seed);
+        if scenarios.is_empty() {
+            return Ok(Tested::default());
         }
-        Ok(ledger)
+        let simulator = &active.study.simulator();
+        let model = &file.model.predict(scenarios.iter().map(|scenario| &*scenario.instance))?;
+        let mut ledger = HeldOut::new(data, Fold::Test).ledger(simulator.play(scenarios, model)?);
+        if let Some(l2) = &fitted.baseline {
+            let account = match &l2.test {
+                Some(account) => account.clone(),
+                None if l2.trained.model == file.model => ledger.model().clone(),
+                None => active.study.play(&l2.trained.model, scenarios)?,
+            };
+            ledger.push(l2_method(account, l2.trained.hardly_trained.is_some()));
+        }
+        let rules = || Rules::new(data.splits.all(), schema.columns.delay());
+        let rule = file.rule.map(|rule| (rule.to_string(), by_rule(&rules(), rule, scenarios)));
+        let warnings =
+            Baselines { schema, scenarios, model, rule, seed }.play(simulator, &mut ledger)?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let is_wanted = config.explain.importance && active.folder.is_some() && !fitted.timed_out;
+        let share = f64::from(u8::from(is_wanted));
+        let shuffles =
+            Shuffles::new(simulator, schema, (&file.model, model), scenarios, share, seed)?;
+        Ok(Tested { ledger: Some(ledger), shuffles, warnings })
     }
 
-    /// Scores on the test data, which no choice has rested on, and gives the run's records.
-    pub(super) fn describe(
-        &self,
-        player: Player,
-        fitted: Fitted,
-        file: &ModelFile,
-    ) -> Result<(Summary, Files)> {
+    /// Tests the model, and gives the run's records.
+    pub(super) fn describe(&self, fitted: Fitted, file: &ModelFile) -> Result<(Summary, Files)> {
         let Self { config, data, active, .. } = self;
+        let Tested { ledger, shuffles, warnings } = self.test(&fitted, file)?;
         let Fitted { trained, losses, records, timed_out, baseline } = fitted;
-        let (study, held_out) = (&active.study, &data.splits.test);
-        let score = |model: &Model| {
-            (!held_out.is_empty()).then(|| study.regret(model, held_out)).transpose()
-        };
-        let test = score(&file.model)?;
-        let l2_test = match &baseline {
-            Some(Rival { test: Some(known), .. }) => Some(known.clone()),
-            Some(l2) if l2.trained.model == file.model => test.clone(),
-            Some(l2) => score(&l2.trained.model)?,
-            None => None,
-        };
-        let baseline = baseline.map(|l2| l2.trained);
-        let l2 = l2_test.as_ref().zip(baseline.as_ref().map(|l2| l2.hardly_trained.is_some()));
-        let mut ledger =
-            test.as_ref().map(|regret| self.ledger(player, file, regret, l2)).transpose()?;
-        let gaps = ledger.as_mut().map_or(Vec::new(), Ledger::check_forecasts);
-        gaps.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let saving_on = |other: &Regret| Some(ledger.as_ref()?.saving(&other.each));
-        let saving = l2_test.as_ref().and_then(saving_on);
-        let chance = ledger.as_ref().and_then(|own| own.chance.clone());
-        let shuffles = match test
-            .as_ref()
-            .filter(|_| config.explain.importance && active.folder.is_some() && !timed_out)
-        {
-            Some(regret) => {
-                Shuffles::new(player, &file.model, (held_out, regret), 1.0, active.stamp.seed)?
-            }
-            None => Shuffles::default(),
+        let (ledger, baseline) = (ledger.as_ref(), baseline.map(|l2| l2.trained));
+        let evidence = ledger.map(Ledger::evidence);
+        let outcome = |name: &str| {
+            evidence.iter().flat_map(|all| &all.methods).find(|method| method.name == name)
         };
         let beside = |l2: &apoc_search::Trained| Baseline {
             predictor: l2.parts.first().map(|part| part.predictor.clone()),
             validation: (&l2.validation).into(),
-            test: l2_test.as_ref().map(RegretSummary::from),
-            saving,
+            test: outcome(L2).map(|l2| l2.test),
+            saving: outcome(L2).map(|l2| l2.saving),
             hardly_trained: l2.hardly_trained,
+        };
+        let chance = |ledger: &Ledger| {
+            let chance = ledger.chance.as_ref()?;
+            Some(Chance { saving: ledger.saving(chance), test: (&chance.regret()).into() })
         };
         let summary = Summary {
             validation: (&trained.validation).into(),
-            test: test.as_ref().map(RegretSummary::from),
-            tested_on: Span::of(held_out),
+            test: outcome(pto_sim::MODEL).map(|model| model.test),
+            tested_on: Span::of(&data.splits.test),
             filled: data.filled(),
             baseline: baseline.as_ref().map(beside),
             parts: trained.parts.clone(),
@@ -100,9 +92,8 @@ impl FitJob<'_> {
             trials: records.len(),
             timed_out,
             hardly_trained: trained.hardly_trained,
-            chance: chance
-                .and_then(|own| Some(Chance { saving: saving_on(&own)?, test: (&own).into() })),
-            evidence: ledger.as_ref().map(Ledger::evidence),
+            chance: ledger.and_then(chance),
+            evidence,
             importance: shuffles.ranked(),
             model: None,
             report: None,
@@ -115,8 +106,11 @@ impl FitJob<'_> {
             return Ok((summary, files));
         }
 
-        let (part, ours, l2) = match test {
-            Some(test) => (Fold::Test, test, l2_test),
+        let (part, ours, l2): (_, Regret, _) = match ledger {
+            Some(ledger) => {
+                let l2 = ledger.methods().iter().find(|method| method.name == L2);
+                (Fold::Test, ledger.model().regret(), l2.map(|l2| l2.account.regret()))
+            }
             None => (Fold::Validation, trained.validation, baseline.map(|l2| l2.validation)),
         };
         let (part, l2) = (HeldOut::new(data, part), l2.as_ref().map(|l2| l2.each.as_slice()));
@@ -124,10 +118,10 @@ impl FitJob<'_> {
             [(OURS, ours.each.as_slice())].into_iter().chain(l2.map(|l2| (L2, l2))).collect();
         let kept = &losses[..summary.losses];
         let mut header = Header::new(config, data, &active.stamp);
-        header.warnings.extend(gaps);
+        header.warnings.extend(warnings);
         let run = RunFile {
             header,
-            course: ledger.as_ref().and_then(Ledger::course),
+            trend: ledger.and_then(Ledger::trend),
             // Without its paths, since a folder may be moved.
             summary: summary.clone(),
             losses: kept.iter().map(LossDescription::new).collect(),
@@ -139,8 +133,8 @@ impl FitJob<'_> {
             trials: records.iter().map(|record| TrialLine::new(record, kept)).collect(),
         };
         files.add_json(folder::RUN, &run)?;
-        if let Some(ledger) = &ledger {
-            files.add_with(folder::OBJECTIVES, |out| ledger.write_csv(out))?;
+        if let Some(ledger) = ledger {
+            files.add_with(folder::OBJECTIVES, |out| write_objectives(out, ledger))?;
         }
         files.add_with(folder::REGRETS, |out| part.write_csv(out, &columns))?;
         Ok((summary, files))

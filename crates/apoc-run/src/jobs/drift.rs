@@ -1,11 +1,11 @@
 //! Whether a model's recent regret has left the range that it was tested at.
 
-use datasets::{Fold, Warning, WarningCode};
+use datasets::Fold;
 use pto_train::ModelFile;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::record::{self, Regrets};
-use crate::{Result, Scoring, folder};
+use crate::{Recent, Result, Scoring, folder};
 
 /// Without `--last`, this many of the newest decisions are recent.
 const RECENT: usize = 30;
@@ -13,52 +13,6 @@ const RECENT: usize = 30;
 const FEWEST: usize = 5;
 /// The range reaches at least this many standard errors from the tested mean.
 const REACH: f64 = 3.0;
-
-/// A model's newest decisions beside those that it was tested on.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Recent {
-    /// How many. The model learned from none of them.
-    pub decisions: usize,
-    /// Their mean regret.
-    pub regret: f64,
-    /// The range of mean regret over so many decisions, going by the tested ones.
-    pub range: [f64; 2],
-    /// Whether the range comes from the test or from the validation data.
-    pub part: Fold,
-    /// Whether the regret is above the range.
-    pub above: bool,
-}
-
-impl Recent {
-    pub(super) fn warning(&self) -> Option<Warning> {
-        let message = format!(
-            "the regret of the last {} decisions is {:.2} times the most that the model's tests lead \
-             one to expect; check the data, and train again",
-            self.decisions,
-            self.regret / self.range[1]
-        );
-        let exact = "the last decisions have regret, and the tested ones had none; check the data, and train again";
-        let message = if self.range[1] > 0.0 { &message } else { exact };
-        self.above.then(|| Warning::new(WarningCode::HighRegret, message))
-    }
-
-    /// It as a sentence.
-    #[doc(hidden)]
-    pub fn sentence(&self, number: fn(f64) -> String) -> String {
-        let place = match () {
-            _ if self.above => "above",
-            _ if self.regret < self.range[0] => "below",
-            _ => "within",
-        };
-        let ([low, high], regret) = (self.range.map(number), number(self.regret));
-        let how = if self.part == Fold::Test { "tested" } else { "validated" };
-        format!(
-            "The mean regret of the last {} decisions is {regret}. That is {place} the range that the model was {how} at, {low} to {high}.",
-            self.decisions
-        )
-    }
-}
 
 /// From the regrets of the `unseen` decisions, oldest first.
 pub(super) fn recent(
@@ -91,10 +45,10 @@ fn mean(values: &[f64]) -> f64 {
 /// so it holds every run of that length too.
 fn range(tested: &[f64], count: f64) -> [f64; 2] {
     let (centre, all) = (mean(tested), tested.len() as f64);
-    let variance = tested.iter().map(|own| (own - centre).powi(2)).sum::<f64>() / (all - 1.0);
+    let variance = tested.iter().map(|regret| (regret - centre).powi(2)).sum::<f64>() / (all - 1.0);
     let margin = REACH * (variance * (1.0 / count + 1.0 / all)).sqrt();
     let runs = tested.windows((count as usize).max(1)).map(mean);
-    runs.fold([(centre - margin).max(0.0), centre + margin], |[low, high], own| {
-        [low.min(own), high.max(own)]
+    runs.fold([(centre - margin).max(0.0), centre + margin], |[low, high], run| {
+        [low.min(run), high.max(run)]
     })
 }

@@ -1,21 +1,18 @@
 //! `evaluate`: a saved model on rows whose targets are now known.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 
-use apoc_search::Estimate;
 use datasets::{Labelled, Rules, Scenario, Warning, WarningCode};
+use pto_sim::Simulator;
 use pto_train::ModelFile;
-use serde::{Deserialize, Serialize};
 
-use super::drift::{self, Recent};
-use crate::evidence::ledger::{Column, Ledger};
-use crate::evidence::play::Player;
+use super::drift;
+use crate::baselines::{Baselines, by_rule, forecast_method};
 use crate::folder::{self, Files, Folder};
 use crate::prepare::{filled_share, log};
-use crate::record::{EvaluationFile, Header, HeldOut};
+use crate::record::{EvaluationFile, Header, HeldOut, write_objectives};
 use crate::report::report_or_warn;
-use crate::{Error, Evidence, Output, RegretSummary, Request, Result, Span};
+use crate::{Error, Evaluation, Forecast, Output, Recent, Request, Result, Span};
 
 /// The rule is a fair baseline only where nearly all instances have this many before them.
 const RULES_PAST: usize = 14;
@@ -39,68 +36,24 @@ pub struct Scoring {
     pub output: Output,
 }
 
-/// The result of `evaluate`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Evaluation {
-    /// The regret of the model's decisions.
-    pub test: RegretSummary,
-    /// How many decisions that was.
-    pub decisions: usize,
-    /// The share of their targets that was filled from the training data.
-    pub filled: f64,
-    /// The same decisions, made from a column of forecasts.
-    pub forecast: Option<Forecast>,
-    /// What they earned or cost, beside each baseline.
-    #[serde(default)]
-    pub evidence: Option<Evidence>,
-    /// The instances that were scored.
-    #[serde(default)]
-    pub tested_on: Option<Span>,
-    /// How many of them the model learned from; none if it is too old a format to know.
-    #[serde(default)]
-    pub learned: Option<usize>,
-    /// The newest of the others beside the range that the model was tested at, if there are enough.
-    #[serde(default)]
-    pub recent: Option<Recent>,
-    /// The reasons to doubt the result or the model. They have been logged.
-    #[serde(default)]
-    pub warnings: Vec<Warning>,
-    /// The report, if one was asked for.
-    #[serde(default)]
-    pub report: Option<PathBuf>,
-}
-
-/// How well a column of forecasts decides.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Forecast {
-    /// The column's name.
-    pub column: String,
-    /// The regret of deciding by it.
-    pub test: RegretSummary,
-    /// Its mean regret less the model's, paired by decision.
-    pub saving: Estimate,
-}
-
 /// The regret of `model` on labelled rows.
 pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Result<Evaluation> {
     let folder = open_folder(&scoring.output, &request.data)?;
     let (schema, table) = request.open(model)?;
     let Labelled { scenarios: all, warnings, faults, history, .. } = schema.scenarios(&table)?;
     log(&table, &warnings, history);
-    let is_learned = |own: &&Scenario| schema.has_learned_from(own) == Some(true);
-    let scenarios = &choose(&all, scoring, |own| schema.has_learned_from(own))
+    let is_learned = |scenario: &&Scenario| schema.has_learned_from(scenario) == Some(true);
+    let scenarios = &choose(&all, scoring, |scenario| schema.has_learned_from(scenario))
         .map_err(|error| error.within(&request.data))?;
 
-    let (player, in_table) =
-        (Player { schema: &schema, stop: &AtomicBool::new(false) }, |error: Error| {
-            error.within(&request.data)
-        });
-    let predicted =
-        model.model.predict(scenarios.iter().map(|own| &*own.instance)).map_err(Error::from);
-    let played = predicted.and_then(|own| player.play(scenarios, &own)).map_err(in_table)?;
-    let regret = played.regret.clone();
+    let (simulator, in_table) = (&Simulator::default(), |error: Error| error.within(&request.data));
+    let play = |predicted: &[Vec<f64>]| {
+        simulator.play(scenarios, predicted).map_err(|error| in_table(error.into()))
+    };
+    let predicted = model.model.predict(scenarios.iter().map(|scenario| &*scenario.instance));
+    let predicted = &predicted.map_err(|error| in_table(error.into()))?;
+    let mut ledger = HeldOut::whole(&schema, scenarios).ledger(play(predicted)?);
+    let regret = ledger.model().regret();
     let mut evaluation = Evaluation {
         test: (&regret).into(),
         decisions: regret.each.len(),
@@ -110,40 +63,44 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
         tested_on: Span::of(scenarios),
         learned: None,
         recent: None,
-        warnings: warnings.into_iter().map(|own| Warning::new(WarningCode::Table, own)).collect(),
+        warnings: warnings.into_iter().map(|text| Warning::new(WarningCode::Table, text)).collect(),
         report: None,
     };
     if scoring.regret_only {
         return Ok(evaluation);
     }
-    let mut ledger = Ledger::new(&HeldOut::whole(&schema, scenarios), played);
+
     let rules = Rules::new(&all, schema.columns.delay());
     let has_past =
         10 * all.len() >= 10 * RULES_PAST + 9 * scenarios.len() && rules.apply_to(scenarios);
-    let rule = model.rule.filter(|_| has_past).map(|rule| (&rules, rule));
-    ledger.add_baselines(player, scenarios, rule, &model.model).map_err(in_table)?;
+    let rule = model
+        .rule
+        .filter(|_| has_past)
+        .map(|rule| (rule.to_string(), by_rule(&rules, rule, scenarios)));
+    let baselines = Baselines { schema: &schema, scenarios, model: predicted, rule, seed: 0 };
+    let gaps = baselines.play(simulator, &mut ledger).map_err(in_table)?;
     if let Some(column) = &scoring.forecast {
-        let played =
-            player.play(scenarios, &schema.values(&table, column, scenarios)?).map_err(in_table)?;
-        let saving = ledger.saving(&played.regret.each);
-        evaluation.forecast =
-            Some(Forecast { column: column.clone(), test: (&played.regret).into(), saving });
-        let own = Column::of_forecast(column, played);
-        ledger.columns.retain(|other| other.name != own.name);
-        ledger.columns.push(own);
+        let account = play(&schema.values(&table, column, scenarios)?)?;
+        let (test, saving) = ((&account.regret()).into(), ledger.saving(&account));
+        evaluation.forecast = Some(Forecast { column: column.clone(), test, saving });
+        ledger.push(forecast_method(column, account));
     }
-    if ledger.needs_chance() {
-        ledger.chance = Some(player.chance(scenarios, 0).map_err(in_table)?);
-    }
+    ledger.add_chance_if_needed(simulator, scenarios, 0).map_err(|error| in_table(error.into()))?;
 
     let learned = scenarios.iter().filter(is_learned).count();
-    let tasks = scenarios.iter().flat_map(|own| vec![is_learned(&own); own.truth.tasks().len()]);
-    let unseen: Vec<f64> =
-        regret.each.iter().zip(tasks).filter(|own| !own.1).map(|own| *own.0).collect();
+    let tasks = scenarios
+        .iter()
+        .flat_map(|scenario| vec![is_learned(&scenario); scenario.truth.tasks().len()]);
+    let unseen: Vec<f64> = regret
+        .each
+        .iter()
+        .zip(tasks)
+        .filter_map(|(&regret, is_learned)| (!is_learned).then_some(regret))
+        .collect();
     evaluation.recent = drift::recent(&unseen, scoring, model)?;
-    let gaps = ledger.check_forecasts().into_iter();
+
     let mut found = faults;
-    found.extend(gaps.map(|own| Warning::new(WarningCode::MissingValues, own)));
+    found.extend(gaps.into_iter().map(|gap| Warning::new(WarningCode::MissingValues, gap)));
     if !schema.has_profile() && scoring.last.is_none() {
         let message = format!(
             "{}: this model does not record what it learned from, and such rows flatter it; keep to \
@@ -163,12 +120,12 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
         Warning::new(WarningCode::LearnedRows, message)
     }));
     found.extend(evaluation.recent.as_ref().and_then(Recent::warning));
-    found.iter().for_each(|own| tracing::warn!("{}", own.message));
+    found.iter().for_each(|warning| tracing::warn!("{}", warning.message));
     evaluation.warnings.append(&mut found);
-    ledger.is_flattered = learned > 0;
+    ledger.is_learned = learned > 0;
     evaluation.evidence = Some(ledger.evidence());
     evaluation.learned =
-        scenarios.first().and_then(|own| schema.has_learned_from(own)).map(|_| learned);
+        scenarios.first().and_then(|scenario| schema.has_learned_from(scenario)).map(|_| learned);
 
     if let Some(folder) = &folder {
         let header = Header::of_evaluation(
@@ -178,10 +135,10 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
             &evaluation,
         );
         let mut files = Files::default();
-        files.add_with(folder::OBJECTIVES, |out| ledger.write_csv(out))?;
+        files.add_with(folder::OBJECTIVES, |out| write_objectives(out, &ledger))?;
         files.add_json(
             folder::EVALUATION,
-            &EvaluationFile { header, summary: evaluation.clone(), course: ledger.course() },
+            &EvaluationFile { header, summary: evaluation.clone(), trend: ledger.trend() },
         )?;
         folder.save(&files)?;
         evaluation.report = report_or_warn(folder);
@@ -214,14 +171,14 @@ fn choose(
     is_learned: impl Fn(&Scenario) -> Option<bool>,
 ) -> Result<Vec<Scenario>> {
     let refuse = |message: &str| Err(Error::Input(message.into()));
-    if scoring.unseen && all.iter().any(|own| is_learned(own).is_none()) {
+    if scoring.unseen && all.iter().any(|scenario| is_learned(scenario).is_none()) {
         return refuse(
             "this model does not record what it learned from; use --last in place of --unseen, or train it again",
         );
     }
     let mut chosen: Vec<_> = all
         .iter()
-        .filter(|own| !scoring.unseen || is_learned(own) == Some(false))
+        .filter(|scenario| !scoring.unseen || is_learned(scenario) == Some(false))
         .cloned()
         .collect();
     if chosen.is_empty() {

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use apoc_search::{Candidate, Record, Study, Trained};
 use datasets::{Rule, Scenario};
-use pto_solvers::Regret;
+use pto_sim::Account;
 use pto_train::{Forecaster, Model, ModelFile};
 
 use super::active_run::ActiveRun;
-use crate::evidence::play::Player;
+use crate::baselines::choose_rule;
 use crate::folder::{self, Files};
 use crate::loss_file::LossFile;
 use crate::prepare::Prepared;
@@ -29,10 +29,10 @@ pub(super) struct Fitted {
     pub(super) baseline: Option<Rival>,
 }
 
-/// The l2 baseline, and its test regret if that is known yet.
+/// The l2 baseline, and its account on the test data if that is known yet.
 pub(super) struct Rival {
     pub(super) trained: Trained,
-    pub(super) test: Option<Regret>,
+    pub(super) test: Option<Account>,
 }
 
 /// A job's inputs, and its place.
@@ -85,8 +85,9 @@ impl Job<'_> {
             return Ok(Summary { model, report: report_or_warn(folder), ..summary });
         }
         let save = |files: &Files| active.folder.iter().try_for_each(|folder| folder.save(files));
-        let player = Player { schema: &data.schema, stop: &self.stop };
-        let rule = match self.on_threads(|| player.choose_rule(&data.splits, limit.is_some()))? {
+        let choose =
+            || choose_rule(&active.study.simulator(), &data.schema, &data.splits, limit.is_some());
+        let rule = match self.on_threads(choose)? {
             Err(Error::Interrupted { .. }) => return Err(active.interrupted(None)),
             rule => rule.map_err(|error| error.within(&config.file))?,
         };
@@ -114,7 +115,7 @@ impl Job<'_> {
             &fitted.losses,
             companions,
         )?;
-        let described = self.on_threads(|| fit_job.describe(player, fitted, &file))?;
+        let described = self.on_threads(|| fit_job.describe(fitted, &file))?;
         if active.study.is_stopped() {
             return Err(active.interrupted(Some((&file, &files))));
         }
@@ -130,7 +131,8 @@ impl FitJob<'_> {
     fn forecaster(&self) -> Option<Forecaster> {
         let Self { config, data, active, limit } = self;
         active.folder.as_ref().filter(|_| config.explain.forecast)?;
-        let timed = limit.and_then(|own| Instant::now().checked_add(own.mul_f64(FORECASTER_SHARE)));
+        let timed =
+            limit.and_then(|limit| Instant::now().checked_add(limit.mul_f64(FORECASTER_SHARE)));
         let timed = timed.map(|deadline| active.study.with_deadline(deadline));
         let found = apoc_search::forecaster(
             timed.as_ref().unwrap_or(&active.study),

@@ -2,11 +2,11 @@
 
 mod active_run;
 pub(crate) mod backtest;
-pub(crate) mod compare;
+mod compare;
 pub(crate) mod decide;
 mod demo;
 mod describe;
-pub(crate) mod drift;
+mod drift;
 pub(crate) mod evaluate;
 mod fit;
 pub(crate) mod request;
@@ -92,7 +92,7 @@ impl Job<'_> {
             None => read_table(config)?,
         };
         for (key, table) in [("data.path", &self.table), ("data.items", &self.items)] {
-            checksums.extend(table.as_ref().map(|own| (key.into(), table_checksum(own))));
+            checksums.extend(table.as_ref().map(|table| (key.into(), table_checksum(table))));
         }
         Ok((table, checksums))
     }
@@ -121,7 +121,6 @@ pub fn open_model(path: &Path) -> Result<ModelFile> {
 }
 
 /// The run folder that a path to a model is, or lies in under its own name.
-#[doc(hidden)]
 pub fn run_of(model: &Path) -> Option<std::path::PathBuf> {
     match model.is_dir() {
         true => Some(model.into()),

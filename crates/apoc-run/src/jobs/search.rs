@@ -8,8 +8,9 @@ use datasets::Scenario;
 
 use super::active_run::ActiveRun;
 use super::fit::{FitJob, Fitted, Rival, decisions};
+use crate::baselines::L2;
 use crate::prepare::Prepared;
-use crate::record::L2;
+
 use crate::stamp::Command;
 use crate::{Config, Job, Summary};
 
@@ -42,7 +43,8 @@ impl Job<'_> {
         }
         let active =
             ActiveRun::open(self, Command::Search, config, data, data.search_study(config)?)?;
-        let limit = config.search.time_limit.and_then(|own| Duration::try_from_secs_f64(own).ok());
+        let limit =
+            config.search.time_limit.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         self.fit(&FitJob { config, data, active, limit }, |study| {
             self.observer.expect(&self.search_outlook(config, data, study)?);
             self.find_beside_l2(config, data, study, started)
@@ -55,10 +57,10 @@ impl Job<'_> {
         data: &Prepared,
         study: &Study,
     ) -> Result<Outlook> {
-        let baseline = match study.races_predictors(&config.search) {
-            // A race of predictors has its baseline among them.
-            true => Outlook::default(),
-            false => Outlook::of_baseline(study, &l2()),
+        let baseline = match config.search.space {
+            // The race has its baseline among its candidates.
+            SpaceKind::Mixed => Outlook::default(),
+            _ => Outlook::of_baseline(study, &l2()),
         };
         let testing =
             Outlook::of_solves(study, scorings(config) as usize * decisions(&data.splits.test));
@@ -130,13 +132,14 @@ impl Job<'_> {
         };
         let study = until(study, testing).with_pool_grown(self.observer)?;
         let [tuning, training] = BASELINE_SHARES;
-        let [tuning, training] = [tuning, tuning + training].map(|own| study.with_time_share(own));
+        let [tuning, training] =
+            [tuning, tuning + training].map(|share| study.with_time_share(share));
         let mut baseline = self.baseline(&tuning, &training)?.map(Rival::untested);
         let was_cut = training.time_left() == Some(Duration::ZERO);
         let started = Instant::now();
         if let Some(l2) = baseline.as_mut().filter(|_| !test.is_empty()) {
             // If this fails it is tried again, once the model is safe.
-            l2.test = study.regret(&l2.trained.model, test).ok();
+            l2.test = study.play(&l2.trained.model, test).ok();
         }
         let testing = started.elapsed();
         let mut fitted = self.find(config, &until(&study, testing))?;

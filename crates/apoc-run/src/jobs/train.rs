@@ -1,6 +1,6 @@
 //! `train`: one final model from a given loss.
 
-use apoc_search::{Candidate, ModelOptions, Outlook};
+use apoc_search::Outlook;
 
 use super::active_run::ActiveRun;
 use super::fit::{FitJob, Fitted, decisions};
@@ -26,15 +26,8 @@ impl Job<'_> {
     fn train_in(&self, command: Command, config: &Config, data: &Prepared) -> Result<Summary> {
         // A searched loss is trained as the search would train it.
         let study = data.study(config, config.loss.from.is_some())?;
-        let mut losses =
-            config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
-        // A config that describes its own predictor takes only the losses of a blend.
-        let is_described = config.model != ModelOptions::default()
-            || config.train.models.is_some()
-            || config.train.learning_rate.is_some();
-        for own in losses.iter_mut().filter(|own| is_described && own.share.is_some()) {
-            *own = Candidate::new(own.recipe.clone(), study.learning_rate());
-        }
+        let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
+
         let active = ActiveRun::open(self, command, config, data, study)?;
         self.fit(&FitJob { config, data, active, limit: None }, |study| {
             let testing = Outlook::of_solves(study, decisions(&data.splits.test));

@@ -1,12 +1,13 @@
 //! One decision beside the best possible, in a size that does not grow with the instance.
 
 use datasets::Layout;
+use pto_sim::DecisionId;
 use pto_solvers::Decision;
 use pto_train::ModelFile;
 use serde::{Deserialize, Serialize};
 
+use super::HeldOut;
 use super::timeline::Timeline;
-use super::{DecisionId, HeldOut};
 use crate::{Error, Result};
 
 const MOST_PICKS: usize = 20;
@@ -82,6 +83,10 @@ impl ExampleDecision {
             return Ok(None);
         };
         let (instance, truth) = (&held_out.scenario.instance, &held_out.scenario.truth);
+        // Another problem's decision depends on the state that the earlier ones left.
+        if !truth.is_linear() {
+            return Ok(None);
+        }
         let predicted = file.model.predict([&**instance])?.concat();
         let solve = |values: &[f64]| {
             held_out.task.problem().solve(values).map_err(|cause| Error::Failed(cause.to_string()))

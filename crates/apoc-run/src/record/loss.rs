@@ -78,9 +78,9 @@ impl TrialLine {
                 .map(|line| line.trim().into())
                 .collect(),
             learning_rate: trial.candidate.learning_rate,
-            kept: kept.iter().any(|own| {
+            kept: kept.iter().any(|loss| {
                 let other = &trial.candidate;
-                (&own.recipe, own.learning_rate, &own.predictor)
+                (&loss.recipe, loss.learning_rate, &loss.predictor)
                     == (&other.recipe, other.learning_rate, &other.predictor)
             }),
             regret: record.regret,

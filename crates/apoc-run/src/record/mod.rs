@@ -4,31 +4,32 @@
 
 mod example;
 mod loss;
+mod migration;
+mod objectives;
 mod regrets;
 mod timeline;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use apoc_search::{Comparison, Estimate, MethodResult};
+use apoc_search::{Comparison, MethodResult};
 use datasets::{Fold, Schema};
+use pto_sim::{Estimate, Trend};
 use pto_solvers::{Regret, Sense};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
 pub(crate) use loss::{LossDescription, TrialLine};
-pub(crate) use regrets::{DecisionId, HeldOut, HeldOutDecision, ROUNDING, Regrets};
+pub(crate) use objectives::write_objectives;
+pub(crate) use regrets::{HeldOut, Regrets};
 pub(crate) use timeline::{Plan, Slot, Timeline};
 
-use crate::evidence::course::Course;
 use crate::prepare::Prepared;
 use crate::stamp::{Command, Stamp};
 use crate::{Backtest, CompareSummary, Config, Evaluation, Result, Summary, files};
 
 const VERSION: u64 = 1;
-/// The name of the baseline that is trained for squared error.
-pub(crate) const L2: &str = "l2";
 
 /// `run.json`
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,8 +41,8 @@ pub(crate) struct RunFile {
     pub(crate) regrets: Regrets,
     pub(crate) example: Option<ExampleDecision>,
     pub(crate) trials: Vec<TrialLine>,
-    #[serde(default)]
-    pub(crate) course: Option<Course>,
+    #[serde(default, rename = "course")]
+    pub(crate) trend: Option<Trend>,
 }
 
 /// `backtest.json`
@@ -50,7 +51,8 @@ pub(crate) struct BacktestFile {
     #[serde(flatten)]
     pub(crate) header: Header,
     pub(crate) summary: Backtest,
-    pub(crate) course: Option<Course>,
+    #[serde(rename = "course")]
+    pub(crate) trend: Option<Trend>,
 }
 
 /// `evaluation.json`
@@ -59,7 +61,8 @@ pub(crate) struct EvaluationFile {
     #[serde(flatten)]
     pub(crate) header: Header,
     pub(crate) summary: Evaluation,
-    pub(crate) course: Option<Course>,
+    #[serde(rename = "course")]
+    pub(crate) trend: Option<Trend>,
 }
 
 /// `comparison.json`
@@ -151,7 +154,7 @@ impl Header {
                 sense,
                 decisions: [0, 0, evaluation.decisions],
             },
-            warnings: evaluation.warnings.iter().map(|own| own.message.clone()).collect(),
+            warnings: evaluation.warnings.iter().map(|warning| warning.message.clone()).collect(),
         }
     }
 }

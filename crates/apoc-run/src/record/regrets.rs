@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use datasets::{Fold, Scenario, Schema, Trip};
+use pto_sim::{Account, DecisionId, Ledger, is_rounding};
 use pto_solvers::Task;
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +14,6 @@ use crate::spreadsheet::io_error;
 /// About a point per pixel.
 const MOST_POINTS: usize = 500;
 const WORST: usize = 5;
-/// A difference below this share of the optimum is rounding.
-pub(crate) const ROUNDING: f64 = 1e-9;
 
 /// A method's name and its regret on each decision.
 pub(crate) type Scores<'a> = (&'a str, &'a [f64]);
@@ -33,13 +32,6 @@ pub(crate) struct HeldOutDecision<'a> {
     pub(crate) scenario: &'a Scenario,
     pub(crate) task: &'a Task,
     pub(super) trip: Option<&'a Trip>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct DecisionId {
-    pub(crate) instance: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) trip: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -75,6 +67,13 @@ pub(crate) struct Worst {
     pub(crate) l2: Option<f64>,
 }
 
+impl Regrets {
+    /// The decisions whose regret is not that of l2.
+    pub(crate) fn differing(&self) -> usize {
+        self.l2.as_ref().map_or(0, |l2| l2.better + l2.worse)
+    }
+}
+
 impl HeldOutDecision<'_> {
     pub(crate) fn name(&self) -> DecisionId {
         let trip = self.trip.map(|trip| trip.id.clone());
@@ -99,6 +98,17 @@ impl<'a> HeldOut<'a> {
 
     pub(super) fn count(&self) -> usize {
         self.scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
+    }
+
+    /// The independent occasions among its decisions.
+    pub(crate) fn samples(&self) -> usize {
+        if self.schema.is_split_by_trip() { self.count() } else { pto_sim::times(self.scenarios) }
+    }
+
+    /// A ledger of its decisions, on which the `model` has this account.
+    pub(crate) fn ledger(&self, model: Account) -> Ledger {
+        let ids = self.decisions().map(|decision| decision.name()).collect();
+        Ledger::new(self.scenarios, model).with_ids(ids, self.samples())
     }
 
     pub(crate) fn decisions(&self) -> impl Iterator<Item = HeldOutDecision<'a>> {
@@ -132,9 +142,9 @@ impl<'a> HeldOut<'a> {
     /// One method's regrets beside l2's, in a size that does not grow with their number.
     pub(crate) fn condense(&self, (method, each): Scores, l2: Option<&[f64]>) -> Regrets {
         let decisions: Vec<HeldOutDecision> = self.decisions().collect();
-        let unnamed = || DecisionId { instance: String::new(), trip: None };
-        let name =
-            |position: usize| decisions.get(position).map_or_else(unnamed, HeldOutDecision::name);
+        let name = |position: usize| {
+            decisions.get(position).map(HeldOutDecision::name).unwrap_or_default()
+        };
         let span = each.len().div_ceil(MOST_POINTS).max(1);
         let points = |each: &[f64]| {
             each.chunks(span).map(|run| run.iter().sum::<f64>() / run.len() as f64).collect()
@@ -142,7 +152,7 @@ impl<'a> HeldOut<'a> {
         let above = |high: &[f64], low: &[f64]| {
             let gaps = high.iter().zip(low).map(|(high, low)| high - low);
             gaps.zip(&decisions)
-                .filter(|(gap, decision)| *gap > ROUNDING * decision.task.cost().abs())
+                .filter(|(gap, decision)| *gap > 0.0 && !is_rounding(*gap, decision.task.cost()))
                 .count()
         };
         let imperfect = above(each, &vec![0.0; each.len()]);

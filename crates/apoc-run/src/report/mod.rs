@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::folder::{self, Folder};
-use crate::{Error, Result, record};
+use crate::record::{self, ComparisonFile, RunFile};
+use crate::{Error, Result};
 
 /// The result of `report`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,9 +28,9 @@ pub fn report(run: &Path) -> Result<Reported> {
     let path = if found.is_dir() { run } else { run.parent().unwrap_or(run) };
     let [fitted, compared] = [folder::RUN, folder::COMPARISON].map(|name| path.join(name));
     let page = if fitted.exists() {
-        page::run(&record::read(&fitted)?)
+        page::run(&RunFile::open(&fitted)?)
     } else if compared.exists() {
-        page::comparison(&record::read(&compared)?)
+        page::comparison(&ComparisonFile::open(&compared)?)
     } else if folder::has_own(path, folder::BACKTEST) {
         page::backtest(&record::read(&path.join(folder::BACKTEST))?)
     } else if folder::has_own(path, folder::EVALUATION) {

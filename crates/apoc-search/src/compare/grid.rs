@@ -80,10 +80,10 @@ pub(super) struct Grid {
 
 impl Grid {
     pub(super) fn new(study: &Study, parameter: Axis, recipe: impl Fn(f64) -> Recipe) -> Self {
-        let own = study.learning_rate();
-        let rate = match study.options.fixed_rate {
-            true => Axis::fixed(own),
-            false => Axis::new("learning_rate", own, &RATES.map(|times| times * own)),
+        let default = study.learning_rate();
+        let rate = match study.options().fixed_rate {
+            true => Axis::fixed(default),
+            false => Axis::new("learning_rate", default, &RATES.map(|times| times * default)),
         };
         let recipes = parameter.values.iter().copied().map(recipe).collect();
         Self { axes: [parameter, rate], recipes }

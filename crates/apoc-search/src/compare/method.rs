@@ -5,8 +5,8 @@ use pto_losses::Kind;
 
 use super::grid::{Axis, Grid};
 use crate::ensemble::train;
+use crate::propose::space::{GAMMAS, Mixed, Paper, Space};
 use crate::search::search_from;
-use crate::space::{GAMMAS, Mixed, Paper, Space};
 use crate::{Candidate, Error, Observer, Result, SearchOptions, SpaceKind, Study, Trained, policy};
 
 /// A way to get a model, by its name in `compare.methods`.
@@ -56,11 +56,11 @@ impl Method {
         };
         Some(match self.way {
             Way::Baseline(kind) => match kind.parameter() {
-                Some(own) => {
-                    Grid::new(study, Axis::new(own.name, own.default, own.grid), |value| {
-                        Recipe::baseline(kind.name(), Some(value))
-                    })
-                }
+                Some(parameter) => Grid::new(
+                    study,
+                    Axis::new(parameter.name, parameter.default, parameter.grid),
+                    |value| Recipe::baseline(kind.name(), Some(value)),
+                ),
                 None => Grid::of_rates(study, Recipe::baseline(kind.name(), None)),
             },
             Way::Filters => temperatures(SpaceKind::Dog, 0),
@@ -93,9 +93,9 @@ impl Method {
             (None, Some(tuned)) => {
                 Ok((train(study, std::slice::from_ref(tuned), seed, observer)?, tuned.clone()))
             }
-            (own, _) => {
+            (search, _) => {
                 let mut found =
-                    search_from(study, own.as_ref().unwrap_or(options), tuned, seed, observer)?;
+                    search_from(study, search.as_ref().unwrap_or(options), tuned, seed, observer)?;
                 Ok((found.trained, found.losses.remove(0)))
             }
         }

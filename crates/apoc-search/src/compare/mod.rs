@@ -1,6 +1,5 @@
 //! Methods × seeds on the same splits, networks and tuning.
 
-mod estimate;
 mod grid;
 mod method;
 mod tuned;
@@ -10,11 +9,11 @@ use std::sync::Once;
 use std::time::Instant;
 
 use datasets::Scenario;
+use pto_sim::Estimate;
 use pto_solvers::Regret;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use estimate::Estimate;
 pub use method::Method;
 pub use tuned::{Choice, Tuned};
 
@@ -56,11 +55,11 @@ pub struct Skipped {
 pub struct Comparison {
     /// In the order asked for.
     pub methods: Vec<MethodResult>,
-    /// Deciding by costs drawn at random from the training data, for scale.
+    /// Deciding at random, for scale.
     pub chance: MethodResult,
     /// The methods that gave no result.
     pub skipped: Vec<Skipped>,
-    /// The number of test instances.
+    /// The distinct times of the test instances, which are what an interval takes as samples.
     pub instances: usize,
 }
 
@@ -128,7 +127,7 @@ pub fn compare(
         methods: results,
         chance: chance(study, test, seeds)?,
         skipped,
-        instances: test.len(),
+        instances: pto_sim::times(test),
     })
 }
 
@@ -150,7 +149,7 @@ fn run(
     let named = stage(seeds.len());
     let one = |&seed: &u64| -> Result<_> {
         let (trained, loss) = method.train(study, options, candidate.as_ref(), seed, &named)?;
-        Ok((study.regret(&trained.model, test)?, (trained.validation, loss)))
+        Ok((study.play(&trained.model, test)?.regret(), (trained.validation, loss)))
     };
     // A search fills the cores by itself, and its time limit is for a search that has them.
     let by_seed: Result<Vec<_>> = match options.time_limit {
@@ -180,9 +179,12 @@ fn run(
 
 fn chance(study: &Study, test: &[Scenario], seeds: &[u64]) -> Result<MethodResult> {
     let by_seed = |scenarios| {
-        seeds.iter().map(|&seed| study.regret_by_chance(scenarios, seed)).collect::<Result<_>>()
+        seeds
+            .iter()
+            .map(|&seed| Ok(study.simulator().chance(scenarios, seed)?.regret()))
+            .collect::<Result<_>>()
     };
-    let (test, validation) = (by_seed(test)?, by_seed(study.validation())?);
+    let (test, validation) = (by_seed(test)?, by_seed(study.folds.validation())?);
     Ok(MethodResult {
         name: "random".into(),
         test,

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
+use pto_sim::Estimate;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
 
-use super::Estimate;
 use crate::ensemble::validate;
 use crate::{Candidate, Error, Observer, Result, Study};
 
@@ -65,9 +65,13 @@ impl Tuned {
                 untuned => untuned?,
             },
         };
-        let each = |all: &[Regret]| all.iter().map(|own| own.each.clone()).collect::<Vec<_>>();
-        let saving =
-            Estimate::difference(&each(&untuned), &each(validation), study.validation().len());
+        let each =
+            |all: &[Regret]| all.iter().map(|regret| regret.each.clone()).collect::<Vec<_>>();
+        let saving = Estimate::difference(
+            &each(&untuned),
+            &each(validation),
+            pto_sim::times(study.folds.validation()),
+        );
         let mean = untuned.iter().map(Regret::mean).sum::<f64>() / untuned.len() as f64;
         Ok(Self { untuned_validation: Some(mean), saving: Some(saving), ..self })
     }

@@ -1,17 +1,19 @@
 //! Coordinate descent on a grid. It leaves a default only for a value that is clearly better.
 
-use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use pto_sim::Paired;
 use pto_train::Fit;
 
 use super::grid::{Grid, Point};
-use crate::curves::Curves;
+use crate::race::{Entrant, Race, Rung};
 use crate::runner::Runner;
 use crate::trial::Stream;
-use crate::{Observer, Result, Study};
+use crate::{Executor, Observer, Result, Study, Trial};
 
 /// The trainings that a point needs to be chosen. Each has its own seed and the next fold.
-const HEATS: usize = 3;
+const RUNGS: usize = 3;
 /// A point is clearly better than another if it leads by this many standard errors.
 const CLEAR: f64 = 1.0;
 /// A point leaves the race once it trails the current choice by this many.
@@ -34,17 +36,15 @@ pub(super) fn tune(
         return Ok(chosen);
     }
     observer.begin("tuning", TRAININGS_PER_VALUE * (1 + others) * study.steps(&recipe));
-    let runner = Runner::new(study, observer);
-    let mut tuner = Tuner { runner, grid, seed, scores: BTreeMap::new() };
+    let memo = Memo { inner: study.executor.clone(), fits: Mutex::default() };
+    let study = study.clone().with_executor(Arc::new(memo));
+    let mut tuner = Tuner { runner: Runner::new(&study, observer), grid, seed };
     // Every move lowers the pooled regret, so this ends.
     let (mut axis, mut settled) = (0, 0);
     while settled < chosen.len() && !tuner.runner.out_of_time() {
         let best = tuner.sweep(chosen, axis)?;
         settled = if best == chosen { settled + 1 } else { 1 };
         (chosen, axis) = (best, (axis + 1) % chosen.len());
-    }
-    if tuner.regret(chosen, HEATS).is_infinite() && !tuner.runner.out_of_time() {
-        return Err(tuner.runner.all_failed());
     }
     Ok(chosen)
 }
@@ -53,8 +53,6 @@ struct Tuner<'a> {
     runner: Runner<'a>,
     grid: &'a mut Grid,
     seed: u64,
-    /// Each point's heats so far. A training that failed is `None`, and is its last.
-    scores: BTreeMap<Point, Vec<Option<Fit>>>,
 }
 
 impl Tuner<'_> {
@@ -65,86 +63,98 @@ impl Tuner<'_> {
             point[axis] = position;
             point
         };
-        let field = self.grid.axes[axis].open().map(at).filter(|&point| point != current).collect();
-        let winner = self.race(current, field)?;
-        let Some(mut best) = winner.filter(|&own| self.leads(own, current, HEATS, 0.0)) else {
-            return Ok(current);
-        };
+        let others: Vec<Point> =
+            self.grid.axes[axis].open().map(at).filter(|&point| point != current).collect();
+        let Some(mut best) = self.challenge(current, &others, 0.0)? else { return Ok(current) };
         while let Some(beyond) = self.grid.axes[axis].widen(best[axis]).map(at) {
-            match self.race(best, vec![beyond])? {
-                Some(_) if self.leads(beyond, best, HEATS, CLEAR) => best = beyond,
-                _ => break,
-            }
+            let Some(winner) = self.challenge(best, &[beyond], CLEAR)? else { break };
+            best = winner;
         }
-        Ok(if self.leads(best, current, HEATS, CLEAR) { best } else { current })
+        Ok(self.challenge(current, &[best], CLEAR)?.unwrap_or(current))
     }
 
-    /// Successive halving: the best of `field`, unless all fall far behind `holder`.
-    fn race(&mut self, holder: Point, mut field: Vec<Point>) -> Result<Option<Point>> {
-        for heats in 1..=HEATS {
-            self.train([holder].iter().chain(&field), heats - 1)?;
-            field.sort_by(|&a, &b| self.regret(a, heats).total_cmp(&self.regret(b, heats)));
-            field.truncate(field.len().div_ceil(2));
-            field.retain(|&point| !self.leads(holder, point, heats, HOPELESS));
-        }
-        Ok(field.first().copied())
-    }
-
-    /// Gives this `heat` to each of `points` that is due for it.
-    fn train<'p>(&mut self, points: impl Iterator<Item = &'p Point>, heat: usize) -> Result<()> {
-        let is_due = |point: &&Point| {
-            let fits = self.scores.get(*point).map_or(&[][..], Vec::as_slice);
-            fits.len() == heat && fits.iter().all(Option::is_some)
+    /// The best of `challengers`, if it leads `holder` by this many standard `errors`.
+    fn challenge(
+        &mut self,
+        holder: Point,
+        challengers: &[Point],
+        errors: f64,
+    ) -> Result<Option<Point>> {
+        let (held, folds) = (self.grid.candidate(holder), self.runner.study.folds.count());
+        let leads = |a: &Entrant, b: &Entrant, errors: f64| {
+            b.trough() - a.trough() > errors * standard_error(a, b, folds)
         };
-        let due: Vec<Point> = points.filter(is_due).copied().collect();
-        let (study, seed) = (self.runner.study, Stream::Tuning.seed(self.seed, heat));
-        let trial = |&point: &Point| {
-            let trial = study.trial(&self.grid.candidate(point), seed, 1.0).on(Some(heat));
-            if heat + 1 == HEATS { trial.scored_exactly(true) } else { trial }
-        };
-        let fits = self.runner.run("tuning", due.iter().map(trial).collect())?;
-        for (point, fit) in due.into_iter().zip(fits) {
-            self.scores.entry(point).or_default().push(fit);
-        }
-        Ok(())
-    }
-
-    /// The first `heats` fits of `point`, unless one failed.
-    fn fits(&self, point: Point, heats: usize) -> Option<Vec<&Fit>> {
-        self.scores.get(&point)?.get(..heats)?.iter().map(Option::as_ref).collect()
-    }
-
-    /// The trough of its pooled validation curves. Each curve's own lowest check would favour the
-    /// rates at which regret jumps about.
-    fn regret(&self, point: Point, heats: usize) -> f64 {
-        let mut curves = Curves::default();
-        self.fits(point, heats).into_iter().flatten().for_each(|fit| curves.add(fit));
-        curves.lowest()
-    }
-
-    /// Whether `a` has less regret than `b` by more than this many standard `errors`.
-    fn leads(&self, a: Point, b: Point, heats: usize, errors: f64) -> bool {
-        match (self.fits(a, heats), self.fits(b, heats)) {
-            (Some(own), Some(other)) => {
-                let error = standard_error(&own, &other, self.runner.study.folds);
-                self.regret(b, heats) - self.regret(a, heats) > errors * error
+        let position_of_holder =
+            |ranked: &[Entrant]| ranked.iter().position(|entrant| entrant.candidate == held);
+        // The holder always goes on, with the better half of the others.
+        let survives = |ranked: &[Entrant], at: usize| match position_of_holder(ranked) {
+            Some(holder) if holder == at => true,
+            Some(holder) => {
+                at - usize::from(holder < at) < ranked.len() / 2
+                    && !leads(&ranked[holder], &ranked[at], HOPELESS)
             }
-            (own, _) => own.is_some(),
+            None => at < ranked.len().div_ceil(2),
+        };
+        let rung = |fold| Rung {
+            exact: fold + 1 == RUNGS,
+            ..Rung::new(fold, Stream::Tuning.seed(self.seed, fold))
+        };
+        let entrants = [&holder]
+            .into_iter()
+            .chain(challengers)
+            .map(|&point| self.grid.candidate(point).into());
+        let race = Race { stage: "tuning", score: Entrant::trough, survives: &survives };
+        let ranked = race.run(&mut self.runner, entrants.collect(), (0..RUNGS).map(rung))?;
+        if ranked.is_empty() && !self.runner.out_of_time() {
+            return Err(self.runner.all_failed());
         }
+        let is_clear = |best: &&Entrant| {
+            position_of_holder(&ranked).is_none_or(|at| leads(best, &ranked[at], errors))
+        };
+        let winner = ranked.first().filter(|best| best.fits.len() == RUNGS).filter(is_clear);
+        let is_winner = |point: &Point| {
+            winner.is_some_and(|winner| winner.candidate == self.grid.candidate(*point))
+        };
+        Ok(challengers.iter().copied().find(is_winner))
     }
 }
 
-/// That of the mean paired difference in regret. With fewer `folds` than heats a decision recurs,
+/// That of the mean paired difference in regret. With fewer `folds` than rungs a decision recurs,
 /// and then counts once, at its mean.
-fn standard_error(a: &[&Fit], b: &[&Fit], folds: usize) -> f64 {
-    let mut by_decision: BTreeMap<_, Vec<f64>> = BTreeMap::new();
-    for (heat, (a, b)) in a.iter().zip(b).enumerate() {
-        for (decision, (a, b)) in a.validation.each.iter().zip(&b.validation.each).enumerate() {
-            by_decision.entry((heat % folds, decision)).or_default().push(a - b);
+fn standard_error(a: &Entrant, b: &Entrant, folds: usize) -> f64 {
+    let by_decision = |Entrant { fits, .. }: &Entrant| -> Vec<f64> {
+        let of_fold = |fold: usize| {
+            let repeats = || fits[fold..].iter().step_by(folds).map(|fit| &fit.validation.each);
+            let mean = move |at: usize| {
+                repeats().map(|each| each[at]).sum::<f64>() / repeats().count() as f64
+            };
+            (0..fits[fold].validation.each.len()).map(mean).collect::<Vec<_>>()
+        };
+        (0..folds.min(fits.len())).flat_map(of_fold).collect()
+    };
+    Paired::new(&by_decision(a), &by_decision(b)).error
+}
+
+/// Remembers fits, since the same point meets several challengers.
+#[derive(Debug)]
+struct Memo {
+    inner: Arc<dyn Executor>,
+    fits: Mutex<Vec<(Trial, Fit)>>,
+}
+
+impl Executor for Memo {
+    fn run(
+        &self,
+        study: &Study,
+        trial: &Trial,
+        progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
+    ) -> Result<Fit> {
+        let fits = || self.fits.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, fit)) = fits().iter().find(|(known, _)| known == trial) {
+            return Ok(fit.clone());
         }
+        self.inner
+            .run(study, trial, progress)
+            .inspect(|fit| fits().push((trial.clone(), fit.clone())))
     }
-    let mean = |values: &Vec<f64>| values.iter().sum::<f64>() / values.len().max(1) as f64;
-    let gaps: Vec<f64> = by_decision.values().map(mean).collect();
-    let (centre, count) = (mean(&gaps), gaps.len().max(2) as f64);
-    (gaps.iter().map(|gap| (gap - centre).powi(2)).sum::<f64>() / (count * (count - 1.0))).sqrt()
 }

@@ -4,9 +4,8 @@
 //! predictions. A pool of so many rounds follows from the study alone, so a trial that names that
 //! number is still a pure function, and any process can grow the same pool for itself.
 
-mod grow;
 mod lazy;
-mod plan;
+
 mod probe;
 mod shared;
 mod solver;
@@ -20,32 +19,55 @@ use atgp_loss::Recipe;
 use pto_train::Sample;
 
 use self::lazy::Lazy;
-pub(crate) use self::plan::{PoolUse, plan};
+
 pub(crate) use self::probe::PROBES;
 use self::probe::Probed;
 pub use self::store::PoolStore;
 pub(crate) use self::view::View;
 use crate::Result;
 use crate::halt::Halt;
-use crate::trial::Stream;
+use crate::trial::{PoolUse, Stream};
 
 /// A failure may have taken the solver's whole time limit, so a round gives up on a kind of solve
 /// that fails for each of its first so many tasks.
 const TRIED: usize = 4;
 
 /// What a pool needs in order to grow.
-struct Source<'a> {
-    samples: &'a [Sample],
-    halt: &'a Halt,
-    pilot: &'a TrainPilot<'a>,
-    store: Option<&'a dyn PoolStore>,
+pub(crate) struct Source<'a> {
+    pub(crate) samples: &'a [Sample],
+    pub(crate) halt: &'a Halt,
+    pub(crate) pilot: &'a TrainPilot<'a>,
+    pub(crate) store: Option<&'a dyn PoolStore>,
     /// Told of each task that was probed. An error ends the growth.
-    advance: &'a dyn Fn() -> Result<()>,
+    pub(crate) advance: &'a dyn Fn() -> Result<()>,
 }
 
 /// Trains with a loss for a share of the full steps, from a seed and against a view. It gives its
 /// costs for every sample's items.
 type TrainPilot<'a> = dyn Fn(Recipe, f64, u64, &View) -> Result<Vec<f64>> + 'a;
+
+/// A study's pool, and how far it has come.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct PoolState {
+    /// How the trials that screen candidates use it; none if they ask the solver.
+    pub(crate) usage: Option<PoolUse>,
+    pub(crate) is_grown: bool,
+    /// Whether a deadline left it fewer rounds than were planned.
+    pub(crate) is_short: bool,
+    pub(crate) store: Option<Arc<dyn PoolStore>>,
+    pub(crate) decisions: Arc<Pool>,
+}
+
+impl PoolState {
+    pub(crate) fn new(usage: Option<PoolUse>) -> Self {
+        Self { usage, ..Self::default() }
+    }
+
+    /// Whether the solver is slow, and a deadline left no time to grow the pool at all.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.usage.is_some_and(|usage| usage.rounds == 0)
+    }
+}
 
 /// The rounds so far. Threads that need a further one grow it together.
 #[derive(Debug, Default)]
@@ -64,7 +86,7 @@ struct Round {
 
 impl Pool {
     /// The pool after this many `rounds`.
-    fn view(&self, rounds: usize, source: &Source) -> Result<Arc<View>> {
+    pub(crate) fn view(&self, rounds: usize, source: &Source) -> Result<Arc<View>> {
         let cell = {
             let mut views = self.views.lock().unwrap_or_else(PoisonError::into_inner);
             views.entry(rounds).or_default().clone()
@@ -77,7 +99,7 @@ impl Pool {
     }
 
     /// What each of this many `rounds` found for each task.
-    fn grow(&self, rounds: usize, source: &Source) -> Result<Vec<Vec<Arc<Probed>>>> {
+    pub(crate) fn grow(&self, rounds: usize, source: &Source) -> Result<Vec<Vec<Arc<Probed>>>> {
         let (mut tasks, mut start) = (Vec::new(), 0);
         for Sample { truth, .. } in source.samples {
             let items = start..start + truth.costs().len();
@@ -111,7 +133,7 @@ impl Pool {
             };
             let (first, rest) = round.probed.split_at(TRIED.min(tasks.len()));
             let mut probed = Lazy::get_all(first, |position| get(position, [true; PROBES]))?;
-            let works = std::array::from_fn(|kind| probed.iter().any(|own| own.has()[kind]));
+            let works = std::array::from_fn(|kind| probed.iter().any(|probed| probed.has()[kind]));
             probed.extend(Lazy::get_all(rest, |position| get(TRIED + position, works))?);
             found.push(probed);
         }

@@ -32,13 +32,13 @@ pub(super) fn pilot(round: usize) -> (Recipe, f64) {
 
 /// What one round found for one task. A solve that failed, or was skipped, leaves a gap.
 #[derive(Debug)]
-pub(super) struct Probed {
+pub(crate) struct Probed {
     /// The decision under a noisy copy of the prediction, which decision rows ask for.
     pub(super) blind: Option<Decision>,
     /// The one under `2ĉ − c`, which SPO+ asks for: it looks good and is bad.
     pub(super) informed: Option<Decision>,
     /// Why a solve failed.
-    pub(super) failure: Option<Error>,
+    pub(crate) failure: Option<Error>,
 }
 
 impl Probed {
@@ -51,7 +51,7 @@ impl Probed {
         Some(Self { blind, informed, failure: None })
     }
 
-    pub(super) fn has(&self) -> [bool; PROBES] {
+    pub(crate) fn has(&self) -> [bool; PROBES] {
         [self.blind.is_some(), self.informed.is_some()]
     }
 }

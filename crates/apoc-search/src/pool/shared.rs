@@ -53,7 +53,7 @@ impl Shared {
             let (block, lane) = (&mut blocks[position / BLOCK * rows..], position % BLOCK);
             block[0][lane] = decision.fixed_cost() as f32;
             for &(item, amount) in decision.entries() {
-                block[1 + items.partition_point(|&own| own < item)][lane] = amount as f32;
+                block[1 + items.partition_point(|&other| other < item)][lane] = amount as f32;
             }
         }
         let decisions = kept().map(|(decision, owner)| (decision.clone(), owner)).collect();
@@ -122,9 +122,9 @@ mod tests {
     fn the_most_often_seen_are_kept() {
         let all: Vec<Decision> = (0..2 * MOST).map(|item| taking(item, 0.0)).collect();
         let sightings: Vec<_> =
-            all.iter().chain(all.iter().step_by(4)).map(|own| (own, None)).collect();
+            all.iter().chain(all.iter().step_by(4)).map(|decision| (decision, None)).collect();
         let shared = Shared::new(&sightings);
-        let kept = |own| shared.decisions.iter().any(|(decision, _)| decision == own);
+        let kept = |wanted| shared.decisions.iter().any(|(decision, _)| decision == wanted);
         assert!(shared.decisions.len() == MOST && all.iter().step_by(4).all(kept));
     }
 }

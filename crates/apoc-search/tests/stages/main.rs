@@ -2,6 +2,7 @@
 
 mod budgets;
 mod halting;
+mod intervals;
 mod pool;
 mod races;
 mod refit;

@@ -59,7 +59,7 @@ fn the_search_beats_l2_where_forecasting_misleads() {
         let found = search(&study, &SearchOptions::default(), seed, &Silent).unwrap();
         let l2 = tune(&study, &[plain("l2").recipe], seed, &Silent).unwrap();
         let l2 = train(&study, &[l2], seed, &Silent).unwrap().model.regret(test).unwrap();
-        assert!(l2.mean() > study.regret_by_chance(test, seed).unwrap().mean());
+        assert!(l2.mean() > study.simulator().chance(test, seed).unwrap().regret().mean());
         assert!(found.trained.model.regret(test).unwrap().mean() < 1e-9 * l2.mean());
     }
 }

@@ -24,7 +24,7 @@ fn definition_2_the_same_preorder_gives_the_same_decisions() {
         let values: Vec<f64> = costs.iter().map(|cost| -cost).collect();
         let knapsack = Truth::single(&values, Knapsack::new(weights, 4.5).unwrap()).unwrap();
         let mut regret = truth(&costs).regret(&predicted).unwrap();
-        knapsack.add_regret(&predicted, &mut regret).unwrap();
+        regret.merge(&knapsack.regret(&knapsack.sense().costs(&predicted)).unwrap());
         if total_group_preorder(&costs).unwrap() == total_group_preorder(&predicted).unwrap() {
             assert_eq!(regret.total, 0.0, "seed {seed}");
             same += 1;

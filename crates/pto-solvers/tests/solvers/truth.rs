@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use pto_solvers::{Error, Knapsack, Problem, Regret, Sense, ShortestPath, TopK, Truth};
+use pto_solvers::{Error, Knapsack, Problem, Realized, Regret, Sense, ShortestPath, TopK, Truth};
 
 use crate::families::graph;
 
@@ -39,8 +39,8 @@ fn regret_of_a_maximisation_is_in_value_times_quantity() {
 #[test]
 fn merged_optima_of_opposite_signs_do_not_cancel() {
     let (mut regret, mut other) = (Regret::default(), Regret::default());
-    regret.push(1.0, 4.0);
-    other.push(3.0, -4.0);
+    regret.push(Realized { cost: 5.0, hindsight: 4.0, proven: true });
+    other.push(Realized { cost: -1.0, hindsight: -4.0, proven: true });
     regret.merge(&other);
     assert_eq!((regret.mean(), regret.normalized()), (2.0, Some(0.5)));
     assert_eq!(regret.each, [1.0, 3.0]);
@@ -50,7 +50,7 @@ fn merged_optima_of_opposite_signs_do_not_cancel() {
 fn zero_optima_have_no_normalised_regret() {
     let mut regret = Regret::default();
     assert_eq!((regret.mean(), regret.normalized()), (0.0, Some(0.0)));
-    regret.push(1.0, 0.0);
+    regret.push(Realized { cost: 1.0, hindsight: 0.0, proven: true });
     assert_eq!(regret.normalized(), None);
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::forecaster::Errors;
-use super::{Forecaster, Model, Part, migration};
+use super::{Forecaster, Model, Placement, migration};
 use crate::calibration::Calibration;
 use crate::{Error, Member, PredictorSpec, Result, weights};
 
@@ -94,7 +94,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 }
 
 fn describe(Model { encodings, members, parts }: &Model) -> (Vec<Encoding>, Vec<MemberHeader>) {
-    let member = |(part, member): (&Part, &Member)| MemberHeader {
+    let member = |(part, member): (&Placement, &Member)| MemberHeader {
         predictor: part.predictor.clone(),
         encoding: part.encoding,
         weight: part.weight,

@@ -7,6 +7,7 @@ mod migration;
 use std::sync::Arc;
 
 use datasets::{Encoding, Input, Instance, Scenario};
+use pto_sim::Episode;
 use pto_solvers::Regret;
 
 pub use file::{FORMAT_VERSION, ModelFile};
@@ -14,18 +15,18 @@ pub use forecaster::{Forecaster, Interval};
 
 use crate::{Error, Member, Predict, PredictorSpec, Result, network};
 
-/// Predicts the target from an instance's features, in the target's own sense and units.
+/// Predicts the target from an instance's features, in the target's encoding sense and units.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
     /// The members' distinct encodings, in the order of their first use.
     encodings: Vec<Arc<Encoding>>,
     members: Vec<Member>,
-    parts: Vec<Part>,
+    parts: Vec<Placement>,
 }
 
 /// One member's place in a blend.
 #[derive(Debug, Clone, PartialEq)]
-struct Part {
+struct Placement {
     predictor: PredictorSpec,
     /// A position in [`Model::encodings`].
     encoding: usize,
@@ -51,22 +52,23 @@ impl Model {
             if !(weight > 0.0 && weight < 1e100) {
                 return invalid("a member's weight in a blend must be above 0 and below 1e100");
             }
-            let is_same =
-                |own: &Arc<_>| Arc::ptr_eq(own, &design.encoding) || *own == design.encoding;
+            let is_same = |encoding: &Arc<_>| {
+                Arc::ptr_eq(encoding, &design.encoding) || *encoding == design.encoding
+            };
             let encoding = model.encodings.iter().position(is_same).unwrap_or_else(|| {
                 model.encodings.push(design.encoding.clone());
                 model.encodings.len() - 1
             });
-            model.parts.push(Part { predictor: design.predictor.clone(), encoding, weight });
+            model.parts.push(Placement { predictor: design.predictor.clone(), encoding, weight });
             model.members.push(member);
         }
         if model.members.is_empty() {
             return invalid("a model needs at least one trained predictor");
         }
-        if !model.encodings.iter().all(|own| own.is_consistent()) {
+        if !model.encodings.iter().all(|encoding| encoding.is_consistent()) {
             return invalid("a member's scaling is inconsistent");
         }
-        if model.encodings.iter().any(|own| own.sense() != model.encoding().sense()) {
+        if model.encodings.iter().any(|encoding| encoding.sense() != model.encoding().sense()) {
             return invalid(
                 "some members minimise and others maximise; blend those of one problem",
             );
@@ -113,7 +115,7 @@ impl Model {
         let mut predictors: Vec<_> = self.load().collect::<Result<_>>()?;
         let (sign, unit) = (self.encoding().sense().sign(), self.encoding().unit());
         // Members that learned from different data count their costs in different units.
-        let in_one_unit = |(share, part): (f64, &Part)| {
+        let in_one_unit = |(share, part): (f64, &Placement)| {
             (part.encoding, share * (self.encodings[part.encoding].unit() / unit))
         };
         let parts: Vec<_> = self.shares().into_iter().zip(&self.parts).map(in_one_unit).collect();
@@ -131,19 +133,22 @@ impl Model {
                     .zip(&outputs)
                     .for_each(|(sum, &output)| *sum += share * member.cost(output));
             }
-            instance.tie_break().apply(&mut values);
+            if instance.problems().iter().all(|problem| problem.is_linear()) {
+                instance.tie_break().apply(&mut values);
+            }
             values.iter_mut().for_each(|cost| *cost *= sign * unit);
             Ok(values)
         };
         instances.into_iter().map(predict).collect()
     }
 
-    /// The regret of its decisions, in the target's units.
+    /// The regret of its decisions on `scenarios`, oldest first, in the target's units.
     pub fn regret(&self, scenarios: &[Scenario]) -> Result<Regret> {
         let predictions = self.predict(scenarios.iter().map(|scenario| &*scenario.instance))?;
-        let mut regret = Regret::default();
-        for (scenario, predicted) in scenarios.iter().zip(predictions) {
-            regret.merge(&scenario.truth.regret(&predicted)?);
+        let (mut episode, mut regret) = (Episode::default(), Regret::default());
+        for (Scenario { instance, truth, .. }, predicted) in scenarios.iter().zip(predictions) {
+            let costs = truth.sense().costs(&predicted);
+            episode.add_regret(truth, instance.series(), &costs, &mut regret)?;
         }
         Ok(regret)
     }

@@ -4,74 +4,34 @@ mod tally;
 mod windows;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+
 use std::time::Instant;
 
-use apoc_search::{Part, Silent, Study, Trained};
-use datasets::{Rule, Rules};
+use apoc_search::{Silent, Study, Trained};
+use datasets::{Instance, Rule, Rules};
 use pto_train::Model;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 pub use windows::Windows;
 
 use super::active_run::ActiveRun;
 use super::fit::Fitted;
-use crate::evidence::play::Player;
+use crate::baselines::{by_rule, choose_rule};
+use crate::explain::explain;
+use crate::explain::importance::Shuffles;
 use crate::folder::{self, Files};
 use crate::loss_file::LossFile;
-use crate::prepare::Prepared;
+use crate::prepare::{Prepared, filled_share};
 use crate::record::{BacktestFile, Header};
 use crate::report::report_or_warn;
 use crate::stamp::Command;
-use crate::{Config, Error, Evidence, Importance, Job, Result, Span};
-use tally::{Deciders, Tally};
+use crate::{Backtest, Config, Error, Job, Result, Span};
+use tally::Tally;
 
 /// At most this many windows are in memory at once.
 const IN_MEMORY: usize = 8;
 /// A full refit is about this share of a search's work, and shortened ones together that second share.
 const REFIT_WORK: (f64, f64) = (0.4, 1.5);
-
-/// The result of `backtest`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Backtest {
-    /// What the decisions earned or cost, beside each baseline.
-    #[serde(flatten)]
-    pub evidence: Evidence,
-    /// How many times the model was fitted, the first included.
-    pub refits: usize,
-    /// How many of those were searches.
-    pub searches: usize,
-    /// The share of a full training that each refit after the last search had.
-    pub refit_share: f64,
-    /// The instances that were decided.
-    pub tested_on: Span,
-    /// The share of their targets that was filled from the training data.
-    pub filled: f64,
-    /// With `backtest.explain`, the share of the targets that lay in their 80% interval.
-    pub coverage: Option<f64>,
-    /// The columns that the decisions depend on, the weightiest first.
-    pub importance: Vec<Importance>,
-    /// What the last search's model blends.
-    pub parts: Vec<Part>,
-    /// Where the results were saved.
-    pub folder: Option<PathBuf>,
-    /// The report, unless there is no folder or it could not be written.
-    pub report: Option<PathBuf>,
-}
-
-impl Backtest {
-    /// The sentence that says that the refits were shortened, if they were.
-    pub fn shortening(&self) -> Option<String> {
-        (self.refit_share < 1.0).then(|| {
-            format!(
-                "To save time, each refit had {:.0}% of a full training; backtest.full_refits = true gives it all.",
-                100.0 * self.refit_share
-            )
-        })
-    }
-}
 
 /// What a search chose, which holds until the next.
 struct Choice {
@@ -120,41 +80,48 @@ impl Job<'_> {
             rules: windows.walk.rules(),
             active: &active,
         };
-        let (mut tally, choice) =
-            self.on_threads(|| walker.walk(first))?.map_err(|error| match error {
-                Error::Interrupted { .. } => active.interrupted(None),
-                error => error.within(&config.file),
-            })?;
+        let schema = first.schema.clone();
+        let walk = || -> Result<_> {
+            let (mut tally, choice) = walker.walk(first)?;
+            Ok((tally.play(&active.study.simulator(), &schema, self.seed)?, tally, choice))
+        };
+        let (ledger, mut tally, choice) = self.on_threads(walk)?.map_err(|error| match error {
+            Error::Interrupted { .. } => active.interrupted(None),
+            error => error.within(&config.file),
+        })?;
         // Warnings about one place and column differ only in their counts.
-        let subject = |own: &String| own.split('`').take(2).collect::<String>();
+        let subject = |warning: &String| warning.split('`').take(2).collect::<String>();
         let mut told: HashSet<String> = header.warnings.iter().map(subject).collect();
-        tally.warnings.retain(|own| told.insert(subject(own)));
-        for warning in tally.ledger.check_forecasts().into_iter().chain(tally.warnings.drain(..)) {
+        tally.warnings.retain(|warning| told.insert(subject(warning)));
+        for warning in tally.warnings.drain(..) {
             tracing::warn!("{warning}");
             header.warnings.push(warning);
         }
 
         let mut files = Files::default();
-        tally.add_files(&mut files, config.backtest.explain)?;
+        tally.add_files(&mut files, &schema, &ledger)?;
         files.add_json(folder::LOSS, &LossFile::new(&choice.fitted.losses))?;
         let summary = Backtest {
-            evidence: tally.ledger.evidence(),
+            evidence: ledger.evidence(),
             refits: windows.count(),
             searches: windows.count().div_ceil(windows.search_every),
             refit_share: choice.share,
-            filled: tally.filled as f64 / tally.actual.len() as f64,
+            filled: filled_share(&tally.scenarios),
             coverage: tally.coverage(),
-            tested_on: tally.span,
+            tested_on: Span::of(&tally.scenarios).ok_or_else(nothing_to_decide)?,
             importance: tally.shuffles.ranked(),
             parts: choice.fitted.trained.parts,
             folder: None,
             report: None,
         };
-        let record =
-            BacktestFile { header, summary: summary.clone(), course: tally.ledger.course() };
+        let record = BacktestFile { header, summary: summary.clone(), trend: ledger.trend() };
         files.add_json(folder::BACKTEST, &record)?;
         Ok(Backtest { folder, report: active.finish(config, files)?, ..summary })
     }
+}
+
+fn nothing_to_decide() -> Error {
+    Error::Input("a window has no instance that can be decided; raise backtest.every".into())
 }
 
 impl Walker<'_> {
@@ -190,8 +157,12 @@ impl Walker<'_> {
 
     fn search(&self, number: usize, data: &Prepared, study: Study) -> Result<(Tally, Choice)> {
         let (started, study) = (Instant::now(), self.active.in_window(study, number));
-        let rule =
-            self.player(data).choose_rule(&data.splits, self.config.search.time_limit.is_some())?;
+        let rule = choose_rule(
+            &study.simulator(),
+            &data.schema,
+            &data.splits,
+            self.config.search.time_limit.is_some(),
+        )?;
         let mut choice = Choice {
             fitted: self.job.find_beside_l2(self.config, data, &study, started)?,
             rule,
@@ -203,8 +174,8 @@ impl Walker<'_> {
                 apoc_search::refit_share(&choice.trained(), choice.fitted.records.len(), refits);
         }
         let models: Vec<Model> =
-            choice.trained().into_iter().map(|own| own.model.clone()).collect();
-        Ok((self.decide(number, data, &study, &models, &choice)?, choice))
+            choice.trained().into_iter().map(|trained| trained.model.clone()).collect();
+        Ok((self.predict(number, data, &study, &models, &choice)?, choice))
     }
 
     fn refit(&self, number: usize, choice: &Choice) -> Result<Tally> {
@@ -213,15 +184,11 @@ impl Walker<'_> {
         let seed = self.job.seed.wrapping_add((number as u64) << 32);
         let models = apoc_search::refit(&study, &choice.trained(), choice.share, seed, &Silent)?;
         self.job.observer.advance(1);
-        self.decide(number, &data, &study, &models, choice)
+        self.predict(number, &data, &study, &models, choice)
     }
 
-    fn player<'a>(&'a self, data: &'a Prepared) -> Player<'a> {
-        Player { schema: &data.schema, stop: &self.job.stop }
-    }
-
-    /// Decides the window's instances by `models`, which are as [`Choice::trained`] lists them.
-    fn decide(
+    /// Predicts the window's instances by `models`, which are as [`Choice::trained`] lists them.
+    fn predict(
         &self,
         number: usize,
         data: &Prepared,
@@ -237,21 +204,28 @@ impl Walker<'_> {
             found
                 .inspect_err(|error| tracing::warn!("fit {} has no forecasts: {error}", number + 1))
         });
-        let forecaster = forecaster.and_then(|own| own.ok().flatten());
-        let is_untrained = |own: &&Trained| own.hardly_trained.is_some();
-        let deciders = Deciders {
-            model: &models[0],
-            l2: models.get(1).zip(choice.trained().get(1).map(is_untrained)),
-            rule: choice.rule.map(|rule| (&self.rules, rule)),
-            explainer: explains.then_some(forecaster.as_ref()),
-            importance_share: if config.explain.importance {
-                2.0 / (count + 1) as f64
-            } else {
-                0.0
-            },
+        let forecaster = forecaster.and_then(|found| found.ok().flatten());
+        let (due, schema, model) = (&data.splits.test, &data.schema, &models[0]);
+        let instances: Vec<&Instance> = due.iter().map(|scenario| &*scenario.instance).collect();
+        let predict = |model: &Model| model.predict(instances.iter().copied());
+        let mut tally = Tally {
+            scenarios: due.clone(),
+            model: predict(model)?,
+            l2: models.get(1).map(predict).transpose()?.unwrap_or_default(),
+            is_l2_untrained: choice.trained().get(1).is_some_and(|l2| l2.hardly_trained.is_some()),
+            rule: choice.rule.map(|rule| by_rule(&self.rules, rule, due)).unwrap_or_default(),
+            rules: choice.rule.iter().map(Rule::to_string).collect(),
+            unavailable: self.windows.unavailable(number),
+            ..Tally::default()
         };
-        let mut tally =
-            Tally::new(self.player(data), data, &deciders, self.windows.unavailable(number), seed)?;
+        if explains {
+            tally.explanations =
+                explain((model, forecaster.as_ref()), schema, &instances)?.concat();
+        }
+        if config.explain.importance {
+            let (model, share) = ((model, &tally.model[..]), 2.0 / (count + 1) as f64);
+            tally.shuffles = Shuffles::new(&study.simulator(), schema, model, due, share, seed)?;
+        }
         // The last window has met all that the others would warn of, unless it forgets.
         if number + 1 == count || config.backtest.window.is_some() {
             tally.warnings.clone_from(&data.warnings);

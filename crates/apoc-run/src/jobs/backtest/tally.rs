@@ -1,153 +1,149 @@
-//! What a back-test has decided so far, and the files that list it.
+//! What a back-test's windows have predicted, and the files that list its decisions.
 
 use std::io::{self, Write};
 
-use datasets::{Fold, Instance, Rule, Rules, Scenario, Unavailable};
-use pto_train::{Forecaster, Model};
+use datasets::{Scenario, Schema, Unavailable};
+use pto_sim::{Account, Ledger, Simulator};
 
+use crate::baselines::{Baselines, Predicted, l2_method};
 use crate::decisions::write_rows;
-use crate::evidence::ledger::{Column, Ledger};
-use crate::evidence::play::Player;
-use crate::explain::explain;
 use crate::explain::importance::Shuffles;
 use crate::folder::{self, Files};
-use crate::prepare::Prepared;
-use crate::record::{HeldOut, L2};
+use crate::record::{HeldOut, write_objectives};
 use crate::spreadsheet::io_error;
-use crate::{Cells, Decided, Error, MethodKind, Result, Span};
+use crate::{Cells, Decided, Explanation, Result};
 
-/// What decides one window.
-#[derive(Clone, Copy)]
-pub(super) struct Deciders<'a> {
-    pub(super) model: &'a Model,
-    /// With whether it hardly trained.
-    pub(super) l2: Option<(&'a Model, bool)>,
-    pub(super) rule: Option<(&'a Rules<'a>, Rule)>,
-    /// Set if the decisions are to be explained.
-    pub(super) explainer: Option<Option<&'a Forecaster>>,
-    /// Its share of the work on the columns' importance.
-    pub(super) importance_share: f64,
-}
-
+/// The instances of some windows in a row, and each method's predictions for them. Windows are
+/// fitted in any order, and so they are decided only at the end, where state can carry over.
+#[derive(Default)]
 pub(super) struct Tally {
-    pub(super) ledger: Ledger,
-    rows: Vec<Decided>,
-    /// The target of each of those that is available.
-    pub(super) actual: Vec<f64>,
-    /// How many of these were filled.
-    pub(super) filled: usize,
-    pub(super) span: Span,
+    pub(super) scenarios: Vec<Scenario>,
+    pub(super) model: Predicted,
+    /// These two are short if a window had no such baseline.
+    pub(super) l2: Predicted,
+    pub(super) rule: Predicted,
+    pub(super) is_l2_untrained: bool,
+    /// The rules that were used, one after another, in words.
+    pub(super) rules: Vec<String>,
+    /// One for each available item, if the decisions are explained.
+    pub(super) explanations: Vec<Explanation>,
+    pub(super) unavailable: Vec<Unavailable>,
     pub(super) shuffles: Shuffles,
     pub(super) warnings: Vec<String>,
 }
 
 impl Tally {
-    /// Decides the test part of `data`.
-    pub(super) fn new(
-        player: Player,
-        data: &Prepared,
-        deciders: &Deciders,
-        unavailable: Vec<Unavailable>,
-        seed: u64,
-    ) -> Result<Self> {
-        let (Deciders { model, l2, rule, explainer, .. }, due) = (*deciders, &data.splits.test);
-        let instances: Vec<&Instance> = due.iter().map(|own| &*own.instance).collect();
-        let predicted = model.predict(instances.iter().copied())?;
-        let played = player.play(due, &predicted)?;
-        let shuffles =
-            Shuffles::new(player, model, (due, &played.regret), deciders.importance_share, seed)?;
-
-        let explained =
-            explainer.map(|forecaster| explain((model, forecaster), &data.schema, &instances));
-        let mut explanations = explained.transpose()?.into_iter().flatten().flatten();
-        let (mut rows, mut amounts) = (Vec::new(), played.amounts.iter());
-        let mut unavailable = unavailable.into_iter().peekable();
-        for (instance, predicted) in instances.iter().zip(predicted) {
-            for ((item, prediction), &decision) in
-                instance.items().iter().zip(predicted).zip(&mut amounts)
-            {
-                let (prediction, explanation) = (Some(prediction), explanations.next());
-                rows.push(Decided {
-                    prediction,
-                    explanation,
-                    ..Decided::new(instance.id(), item, decision)
-                });
-            }
-            while let Some(own) = unavailable.next_if(|own| own.instance == instance.id()) {
-                rows.push(Decided::new(&own.instance, &own.item, 0.0));
-            }
-        }
-
-        let mut ledger = Ledger::new(&HeldOut::new(data, Fold::Test), played);
-        if let Some((l2, hardly_trained)) = l2 {
-            let played = player.play(due, &l2.predict(instances.iter().copied())?)?;
-            ledger
-                .columns
-                .push(Column { hardly_trained, ..Column::new(L2, MethodKind::L2, played) });
-        }
-        ledger.add_baselines(player, due, rule, model)?;
-        ledger.chance = Some(player.chance(due, seed)?);
-        let values = |own: &Scenario| own.truth.sense().costs(own.truth.costs());
-        Ok(Self {
-            ledger,
-            rows,
-            actual: due.iter().flat_map(values).collect(),
-            filled: due.iter().map(|own| own.filled).sum(),
-            span: Span::of(due).ok_or_else(|| {
-                Error::Input(
-                    "a window has no instance that can be decided; raise backtest.every".into(),
-                )
-            })?,
-            shuffles,
-            warnings: Vec::new(),
-        })
-    }
-
-    pub(super) fn append(&mut self, mut later: Self) {
-        self.ledger.append(later.ledger);
-        self.rows.append(&mut later.rows);
-        self.actual.append(&mut later.actual);
-        self.filled += later.filled;
-        (self.span.instances, self.span.last) =
-            (self.span.instances + later.span.instances, later.span.last);
+    pub(super) fn append(&mut self, later: Self) {
+        self.scenarios.extend(later.scenarios);
+        self.model.extend(later.model);
+        self.l2.extend(later.l2);
+        self.rule.extend(later.rule);
+        self.is_l2_untrained |= later.is_l2_untrained;
+        self.rules.extend(later.rules);
+        self.rules.dedup();
+        self.explanations.extend(later.explanations);
+        self.unavailable.extend(later.unavailable);
         self.shuffles.append(later.shuffles);
-        self.warnings.append(&mut later.warnings);
+        self.warnings.extend(later.warnings);
     }
 
-    fn available(&self) -> impl Iterator<Item = (&Decided, &f64)> {
-        self.rows.iter().filter(|row| row.prediction.is_some()).zip(&self.actual)
+    /// Plays each method that predicted every instance.
+    pub(super) fn play(
+        &mut self,
+        simulator: &Simulator,
+        schema: &Schema,
+        seed: u64,
+    ) -> Result<Ledger> {
+        let scenarios = &self.scenarios;
+        let mut ledger =
+            HeldOut::whole(schema, scenarios).ledger(simulator.play(scenarios, &self.model)?);
+        if self.l2.len() == scenarios.len() {
+            ledger.push(l2_method(simulator.play(scenarios, &self.l2)?, self.is_l2_untrained));
+        }
+        ledger.chance = Some(simulator.chance(scenarios, seed)?);
+        let rule = (self.rule.len() == scenarios.len())
+            .then(|| (self.rules.join(", and later by "), std::mem::take(&mut self.rule)));
+        let baselines = Baselines { schema, scenarios, model: &self.model, rule, seed };
+        self.warnings.splice(..0, baselines.play(simulator, &mut ledger)?);
+        Ok(ledger)
     }
 
     /// The share of the targets that lay in their interval, if any has one.
     pub(super) fn coverage(&self) -> Option<f64> {
-        let holds = |(row, actual): (&Decided, &f64)| {
-            let own = row.explanation.as_ref()?;
-            Some(f64::from(u8::from((own.low?..=own.high?).contains(actual))))
+        let holds = |(Explanation { low, high, .. }, actual): (&Explanation, f64)| {
+            Some(f64::from(u8::from(((*low)?..=(*high)?).contains(&actual))))
         };
-        let held: Vec<f64> = self.available().filter_map(holds).collect();
+        let actual = self.scenarios.iter().flat_map(|scenario| scenario.truth.values());
+        let held: Vec<f64> = self.explanations.iter().zip(actual).filter_map(holds).collect();
         (!held.is_empty()).then(|| held.iter().sum::<f64>() / held.len() as f64)
     }
 
-    pub(super) fn add_files(&self, files: &mut Files, is_explained: bool) -> Result<()> {
+    pub(super) fn add_files(
+        &self,
+        files: &mut Files,
+        schema: &Schema,
+        ledger: &Ledger,
+    ) -> Result<()> {
         files.add_with(folder::DECISIONS, |out| {
-            write_rows(out, &self.rows, is_explained, Cells::Guarded)
+            write_rows(
+                out,
+                &self.rows(schema, ledger.model()),
+                !self.explanations.is_empty(),
+                Cells::Guarded,
+            )
         })?;
-        files.add_with(folder::BASELINES, |out| self.write_baselines(out))?;
-        files.add_with(folder::OBJECTIVES, |out| self.ledger.write_csv(out))
+        files.add_with(folder::BASELINES, |out| self.write_baselines(out, schema, ledger))?;
+        files.add_with(folder::OBJECTIVES, |out| write_objectives(out, ledger))
+    }
+
+    /// Each item's decision in the scenario at this `position`, as `decide` prints it.
+    fn amounts(&self, schema: &Schema, account: &Account, position: usize) -> Vec<f64> {
+        let mut amounts = vec![0.0; self.scenarios[position].instance.items().len()];
+        for &(item, amount) in &account.taken[position] {
+            amounts[item] += schema.problem.in_users_terms(amount);
+        }
+        amounts
+    }
+
+    fn rows(&self, schema: &Schema, model: &Account) -> Vec<Decided> {
+        let (mut rows, mut explanations) = (Vec::new(), self.explanations.iter().cloned());
+        let mut unavailable = self.unavailable.iter().peekable();
+        for (position, Scenario { instance, .. }) in self.scenarios.iter().enumerate() {
+            let decided = self.model[position].iter().zip(self.amounts(schema, model, position));
+            for (item, (&prediction, amount)) in instance.items().iter().zip(decided) {
+                let (prediction, explanation) = (Some(prediction), explanations.next());
+                rows.push(Decided {
+                    prediction,
+                    explanation,
+                    ..Decided::new(instance.id(), item, amount)
+                });
+            }
+            while let Some(row) = unavailable.next_if(|row| row.instance == instance.id()) {
+                rows.push(Decided::new(&row.instance, &row.item, 0.0));
+            }
+        }
+        rows
     }
 
     /// `instance,item,actual`, then each method's decision.
-    fn write_baselines(&self, out: impl Write) -> io::Result<()> {
-        let (mut csv, columns) = (csv::Writer::from_writer(out), &self.ledger.columns);
-        let names =
-            ["instance", "item", "actual"].into_iter().chain(columns.iter().map(|own| &*own.name));
+    fn write_baselines(&self, out: impl Write, schema: &Schema, ledger: &Ledger) -> io::Result<()> {
+        let (mut csv, methods) = (csv::Writer::from_writer(out), ledger.methods());
+        let names = ["instance", "item", "actual"]
+            .into_iter()
+            .chain(methods.iter().map(|method| &*method.name));
         csv.serialize(names.map(|name| Cells::Guarded.text(name)).collect::<Vec<_>>())
             .map_err(io_error)?;
-        for (at, (row, actual)) in self.available().enumerate() {
-            let amounts: Vec<_> =
-                columns.iter().map(|own| own.played.amounts[at].to_string()).collect();
-            let ids = [&row.instance, &row.item].map(|id| Cells::Guarded.text(id));
-            csv.serialize((ids, actual, amounts)).map_err(io_error)?;
+        for (position, Scenario { instance, truth, .. }) in self.scenarios.iter().enumerate() {
+            let amounts: Vec<_> = methods
+                .iter()
+                .map(|method| self.amounts(schema, &method.account, position))
+                .collect();
+            for (at, (item, actual)) in instance.items().iter().zip(truth.values()).enumerate() {
+                let ids = [instance.id(), item].map(|id| Cells::Guarded.text(id));
+                let amounts: Vec<_> =
+                    amounts.iter().map(|amounts| amounts[at].to_string()).collect();
+                csv.serialize((ids, actual, amounts)).map_err(io_error)?;
+            }
         }
         csv.flush()
     }

@@ -3,27 +3,27 @@
 use maud::{Markup, html};
 
 use super::chart::percent;
-use super::verdict::Verdict;
+use super::headline::Headline;
 use super::words::{count, name};
-use super::{course, evidence, frame, glossary};
+use super::{evidence, frame, glossary, trend};
 use crate::record::BacktestFile;
 use crate::{Backtest, RegretSummary};
 
 pub(crate) fn backtest(file: &BacktestFile) -> Markup {
-    let (subject, Backtest { evidence: own, tested_on, .. }) =
+    let (subject, Backtest { evidence: tested, tested_on, .. }) =
         (&file.header.subject, &file.summary);
     let summary = &file.summary;
     let sections = html! {
-        (evidence::tiles(own))
+        (evidence::tiles(tested))
         @if summary.filled > 0.0 { p.notice { "The figures count filled targets as true: " (percent(summary.filled)) " of them." } }
-        @if let Some(note) = RegretSummary::footnote(own.methods.iter().map(|method| method.test)) { p.notice { (note) } }
-        (evidence::section(own))
-        (course::section(subject, own, file.course.as_ref()))
+        @if let Some(note) = RegretSummary::footnote(tested.methods.iter().map(|method| method.test)) { p.notice { (note) } }
+        (evidence::section(tested))
+        (trend::section(subject, tested, file.trend.as_ref()))
         (evidence::importance(&summary.importance))
         section #regret {
             h2 { "Regret per decision" }
             p { (glossary(subject)) }
-            (evidence::regrets(own))
+            (evidence::regrets(tested))
         }
         section #method {
             h2 { "How the back-test ran" }
@@ -44,5 +44,5 @@ pub(crate) fn backtest(file: &BacktestFile) -> Markup {
             }
         }
     };
-    frame(&file.header, "back-test", &Verdict::of(own, "past decision"), sections)
+    frame(&file.header, "back-test", &Headline::of(tested, "this model", "past decision"), sections)
 }

@@ -1,15 +1,17 @@
 //! The report of a comparison.
 
-use apoc_search::{Choice, Estimate};
+use apoc_search::Choice;
 use maud::{Markup, html};
+use pto_sim::{Evidence, Support};
 
 use super::chart::percent;
 use super::forest::{Row, forest};
-use super::verdict::{Verdict, tone};
+use super::headline::{Headline, class};
 use super::words::{count, message, number, of_optimum};
 use super::{frame, head, loss, regrets, tile};
-use crate::record::{ComparisonFile, L2};
-use crate::{CompareSummary, MethodSummary, RegretSummary};
+use crate::baselines::L2;
+use crate::record::ComparisonFile;
+use crate::{CompareSummary, MethodSummary, RegretSummary, Verdict};
 
 pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
     let ComparisonFile { header, summary, .. } = file;
@@ -18,31 +20,46 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
     ranked.sort_by(|a, b| a.test.mean.total_cmp(&b.test.mean));
     let detail = |name: &str| file.methods.iter().find(|method| method.name == name);
     let saving = |name: &str, against: &str| detail(name)?.saving.get(against).copied();
+    let method = |name: &str| summary.methods.iter().find(|method| method.name == name);
+    let support = |against: &MethodSummary, differing| {
+        let is_baseline_poor = against.test.mean > summary.random.test.mean;
+        Support { samples: summary.samples, differing, is_baseline_poor, is_learned: false }
+    };
     let savings = |against: &str| -> Vec<Row> {
-        let row = |method: &&MethodSummary| {
-            Some(Row::paired(&method.name, saving(&method.name, against)?, decisions))
+        let row = |&MethodSummary { name, .. }: &&MethodSummary| {
+            let saving = saving(name, against)?;
+            let class = class(Some(Verdict::of(&saving, support(method(against)?, decisions))));
+            Some(Row { name: name.clone(), mean: saving.mean, interval: saving.interval, class })
         };
         ranked.iter().filter_map(row).collect()
     };
     let (over_l2, over_best) = (savings(L2), savings(&summary.best));
-    let leader = summary.challenger();
-    let l2 = summary.methods.iter().find(|method| method.name == L2);
-    let is_l2_poor = l2.is_some_and(|l2| l2.test.mean > summary.random.test.mean);
-    let verdict = match leader.and_then(|own| saving(&own.name, L2)) {
-        Some(saving) if is_l2_poor && tone(&saving, decisions) == "gain" => {
-            Verdict::against_poor_l2("did worse than deciding at random", None)
+    let (leader, l2) = (summary.challenger(), method(L2));
+    let no_gain =
+        |reason: &str| Headline::unclear(html! { em { "No gain was shown" } ": " (reason) "." });
+    let verdict = match leader {
+        None => no_gain("no method gave a result"),
+        Some(leader) if leader.name == L2 => {
+            no_gain("only the ordinary forecast (l2) gave a result")
         }
-        saving => verdict(leader, saving, decisions),
+        Some(MethodSummary { name, test, .. }) => {
+            let differing = file.regrets.as_ref().map_or(0, |regrets| regrets.differing());
+            let l2 = l2
+                .zip(saving(name, L2))
+                .map(|(l2, saving)| (l2.test, saving, support(l2, differing)));
+            let evidence = Evidence::of_regrets(decisions, *test, l2, Some(summary.random.test));
+            Headline::of(&evidence, &format!("the method {name}"), "test decision")
+        }
     };
     let all = || summary.methods.iter().chain([&summary.random]);
-    let headline = leader.filter(|own| own.name != L2).into_iter().chain(l2);
+    let headline = leader.filter(|method| method.name != L2).into_iter().chain(l2);
 
     let sections = html! {
         div.tiles { @for MethodSummary { name, test, .. } in headline.chain([&summary.random]) {
             (tile(&format!("Test regret, {name}"), &number(test.mean), &test.qualify(of_optimum(test))))
         } }
         @if let Some(filled) = summary.filled { p.notice { (filled) } }
-        @if let Some(note) = RegretSummary::footnote(all().flat_map(|own| [own.test, own.validation])) {
+        @if let Some(note) = RegretSummary::footnote(all().flat_map(|method| [method.test, method.validation])) {
             p.notice { (note) }
         }
         @for method in &summary.skipped {
@@ -64,33 +81,18 @@ pub(crate) fn comparison(file: &ComparisonFile) -> Markup {
                 (forest(&format!("Saving against the leader, {}", summary.best), &over_best))
             }
         } }
-        @if let Some(own) = &file.regrets { (regrets::section(&header.subject, own, &own.method)) }
+        @if let Some(each) = &file.regrets { (regrets::section(&header.subject, each, &each.method)) }
         @if !ranked.is_empty() { section #loss {
             h2 { "What each method trained with" }
             p { "The loss that its tuning chose, or that its search chose with the first seed." }
             @for method in &ranked {
-                @if let Some(chosen) = detail(&method.name).and_then(|own| own.loss.as_ref()) {
+                @if let Some(chosen) = detail(&method.name).and_then(|method| method.loss.as_ref()) {
                     div.chosen { h3 { (method.name) } (loss::terms(chosen)) (tuning(method)) }
                 }
             }
         } }
     };
     frame(header, "comparison", &verdict, sections)
-}
-
-/// `leader` is the best method other than l2, if there is one.
-fn verdict(leader: Option<&MethodSummary>, saving: Option<Estimate>, decisions: usize) -> Verdict {
-    let Some(MethodSummary { name, test, .. }) = leader else {
-        return Verdict::unclear(html! { em { "No gain was shown" } ": no method gave a result." });
-    };
-    let who = format!("the method {name}");
-    match saving {
-        Some(saving) => Verdict::against_l2(&who, &saving, decisions),
-        None if name == L2 => Verdict::unclear(html! {
-            em { "No gain was shown" } ": only the ordinary forecast (l2) gave a result."
-        }),
-        None => Verdict::without_baseline(&who, test.mean, decisions),
-    }
 }
 
 fn methods(ranked: &[&MethodSummary], summary: &CompareSummary) -> Markup {
@@ -143,12 +145,5 @@ fn tuning(method: &MethodSummary) -> Markup {
                 (number(untuned)) " with the defaults."
             }
         }
-    }
-}
-
-impl Row {
-    fn paired(name: &str, saving: Estimate, decisions: usize) -> Self {
-        let class = tone(&saving, decisions);
-        Self { name: name.into(), mean: saving.mean, interval: saving.interval, class }
     }
 }

@@ -3,14 +3,14 @@
 use maud::{Markup, html};
 
 use super::forest::{Row, forest};
-use super::verdict::class;
+use super::headline::class;
 use super::words::{count, interval, name, number};
 use super::{head, tile};
 use crate::{Evidence, Importance, MethodKind, Outcome, Verdict};
 
 const MOST_COLUMNS: usize = 12;
 
-/// A method's short name, which may be the user's own text.
+/// A method's short name, which may be the user's outcome text.
 pub(super) fn label(method: &Outcome) -> &str {
     match method.kind {
         MethodKind::Model => "This model",
@@ -33,7 +33,7 @@ pub(super) fn tiles(evidence: &Evidence) -> Markup {
             @for method in evidence.methods.first().into_iter().chain(evidence.baseline()) {
                 (total(label(method), method.objective))
             }
-            @if let Some(baseline) = evidence.baseline().filter(|own| matches!(own.verdict, Some(Verdict::Gain | Verdict::Loss | Verdict::Unclear))) {
+            @if let Some(baseline) = evidence.baseline().filter(|outcome| matches!(outcome.verdict, Some(Verdict::Gain | Verdict::Loss | Verdict::Unclear))) {
                 (tile("Saving in all", &number(baseline.saving.mean * decisions), &format!("95% interval: {}", interval(baseline.saving.interval.map(|end| end * decisions)))))
             }
             (total("Perfect hindsight", evidence.hindsight))
@@ -44,14 +44,16 @@ pub(super) fn tiles(evidence: &Evidence) -> Markup {
 pub(super) fn section(evidence: &Evidence) -> Markup {
     let decisions = evidence.decisions as f64;
     let bound = |title: &str, mean: f64| html! { tr.quiet { th scope="row" { (title) } td { (number(mean)) } td { (number(mean * decisions)) } } };
-    let row = |own: &Outcome| Row {
-        name: label(own).into(),
-        mean: own.saving.mean,
-        interval: own.saving.interval,
-        class: class(own.verdict),
+    let row = |outcome: &Outcome| Row {
+        name: label(outcome).into(),
+        mean: outcome.saving.mean,
+        interval: outcome.saving.interval,
+        class: class(outcome.verdict),
     };
-    let baselines =
-        evidence.methods.iter().filter(|own| own.verdict.is_some_and(|own| own != Verdict::TooFew));
+    let baselines = evidence
+        .methods
+        .iter()
+        .filter(|outcome| outcome.verdict.is_some_and(|verdict| verdict != Verdict::TooFew));
     let savings: Vec<Row> = baselines.map(row).collect();
     html! {
         section #money {
@@ -89,9 +91,14 @@ pub(super) fn regrets(evidence: &Evidence) -> Markup {
 }
 
 pub(super) fn importance(columns: &[Importance]) -> Markup {
-    let row = |own: &Importance| {
-        let class = if own.added.interval[0] > 0.0 { "ours" } else { "unclear" };
-        Row { name: own.column.clone(), mean: own.added.mean, interval: own.added.interval, class }
+    let row = |importance: &Importance| {
+        let class = if importance.added.interval[0] > 0.0 { "ours" } else { "unclear" };
+        Row {
+            name: importance.column.clone(),
+            mean: importance.added.mean,
+            interval: importance.added.interval,
+            class,
+        }
     };
     let rows: Vec<Row> = columns.iter().take(MOST_COLUMNS).map(row).collect();
     html! {

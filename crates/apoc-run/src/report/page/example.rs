@@ -68,7 +68,7 @@ fn by_item(subject: &Subject, example: &ExampleDecision, sides: Sides) -> Markup
     let in_both = model.taken.saturating_sub(model.differing);
     html! {
         @if !example.bars.is_empty() { (bars(subject, example)) }
-        div.sides { @for (own, class, title) in sides { (side(subject, example, own, class, title)) } }
+        div.sides { @for (picks, class, title) in sides { (side(subject, example, picks, class, title)) } }
         @if !example.route && !shared.is_empty() {
             details open[model.differing + best.differing == 0] {
                 summary { (count(in_both, "item")) " in both decisions" }

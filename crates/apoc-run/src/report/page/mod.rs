@@ -3,17 +3,17 @@
 mod backtest;
 mod chart;
 mod comparison;
-mod course;
 mod evaluation;
 mod evidence;
 mod example;
 mod forest;
+mod headline;
 mod loss;
 mod progress;
 mod regrets;
 mod run;
 mod timeline;
-mod verdict;
+mod trend;
 mod words;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
@@ -26,14 +26,14 @@ pub(super) use run::run;
 
 use crate::record::{Header, Subject};
 use crate::stamp::Command;
-use verdict::Verdict;
+use headline::Headline;
 use words::{message, name, whole};
 
 /// Should an escape ever be missed, the page still cannot run or fetch anything.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 /// The page around `sections`: the verdict first, and the settings last.
-fn frame(header: &Header, job: &str, verdict: &Verdict, sections: Markup) -> Markup {
+fn frame(header: &Header, job: &str, verdict: &Headline, sections: Markup) -> Markup {
     let subject = &header.subject;
     let [train, validation, test] = subject.decisions.map(whole);
     let settings = crate::stamp::flatten(&header.stamp.config);

@@ -6,7 +6,8 @@ use maud::{Markup, html};
 use super::chart::{Axis, bar, line, plot};
 use super::head;
 use super::words::{count, decision, number, whole};
-use crate::record::{L2, Regrets, Subject};
+use crate::baselines::L2;
+use crate::record::{Regrets, Subject};
 
 /// The regrets of `who`, beside l2's if there are any.
 pub(super) fn section(subject: &Subject, regrets: &Regrets, who: &str) -> Markup {
@@ -73,7 +74,7 @@ fn each(regrets: &Regrets, legend: &[(&str, &str)], foot: Markup) -> Markup {
 
 /// Shows whether a saving built up steadily or came from a few decisions.
 fn running(regrets: &Regrets, l2: &[f64], foot: Markup) -> Markup {
-    let savings: Vec<f64> = l2.iter().zip(&regrets.points).map(|(l2, own)| l2 - own).collect();
+    let savings: Vec<f64> = l2.iter().zip(&regrets.points).map(|(l2, model)| l2 - model).collect();
     let totals = totals(&savings, regrets.span, regrets.decisions);
     let axis = Axis::over(totals.iter().map(|point| point.1));
     let marks = line("ours", &axis, totals.into_iter());

@@ -3,7 +3,9 @@
 use maud::{Markup, html};
 
 use crate::RegretSummary;
-use crate::record::{DecisionId, Subject};
+use pto_sim::DecisionId;
+
+use crate::record::Subject;
 
 /// The user's own text, set apart so that right-to-left letters cannot reorder the sentence.
 pub(super) fn name(text: &str) -> Markup {

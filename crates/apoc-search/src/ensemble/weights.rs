@@ -1,0 +1,197 @@
+//! A blend's weights, from its regret on the instances that were held out from its members.
+
+use pto_sim::Paired;
+use pto_solvers::Regret;
+use pto_train::Sample;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::race::Entrant;
+use crate::{Result, Study};
+
+/// A member with less than this share is left out.
+const LEAST_SHARE: f64 = 0.07;
+
+/// One kind of member in a blend, and what it was worth. Regrets are means over the instances that
+/// were held out, in the target's units.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BlendPart {
+    /// The predictor and its inputs, in words.
+    pub predictor: String,
+    /// Its loss, a line per term.
+    pub loss: Vec<String>,
+    /// Its share of the blend.
+    pub share: f64,
+    /// Its regret by itself.
+    pub alone: f64,
+    /// How much more regret the blend has without it; none if it is the only part.
+    pub worth: Option<f64>,
+}
+
+/// The held-out samples of the first few folds, and what some entrants predicted for them.
+pub(crate) struct HeldOut<'a> {
+    study: &'a Study,
+    entrants: &'a [Entrant],
+    /// By fold. They are scored by the pool, if there is one.
+    samples: Vec<Vec<Sample>>,
+    /// By entrant, the cost of each item, one fold after another.
+    costs: Vec<Vec<f64>>,
+    /// What brings each entrant's predictions to one scale.
+    slopes: Vec<f64>,
+}
+
+impl<'a> HeldOut<'a> {
+    /// All of `entrants` have run on the same folds.
+    pub(crate) fn new(study: &'a Study, entrants: &'a [Entrant]) -> Result<Self> {
+        let mut held_out = Self {
+            study,
+            entrants,
+            samples: Vec::new(),
+            costs: Vec::new(),
+            slopes: vec![1.0; entrants.len()],
+        };
+        // There is nothing to weigh, or no time to ask the solver.
+        if entrants.len() < 2 || study.pool.is_empty() {
+            return Ok(held_out);
+        }
+        let view = study.pool.usage.map(|pool| study.pool_view(pool.rounds)).transpose()?;
+        let with_pool = |at: usize| {
+            let mut sample = study.samples()[at].clone();
+            view.iter().for_each(|view| sample.truth = view.held_out[at].clone());
+            sample
+        };
+        let blocks = (0..entrants[0].fits.len()).map(|fold| study.folds.block(fold));
+        held_out.samples = blocks.clone().map(|block| block.map(with_pool).collect()).collect();
+        let predict = |Entrant { candidate, fits }: &Entrant| {
+            let learner = study.learner(candidate)?;
+            let costs =
+                fits.iter().zip(blocks.clone()).map(|(fit, block)| learner.costs(fit, block));
+            Ok(costs.collect::<Result<Vec<_>>>()?.concat())
+        };
+        held_out.costs = entrants.iter().map(predict).collect::<Result<_>>()?;
+        let samples = held_out.samples.concat();
+        let mut problems =
+            samples.iter().flat_map(|sample| sample.truth.tasks()).map(|task| task.problem());
+        // Where the solver minds the scale or the offset, the members are calibrated already.
+        if problems.all(|problem| problem.ignores_scale() && problem.ignores_offset()) {
+            held_out.slopes = held_out.costs.iter().map(|costs| slope(&samples, costs)).collect();
+        }
+        Ok(held_out)
+    }
+
+    /// Each entrant's weight in a model where it has this share.
+    pub(super) fn weights(&self, shares: &[f64]) -> Vec<f64> {
+        normalized(shares.iter().zip(&self.slopes).map(|(share, slope)| share * slope).collect())
+    }
+
+    /// The regret of the blend with these `shares`.
+    fn regret(&self, shares: &[f64]) -> Result<Regret> {
+        let mut blended = vec![0.0; self.costs[0].len()];
+        for (costs, weight) in
+            self.costs.iter().zip(self.weights(shares)).filter(|(_, weight)| *weight > 0.0)
+        {
+            blended.iter_mut().zip(costs).for_each(|(sum, cost)| *sum += weight * cost);
+        }
+        let (mut regret, mut rest) = (Regret::default(), blended.as_slice());
+        for fold in &self.samples {
+            let items: usize = fold.iter().map(|sample| sample.input.items()).sum();
+            regret.merge(&pto_train::regret(fold, rest.split_off(..items).unwrap_or_default())?);
+        }
+        Ok(regret)
+    }
+
+    /// Each entrant's share of the best blend. They must be ranked, best first.
+    ///
+    /// Weights fitted to regret would fit its noise. So every subset is blended in equal parts, and
+    /// the subsets are averaged by how likely each is to be as good as the best.
+    pub(crate) fn shares(&self) -> Result<Vec<f64>> {
+        let count = self.entrants.len();
+        let equal =
+            |subset: usize| normalized((0..count).map(|at| (subset >> at & 1) as f64).collect());
+        if self.costs.is_empty() {
+            return Ok(equal(1));
+        }
+        let subsets: Vec<Vec<f64>> = (1..1 << count).map(equal).collect();
+        let regrets: Vec<Regret> =
+            subsets.par_iter().map(|subset| self.regret(subset)).collect::<Result<_>>()?;
+        let best = regrets.iter().min_by(|a, b| a.total.total_cmp(&b.total)).unwrap_or(&regrets[0]);
+        let mut shares = vec![0.0; count];
+        for (subset, regret) in subsets.iter().zip(&regrets) {
+            let likelihood = likelihood(&regret.each, &best.each);
+            shares.iter_mut().zip(subset).for_each(|(share, part)| *share += likelihood * part);
+        }
+        let is_kept = |share: f64| if share < LEAST_SHARE { 0.0 } else { share };
+        Ok(normalized(normalized(shares).into_iter().map(is_kept).collect()))
+    }
+
+    /// What each entrant is worth in the blend with these `shares`.
+    pub(super) fn parts(&self, shares: &[f64]) -> Result<Vec<BlendPart>> {
+        let (unit, shares) = (self.study.encoding().unit(), normalized(shares.to_vec()));
+        let regret =
+            |shares: &[f64]| (!self.costs.is_empty()).then(|| self.regret(shares)).transpose();
+        let whole = regret(&shares)?.unwrap_or_default().mean();
+        let part = |(at, entrant): (usize, &Entrant)| {
+            let mut others = shares.clone();
+            others[at] = 0.0;
+            Ok(BlendPart {
+                predictor: self.study.learner(&entrant.candidate)?.spec.in_words(),
+                loss: entrant
+                    .candidate
+                    .recipe
+                    .to_string()
+                    .lines()
+                    .map(|line| line.trim().into())
+                    .collect(),
+                share: shares[at],
+                alone: unit * entrant.regret(),
+                worth: regret(&others)?.map(|without| unit * (without.mean() - whole)),
+            })
+        };
+        self.entrants.iter().enumerate().map(part).collect()
+    }
+}
+
+fn normalized(mut weights: Vec<f64>) -> Vec<f64> {
+    let total: f64 = weights.iter().sum();
+    weights.iter_mut().for_each(|weight| *weight /= total);
+    weights
+}
+
+/// A bell curve in the paired t-statistic of `regrets` against the `best`. Its variance is taken
+/// about 0, where the mean would lie if the two were equally good.
+fn likelihood(regrets: &[f64], best: &[f64]) -> f64 {
+    let Paired { mean, error, count, .. } = Paired::new(regrets, best);
+    let variance = ((count as f64 - 1.0) * error * error + mean * mean) / count as f64;
+    if variance > 0.0 { libm::exp(-0.5 * mean * mean / variance) } else { 1.0 }
+}
+
+/// The least-squares slope from `predicted` to the true costs, within each instance.
+fn slope(samples: &[Sample], mut predicted: &[f64]) -> f64 {
+    let (mut cross, mut x_square, mut y_square) = (0.0, 0.0, 0.0);
+    for ys in samples.iter().map(|sample| sample.truth.costs()) {
+        let xs = predicted.split_off(..ys.len()).unwrap_or_default();
+        let [mean_x, mean_y] = [xs, ys].map(|all| all.iter().sum::<f64>() / all.len() as f64);
+        for (x, y) in xs.iter().zip(ys).map(|(x, y)| (x - mean_x, y - mean_y)) {
+            (cross, x_square, y_square) = (cross + x * y, x_square + x * x, y_square + y * y);
+        }
+    }
+    // Predictions that hardly correlate keep their order.
+    let slope = f64::max(cross / x_square, 0.05 * (y_square / x_square).sqrt());
+    if slope > 0.0 && slope < 1e6 { slope } else { 1.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::likelihood;
+
+    #[test]
+    fn a_steady_loss_is_unlikely_and_one_bad_day_is_not() {
+        let best = [1.0; 100];
+        let mut once = best;
+        once[3] = 51.0;
+        assert!((likelihood(&once, &best) - (-0.5_f64).exp()).abs() < 1e-12);
+        assert!(likelihood(&[1.5; 100], &best) < 1e-20);
+        assert_eq!(likelihood(&best, &best), 1.0);
+    }
+}

@@ -1,0 +1,169 @@
+//! The predictors, inputs and losses that race. Each is the best on some kind of table.
+
+use atgp_loss::{Component, Recipe, Term};
+use datasets::HistoryUse;
+use pto_train::PredictorSpec;
+
+use crate::{Candidate, Effort, Error, Result, Study};
+
+const TREES: &str = "trees";
+/// Trees with more and smaller leaves, for tables with little noise.
+const DEEP: &str = "deep trees";
+const NETWORK: &str = "mlp";
+const LINEAR: &str = "linear";
+const DRAWS: usize = 4;
+
+/// The losses that a predictor can start with.
+#[derive(Clone, Copy)]
+enum Loss {
+    L2,
+    Pairs,
+    /// Pairs that count by what a mistake costs, which suits targets with a heavy tail.
+    CostlyPairs,
+    /// Pairs, and comparisons of whole decisions.
+    Mixed,
+    SpoPlus,
+}
+
+impl Loss {
+    fn applies(self, study: &Study) -> bool {
+        study.can_solve() || !matches!(self, Self::Mixed | Self::SpoPlus)
+    }
+
+    fn recipe(self, study: &Study) -> Recipe {
+        let rows = |rows| Term::new(rows).with_gamma(1.5).with_gap(0.4);
+        let decisions = Component::decisions(DRAWS, 0.35, study.budget().solve_share(DRAWS));
+        match self {
+            Self::L2 => Recipe::baseline("l2", None),
+            Self::Pairs => Recipe::new([rows(Component::pairs(6)).weighted(1.0)]),
+            Self::Mixed => Recipe::new(
+                [Component::pairs(6), decisions].map(|family| rows(family).weighted(0.5)),
+            ),
+            Self::CostlyPairs => {
+                Recipe::new([Term::new(Component::pairs(6)).with_gap(1.0).weighted(1.0)])
+            }
+            Self::SpoPlus => Recipe::baseline("spo-plus", None),
+        }
+    }
+}
+
+/// A predictor of this `kind` that takes the items' names as a category, and so takes new items.
+fn predictor(
+    kind: &str,
+    context: bool,
+    ramps: bool,
+    history: HistoryUse,
+    study: &Study,
+) -> PredictorSpec {
+    let mut spec = match kind {
+        DEEP => {
+            PredictorSpec::new(TREES).with("leaves", 63).with("leaf_items", 10).with("bins", 255)
+        }
+        _ => PredictorSpec::new(kind),
+    };
+    let inputs = &mut spec.inputs;
+    (inputs.context, inputs.ramps, inputs.items) = (Some(context), Some(ramps), Some(true));
+    (inputs.per_item, inputs.history) = (Some(false), study.folds.has_history().then_some(history));
+    spec
+}
+
+/// The candidates for the first fold, in the order in which a time limit should try them. There are
+/// none if the study has a single predictor.
+pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
+    use Effort::{Normal, Quick};
+    use HistoryUse::{All, MeansAlone, None, Relative};
+    let all = [
+        (Quick, TREES, false, false, All, Loss::L2, 0.07),
+        (Quick, NETWORK, true, true, Relative, Loss::Pairs, 0.002),
+        (Quick, NETWORK, true, true, All, Loss::L2, 0.002),
+        (Normal, TREES, true, false, All, Loss::Pairs, 0.07),
+        (Normal, NETWORK, true, false, All, Loss::Mixed, 0.002),
+        (Normal, NETWORK, false, true, None, Loss::Pairs, 0.002),
+        (Normal, TREES, true, false, All, Loss::L2, 0.07),
+        (Normal, DEEP, false, false, All, Loss::L2, 0.07),
+        (Normal, DEEP, true, false, Relative, Loss::SpoPlus, 0.07),
+        (Quick, LINEAR, false, true, Relative, Loss::Pairs, 0.005),
+        (Quick, LINEAR, false, false, MeansAlone, Loss::Pairs, 0.02),
+    ];
+    let mut starts = Vec::new();
+    for (least, kind, context, ramps, history, loss, rate) in all {
+        if least <= effort && (history != MeansAlone || study.folds.has_history()) {
+            let spec = predictor(kind, context, ramps, history, study);
+            let rate = study.options().learning_rate.unwrap_or(rate);
+            let start =
+                narrow(study, &Candidate::new(loss.recipe(study), rate).with_predictor(spec));
+            if start.predictor.is_some() && loss.applies(study) && !starts.contains(&start) {
+                starts.push(start);
+            }
+        }
+    }
+    starts
+}
+
+/// `candidate` within what the `[model]` keys and the data allow.
+fn narrow(study: &Study, candidate: &Candidate) -> Candidate {
+    let mut narrowed = candidate.clone();
+    match (&study.learners.open, &mut narrowed.predictor) {
+        (_, None) => {}
+        (None, Some(_)) => {
+            (narrowed.predictor, narrowed.learning_rate) = (None, study.learning_rate())
+        }
+        (Some(model), Some(spec)) => {
+            if spec.inputs.history != Some(HistoryUse::MeansAlone) {
+                spec.inputs.context = model.context.or(spec.inputs.context);
+            }
+            if let Some(hidden) = model.hidden.clone().filter(|_| spec.kind == NETWORK) {
+                *spec = spec.clone().with("hidden", hidden);
+            }
+        }
+    }
+    narrowed
+}
+
+/// The `parts` of an earlier search's blend, narrowed to `study`. Those that become one share a share.
+pub(crate) fn narrow_blend(study: &Study, parts: &[Candidate]) -> Result<Vec<Candidate>> {
+    let mut narrowed: Vec<Candidate> = Vec::new();
+    for part in parts.iter().map(|part| narrow(study, part)) {
+        let history = part.predictor.as_ref().and_then(|spec| spec.inputs.history);
+        if history.is_some_and(|history| history != HistoryUse::None) && !study.folds.has_history()
+        {
+            return Err(Error::Invalid(
+                "the search of loss.from used history; give the same [data] keys as it had, data.history among them".into(),
+            ));
+        }
+        match narrowed
+            .iter_mut()
+            .find(|known| **known == Candidate { share: known.share, ..part.clone() })
+        {
+            Some(known) => {
+                known.share = known.share.zip(part.share).map(|(a, b)| f64::min(a + b, 1.0))
+            }
+            None => narrowed.push(part),
+        }
+    }
+    Ok(narrowed)
+}
+
+pub(crate) fn is_network(candidate: &Candidate) -> bool {
+    candidate.predictor.as_ref().is_some_and(|spec| spec.kind == NETWORK)
+}
+
+/// Other losses for the predictor that leads, and for the best `network`.
+pub(crate) fn variations(
+    study: &Study,
+    leader: &Candidate,
+    network: &Candidate,
+    effort: Effort,
+) -> Vec<Candidate> {
+    let mut more = Vec::new();
+    if effort >= Effort::Normal {
+        more.extend([Loss::CostlyPairs, Loss::SpoPlus].map(|loss| (network, loss)));
+    }
+    if effort >= Effort::Thorough && leader != network {
+        more.extend([Loss::Pairs, Loss::Mixed, Loss::SpoPlus].map(|loss| (leader, loss)));
+    }
+    let vary = |(base, loss): (&Candidate, Loss)| {
+        loss.applies(study).then(|| Candidate { recipe: loss.recipe(study), ..base.clone() })
+    };
+    more.into_iter().filter_map(vary).collect()
+}

@@ -1,0 +1,73 @@
+//! A study's training and validation data, and the blocks of it that can be held out.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use datasets::Scenario;
+
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub(crate) struct Folds {
+    /// The training data, then the validation data, in the target's units.
+    pub(crate) scenarios: Vec<Scenario>,
+    /// How many of them are for training.
+    pub(crate) train: usize,
+    /// Whether the items form a sequence.
+    pub(crate) ordered: bool,
+    /// Whether both parts have the same instances, with different trips.
+    pub(crate) by_trip: bool,
+}
+
+impl Folds {
+    pub(super) fn new(train: &[Scenario], validation: &[Scenario], ordered: bool) -> Result<Self> {
+        let Some(first) = validation.first() else {
+            return Err(Error::Invalid("there is no validation data; change data.split".into()));
+        };
+        let by_trip = train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &first.instance));
+        Ok(Self { scenarios: [train, validation].concat(), train: train.len(), ordered, by_trip })
+    }
+
+    pub(crate) fn validation(&self) -> &[Scenario] {
+        &self.scenarios[self.train..]
+    }
+
+    /// How many different blocks can be held out.
+    pub(crate) fn count(&self) -> usize {
+        // After a split by trip, holding out a block of samples would not hold out its trips.
+        if self.by_trip { 1 } else { self.scenarios.len() / self.validation().len() }
+    }
+
+    /// The positions that `fold` holds out.
+    pub(crate) fn block(&self, fold: usize) -> Range<usize> {
+        let size = self.validation().len();
+        let end = self.scenarios.len() - fold % self.count() * size;
+        end - size..end
+    }
+
+    /// The tasks in all the data.
+    pub(crate) fn tasks(&self) -> usize {
+        tasks(&self.scenarios)
+    }
+
+    pub(crate) fn validation_tasks(&self) -> usize {
+        tasks(self.validation())
+    }
+
+    /// How much longer an epoch is once the validation data joins the training data.
+    pub(crate) fn refit_growth(&self) -> f64 {
+        if self.by_trip { 1.0 } else { self.scenarios.len() as f64 / self.train as f64 }
+    }
+
+    pub(crate) fn has_history(&self) -> bool {
+        self.scenarios[0].instance.has_history()
+    }
+
+    pub(crate) fn is_linear(&self) -> bool {
+        self.scenarios[0].truth.is_linear()
+    }
+}
+
+fn tasks(scenarios: &[Scenario]) -> usize {
+    scenarios.iter().map(|scenario| scenario.truth.tasks().len()).sum()
+}

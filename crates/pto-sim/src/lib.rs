@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+mod estimate;
+mod evidence;
+mod ledger;
+mod sentences;
+mod simulator;
+mod trend;
+mod verdict;
+
+pub use estimate::{Estimate, Paired};
+pub use evidence::{Evidence, MethodKind, Outcome, RegretSummary, Stretch};
+pub use ledger::{DecisionId, Ledger, MODEL, Method, is_rounding, times};
+pub use simulator::{Account, Episode, Error, Result, Simulator, effort};
+pub use trend::{Period, Trend};
+pub use verdict::{Support, Verdict};
