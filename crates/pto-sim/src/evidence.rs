@@ -3,7 +3,10 @@
 use pto_solvers::{Regret, Sense};
 use serde::{Deserialize, Serialize};
 
-use crate::{Estimate, MODEL, Support, Verdict};
+use crate::{Estimate, Support, Verdict};
+
+/// The model's name among the methods.
+pub const MODEL: &str = "apoc";
 
 /// Regret, in the target's units.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -5,11 +5,8 @@ use pto_solvers::Sense;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Account, Estimate, Evidence, MethodKind, Outcome, Result, Simulator, Support, Verdict,
+    Account, Estimate, Evidence, MODEL, MethodKind, Outcome, Result, Simulator, Support, Verdict,
 };
-
-/// The model's name among the methods.
-pub const MODEL: &str = "apoc";
 
 /// Whether this `difference` between two costs near `cost` is only rounding.
 pub fn is_rounding(difference: f64, cost: f64) -> bool {

@@ -9,8 +9,8 @@ mod trend;
 mod verdict;
 
 pub use estimate::{Estimate, Paired};
-pub use evidence::{Evidence, MethodKind, Outcome, RegretSummary, Stretch};
-pub use ledger::{DecisionId, Ledger, MODEL, Method, is_rounding, times};
+pub use evidence::{Evidence, MODEL, MethodKind, Outcome, RegretSummary, Stretch};
+pub use ledger::{DecisionId, Ledger, Method, is_rounding, times};
 pub use simulator::{Account, Episode, Error, Result, Simulator, effort};
 pub use trend::{Period, Trend};
 pub use verdict::{Support, Verdict};

@@ -29,11 +29,11 @@ pub use linear::{
     LinearModel, LinearModelBuilder, LinearOptions, LinearProgram, LinearSolver, LinearVariable,
 };
 pub use problem::{Problem, Sense, Solution, State};
-pub use regret::Regret;
+pub use regret::{Realized, Regret};
 pub use relaxation::{Polytope, PolytopeColumn, Relaxation};
 pub use schedule::{Schedule, ScheduleOptions};
 pub use selection::{Limit, Selection, SelectionBuilder};
 pub use shortest_path::{Graph, ShortestPath};
 pub use storage::{Storage, StorageOptions};
 pub use top_k::TopK;
-pub use truth::{Realized, Task, Truth};
+pub use truth::{Task, Truth};

@@ -1,6 +1,22 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Realized;
+/// What a decision came to, as costs to minimise.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Realized {
+    /// Its cost under the actual targets.
+    pub cost: f64,
+    /// The cost of deciding with those targets known.
+    pub hindsight: f64,
+    /// Whether both decisions were proven best for what they knew.
+    pub proven: bool,
+}
+
+impl Realized {
+    /// `cost − hindsight`. It is below 0 only where hindsight is no proven bound.
+    pub fn regret(self) -> f64 {
+        self.cost - self.hindsight
+    }
+}
 
 /// Regret (the SPO loss) over a set of decisions: how much worse than the best possible they were.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

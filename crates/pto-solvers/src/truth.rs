@@ -4,7 +4,7 @@ use std::sync::Arc;
 use crate::error::check_values;
 use crate::floor::floored;
 use crate::rescaled::Rescaled;
-use crate::{Decision, Error, Problem, Regret, Result, Sense, State};
+use crate::{Decision, Error, Problem, Realized, Regret, Result, Sense, State};
 
 /// A problem with its best decision under the true costs.
 #[derive(Debug, Clone)]
@@ -42,24 +42,6 @@ impl Task {
     /// Whether the solver proved [`Self::optimum`] optimal.
     pub fn proven(&self) -> bool {
         self.proven
-    }
-}
-
-/// What a decision came to, as costs to minimise.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Realized {
-    /// Its cost under the actual targets.
-    pub cost: f64,
-    /// The cost of deciding with those targets known.
-    pub hindsight: f64,
-    /// Whether both decisions were proven best for what they knew.
-    pub proven: bool,
-}
-
-impl Realized {
-    /// `cost − hindsight`. It is below 0 only where hindsight is no proven bound.
-    pub fn regret(self) -> f64 {
-        self.cost - self.hindsight
     }
 }
 

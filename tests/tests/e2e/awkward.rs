@@ -58,7 +58,8 @@ fn three_instances_are_enough_and_a_zero_optimum_has_no_share() {
 
 #[test]
 fn a_constant_prediction_has_the_regret_of_chance_whichever_items_come_first() {
-    let blind = "--set model.per_item=false --set data.ordered=false --set data.split=[20,10,370]";
+    let blind = "--set model.kind=mlp --set model.per_item=false --set data.ordered=false \
+        --set data.split=[20,10,370]";
     for best_first in [true, false] {
         let scratch =
             table(400, 6, |_, slot| [1.0, if best_first { slot } else { 5 - slot } as f64]);

@@ -42,7 +42,9 @@ fn an_interval_is_the_one_that_the_saved_regrets_give() {
     let blocks: Vec<f64> = each.chunks(4).map(|block| block.iter().sum::<f64>() / 4.0).collect();
     let mean = blocks.iter().sum::<f64>() / 4.0;
     let variance = blocks.iter().map(|block| (block - mean).powi(2)).sum::<f64>() / 3.0;
-    let half = 3.182446 * (variance / 4.0).sqrt();
+    // It is never narrower than the plain interval, where t is 2.131450.
+    let plain = each.iter().map(|day| (day - mean).powi(2)).sum::<f64>() / 15.0;
+    let half = f64::max(3.182446 * (variance / 4.0).sqrt(), 2.131450 * (plain / 16.0).sqrt());
     for (end, expected) in [(0, (mean - half).max(0.0)), (1, mean + half)] {
         let shown = number(&result, &format!("/random/interval/{end}"));
         assert!(half > 0.0 && (shown - expected).abs() < 1e-4 * half, "{shown} against {expected}");

@@ -44,7 +44,7 @@ fn unproven_decisions_are_counted_beside_each_regret() {
 #[cfg(unix)]
 #[test]
 fn a_solvers_error_stops_the_run_at_once() {
-    // While the rule is chosen, while the pool grows, in a trial that is scored, and in one that
+    // While the rule is chosen, while the pool grows, while the model is tested, and in a trial that
     // learns from the solver.
     for (at, pool) in [(100, 4), (300, 4), (490, 4), (300, 0)] {
         let scratch = with_solver(&format!(r#"[ $n = {at} ] && rest='"error":"no licence"'"#));
@@ -66,8 +66,8 @@ fn a_resumed_run_does_not_solve_for_its_pool_again() {
     let both = scratch.read("asked").len();
     scratch.ok("search config.toml --threads 1 --out whole");
     let whole = scratch.read("asked").len() - both;
-    // The pool was four solves for each of 48 instances.
-    assert!(both - 490 <= whole - 4 * 48, "{both} against {whole}");
+    // The pool was four solves for each of 48 instances. Timing the solver takes from one to five.
+    assert!(both - 490 <= whole - 4 * 48 + 4, "{both} against {whole}");
     assert!(scratch.read("run/model.safetensors") == scratch.read("whole/model.safetensors"));
 }
 

@@ -12,7 +12,7 @@ fn demo_searches_says_its_data_is_generated_and_leaves_no_files() {
     let scratch = Scratch::default();
     let text = scratch.ok("demo --set train.epochs=2 --set search.rounds=1");
     assert!(
-        ["generated data", "trials", "searched loss", "l2 baseline"]
+        ["generated data", "trials", "this model", "l2 baseline"]
             .iter()
             .all(|words| text.contains(words)),
         "{text}"

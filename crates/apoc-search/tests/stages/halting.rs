@@ -10,8 +10,8 @@ use crate::support::{Meter, brief, knapsacks, on_threads, plain, study};
 
 #[test]
 fn the_stop_flag_ends_a_search_at_the_next_solve_whatever_it_is_doing() {
-    // While the pool grows, while finalists are scored, and in a step that asks the solver 64 times.
-    for (seconds, at, has_model) in [(0.1, 100, false), (0.1, 1390, true), (1e-6, 5000, true)] {
+    // While the pool grows, while the model is scored, and in a step that asks the solver 64 times.
+    for (seconds, at, has_model) in [(0.1, 100, false), (0.1, 1325, true), (1e-6, 5000, true)] {
         let stop = Arc::new(AtomicBool::new(false));
         let flag = stop.clone();
         let meter = Meter::with_hook(seconds, move |solve| {

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use apoc_search::{Executor, PoolStore, Result, SearchOptions, Silent, Study, Trial};
+use apoc_search::{Executor, PoolStore, Result, SearchOptions, Silent, SpaceKind, Study, Trial};
 use apoc_search::{search, train, tune};
 use pto_solvers::{Decision, Error};
 use pto_train::Fit;
@@ -33,10 +33,12 @@ fn a_slow_solver_is_asked_under_4000_times_for_150_instances_and_little_is_lost(
 }
 
 #[test]
-fn finalists_and_the_model_are_scored_by_the_real_solver() {
+fn tunings_last_rung_and_the_model_are_scored_by_the_real_solver() {
     let days = knapsacks(60, &Meter::claiming(0.1));
     let study = study(&days, 20, |own| (own.epochs, own.pool) = (Some(10), Some(4)));
-    let found = search(&study, &short(), 0, &Silent).unwrap();
+    let mut options = short();
+    options.space = SpaceKind::Dense;
+    let found = search(&study, &options, 0, &Silent).unwrap();
     assert_eq!(found.trained.validation, found.trained.model.regret(&days[40..]).unwrap());
     let mut differences = [0, 0];
     for record in &found.records {
@@ -45,7 +47,10 @@ fn finalists_and_the_model_are_scored_by_the_real_solver() {
         let real = study.model(vec![fit.member]).unwrap().regret(&days[end - 20..end]).unwrap();
         let differs = (real.mean() - record.regret.unwrap()).abs() > 1e-9;
         differences[usize::from(record.trial.is_screened())] += usize::from(differs);
-        assert!(record.stage != "finalists" || !record.trial.is_screened());
+        assert_eq!(
+            record.trial.is_screened(),
+            (&*record.stage, record.trial.fold) != ("tuning", Some(1))
+        );
     }
     assert!(differences[0] == 0 && differences[1] > 0, "{differences:?}");
 }
@@ -81,10 +86,11 @@ fn a_pooled_search_is_the_same_on_any_threads_and_in_another_process() {
     let alone = run(new(&one), 1);
     assert!(alone == run(new(&three), 3));
     assert!(alone == run(new(&client).with_executor(Arc::new(Elsewhere(new(&worker)))), 3));
-    // No solve is repeated, and the client needs only its optima and the model's score.
+    // No process repeats a solve. The client fills a pool too, to weigh the blend, and it alone
+    // scores the model and its baseline.
     assert_eq!(
         [three.solves(), client.solves(), worker.solves()],
-        [one.solves(), 48, one.solves() - 8]
+        [one.solves(), one.solves(), one.solves() - 16]
     );
 }
 

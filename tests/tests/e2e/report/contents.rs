@@ -54,13 +54,8 @@ fn a_search_reports_its_saving_and_the_decisions_that_decide_makes() {
     let result = scratch.json("search shop.toml --out run");
     let page = text(&scratch, result["report"].as_str().unwrap());
     assert!(opening(&page).starts_with("No gain was shown: 8 test decisions cannot tell"));
-    let sections = [
-        "decisions cost",
-        "One decision",
-        "Regret per instance",
-        "The loss found",
-        "Search progress",
-    ];
+    let sections =
+        ["decisions cost", "One decision", "Regret per instance", "is made of", "Search progress"];
     assert!(sections.map(|title| page.find(title).unwrap()).is_sorted());
 
     let decided = scratch.ok("decide run shop.csv");
@@ -171,7 +166,7 @@ fn a_comparison_reports_paired_savings_and_what_was_skipped() {
     let table = text(&scratch, "run/regret.csv");
     assert_close(rows(&table).iter().map(|row| row[2].parse::<f64>().unwrap() / 16.0).sum(), spo);
 
-    assert!(opening(&compare(r#"["spo-plus"]"#).1).contains("no l2 baseline"));
+    assert!(opening(&compare(r#"["spo-plus"]"#).1).contains("no baseline"));
     assert!(opening(&compare(r#"["l2"]"#).1).starts_with("No gain was shown"));
     assert!(opening(&compare(r#"["neural-sort"]"#).1).contains("no method gave a result"));
 }

@@ -7,14 +7,15 @@ use super::head;
 use super::words::{count, message, number, whole};
 use crate::record::TrialLine;
 
-/// Beyond these, heats and their trials are sampled evenly.
-const MOST_HEATS: usize = 40;
+/// Beyond these, rungs and their trials are sampled evenly.
+const MOST_RUNGS: usize = 40;
 const MOST_DOTS: usize = 40;
 /// The scale covers this share of the trials, so that a few that diverged do not flatten the rest.
 const ON_SCALE: f64 = 0.85;
 /// The stage that trains the saved predictors, which compete for nothing.
 const FINAL: &str = "final";
-const PHASES: [(&str, &str); 5] = [
+const PHASES: [(&str, &str); 6] = [
+    ("screening", "Screening gives very different losses a short training each."),
     ("starts", "The starts are ready-made candidates, and the best of them run again."),
     ("other losses", "The best predictors then try other losses."),
     ("tuning", "Tuning settles the learning rate and the other settings."),
@@ -23,9 +24,9 @@ const PHASES: [(&str, &str); 5] = [
 ];
 
 /// Trials that shared a stage and a fold, with their regrets, best first. Never empty.
-struct Heat<'a>(Vec<(f64, &'a TrialLine)>);
+struct Rung<'a>(Vec<(f64, &'a TrialLine)>);
 
-impl<'a> Heat<'a> {
+impl<'a> Rung<'a> {
     fn all(trials: &'a [TrialLine]) -> Vec<Self> {
         let scored = |trials: &'a [TrialLine]| {
             let with_regret = trials.iter().filter_map(|trial| Some((trial.regret?, trial)));
@@ -55,14 +56,14 @@ impl<'a> Heat<'a> {
 }
 
 pub(super) fn section(trials: &[TrialLine]) -> Markup {
-    let heats = Heat::all(trials);
-    if heats.is_empty() {
+    let rungs = Rung::all(trials);
+    if rungs.is_empty() {
         return html! {};
     }
-    let shown: Vec<&Heat> = sample(&heats, MOST_HEATS).collect();
+    let shown: Vec<&Rung> = sample(&rungs, MOST_RUNGS).collect();
     let failures: Vec<&String> = trials.iter().filter_map(|trial| trial.failure.as_ref()).collect();
     let comparable =
-        heats.chunk_by(|a, b| a.phase() == b.phase() && a.winner().fold == b.winner().fold);
+        rungs.chunk_by(|a, b| a.phase() == b.phase() && a.winner().fold == b.winner().fold);
     html! {
         section #progress {
             h2 { "Search progress" }
@@ -71,14 +72,14 @@ pub(super) fn section(trials: &[TrialLine]) -> Markup {
                 "loss and scored it on a fold: a slice of history held back from it, never the test "
                 "data. Some folds are harder than others, so regrets are comparable only within one "
                 "stage and fold, which is one column here."
-                @if heats.iter().any(|heat| heat.winner().screened) {
+                @if rungs.iter().any(|rung| rung.winner().screened) {
                     " The solver is slow, so trials learned from a pool of known decisions, and "
-                    "all but the finalists were scored on it too."
+                    "were scored on it too."
                 }
             }
             (gaps(&shown))
             p.quiet { @for (phase, meaning) in PHASES {
-                @if heats.iter().any(|heat| heat.phase() == phase) { (meaning) " " }
+                @if rungs.iter().any(|rung| rung.phase() == phase) { (meaning) " " }
             } }
             @for rounds in comparable.filter(|rounds| rounds.len() > 2) { (trend(rounds)) }
             @if let Some(first) = failures.first() {
@@ -90,23 +91,23 @@ pub(super) fn section(trials: &[TrialLine]) -> Markup {
             details {
                 summary {
                     "Each column in figures"
-                    @if shown.len() < heats.len() {
-                        " (a sample of " (shown.len()) " from " (whole(heats.len())) ")"
+                    @if shown.len() < rungs.len() {
+                        " (a sample of " (shown.len()) " from " (whole(rungs.len())) ")"
                     }
                 }
                 table {
                     (head(&["Stage, and its best loss", "Fold", "Trials", "Best", "Median"]))
-                    @for heat in &shown { tbody {
+                    @for rung in &shown { tbody {
                         tr.joined {
-                            th scope="row" { (heat.winner().stage) }
-                            td { (heat.winner().fold.unwrap_or(0)) }
-                            td { (whole(heat.0.len())) }
-                            td { (number(heat.best())) }
-                            td { (number(heat.median())) }
+                            th scope="row" { (rung.winner().stage) }
+                            td { (rung.winner().fold.unwrap_or(0)) }
+                            td { (whole(rung.0.len())) }
+                            td { (number(rung.best())) }
+                            td { (number(rung.median())) }
                         }
                         tr { td.text.quiet colspan="5" {
-                            @if let Some(predictor) = &heat.winner().predictor { (predictor) ": " }
-                            (heat.winner().loss.join(" + "))
+                            @if let Some(predictor) = &rung.winner().predictor { (predictor) ": " }
+                            (rung.winner().loss.join(" + "))
                         } }
                     } }
                 }
@@ -121,24 +122,24 @@ fn sample<T>(all: &[T], most: usize) -> impl Iterator<Item = &T> {
     (0..count).map(move |position| &all[position * (all.len() - 1) / (count - 1).max(1)])
 }
 
-/// Each trial's distance from the best of its own heat.
-fn gaps(heats: &[&Heat]) -> Markup {
+/// Each trial's distance from the best of its own rung.
+fn gaps(rungs: &[&Rung]) -> Markup {
     let gaps_in =
-        |heat: &&Heat| heat.0.iter().map(|trial| trial.0 - heat.best()).collect::<Vec<_>>();
-    let mut gaps: Vec<f64> = heats.iter().flat_map(gaps_in).filter(|&gap| gap > 0.0).collect();
+        |rung: &&Rung| rung.0.iter().map(|trial| trial.0 - rung.best()).collect::<Vec<_>>();
+    let mut gaps: Vec<f64> = rungs.iter().flat_map(gaps_in).filter(|&gap| gap > 0.0).collect();
     gaps.sort_by(f64::total_cmp);
     let axis = Axis::over(gaps.get((ON_SCALE * gaps.len() as f64) as usize).copied());
-    let width = 1.0 / heats.len() as f64;
-    let phases: Vec<_> = heats.chunk_by(|a, b| a.phase() == b.phase()).collect();
+    let width = 1.0 / rungs.len() as f64;
+    let phases: Vec<_> = rungs.chunk_by(|a, b| a.phase() == b.phase()).collect();
     let marks = html! {
-        @for column in (0..heats.len()).step_by(2) {
+        @for column in (0..rungs.len()).step_by(2) {
             rect.band x=(percent(column as f64 * width)) width=(percent(width)) height="100%" {}
         }
         // The kept losses are drawn last, to lie on top.
-        @for kept in [false, true] { @for (column, heat) in heats.iter().enumerate() {
-            @let dots = sample(&heat.0, MOST_DOTS).enumerate();
+        @for kept in [false, true] { @for (column, rung) in rungs.iter().enumerate() {
+            @let dots = sample(&rung.0, MOST_DOTS).enumerate();
             @for (rank, (regret, trial)) in dots.filter(|(_, (_, trial))| trial.kept == kept) {
-                @let gap = regret - heat.best();
+                @let gap = regret - rung.best();
                 @let aside = [0.5, 0.32, 0.68, 0.41, 0.59][rank % 5];
                 circle.ours[kept].other[!kept].beyond[gap > axis.top()] r="4"
                     cx=(percent((column as f64 + aside) * width)) cy=(percent(axis.down(gap))) {
@@ -153,7 +154,7 @@ fn gaps(heats: &[&Heat]) -> Markup {
         }
     } };
     let mut legend = vec![("other", "a trial")];
-    if heats.iter().any(|heat| heat.0.iter().any(|(_, trial)| trial.kept)) {
+    if rungs.iter().any(|rung| rung.0.iter().any(|(_, trial)| trial.kept)) {
         legend.push(("ours", "a loss that was kept"));
     }
     if gaps.last().is_some_and(|&gap| gap > axis.top()) {
@@ -163,13 +164,13 @@ fn gaps(heats: &[&Heat]) -> Markup {
 }
 
 /// Raw regret over rounds that were all scored on one fold.
-fn trend(rounds: &[Heat]) -> Markup {
-    let axis = Axis::over(rounds.iter().map(Heat::median));
+fn trend(rounds: &[Rung]) -> Markup {
+    let axis = Axis::over(rounds.iter().map(Rung::median));
     let last = rounds.len() - 1;
-    let places = || rounds.iter().enumerate().map(|(at, heat)| (at as f64 / last as f64, heat));
+    let places = || rounds.iter().enumerate().map(|(at, rung)| (at as f64 / last as f64, rung));
     let marks = html! {
-        (line("other", &axis, places().map(|(x, heat)| (x, heat.median()))))
-        (line("ours", &axis, places().map(|(x, heat)| (x, heat.best()))))
+        (line("other", &axis, places().map(|(x, rung)| (x, rung.median()))))
+        (line("ours", &axis, places().map(|(x, rung)| (x, rung.best()))))
     };
     let foot = html! { span { (rounds[0].winner().stage) } span { (rounds[last].winner().stage) } };
     let legend = [("other", "median trial"), ("ours", "best trial")];
@@ -197,7 +198,7 @@ mod tests {
     }
 
     #[test]
-    fn a_heat_is_one_stage_on_one_fold() {
+    fn a_rung_is_one_stage_on_one_fold() {
         let trials = [
             trial("starts", 0, Some(3.0)),
             trial("starts", 0, None),
@@ -207,10 +208,10 @@ mod tests {
             trial("round 2", 2, None),
             trial(FINAL, 0, Some(0.5)),
         ];
-        let figures = |heat: &Heat| (heat.phase().to_owned(), heat.best(), heat.median());
-        let heats: Vec<_> = Heat::all(&trials).iter().map(figures).collect();
+        let figures = |rung: &Rung| (rung.phase().to_owned(), rung.best(), rung.median());
+        let rungs: Vec<_> = Rung::all(&trials).iter().map(figures).collect();
         let expected = [("starts", 1.0, 2.0), ("starts", 50.0, 50.0), ("round", 60.0, 60.0)];
-        assert_eq!(heats, expected.map(|(phase, best, median)| (phase.to_owned(), best, median)));
+        assert_eq!(rungs, expected.map(|(phase, best, median)| (phase.to_owned(), best, median)));
     }
 
     #[test]
@@ -220,6 +221,6 @@ mod tests {
             section(&(1..=500).map(round).collect::<Vec<_>>()).into_string()
         };
         assert!(page(|_| 0).contains("<polyline") && !page(|at| at).contains("<polyline"));
-        assert_eq!(page(|at| at).matches("<circle").count(), MOST_HEATS);
+        assert_eq!(page(|at| at).matches("<circle").count(), MOST_RUNGS);
     }
 }
