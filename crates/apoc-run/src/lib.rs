@@ -21,7 +21,8 @@ mod stamp;
 mod tables;
 
 pub use config::{
-    BacktestConfig, CompareConfig, Config, DataConfig, ExplainConfig, LossConfig, MissingTargets,
+    BacktestConfig, ColumnNames, CompareConfig, Config, DataConfig, ExplainConfig, LossConfig,
+    MissingTargets,
 };
 pub use datasets::{Warning, WarningCode};
 pub use decisions::{Decided, Decisions, Route};

@@ -26,7 +26,7 @@ mod load;
 pub mod benchmarks;
 pub mod generate;
 
-pub use describe::columns::{Columns, Duplicates, Wide};
+pub use describe::columns::{Columns, Duplicates, MissingRows, Wide};
 pub use describe::filter::Filter;
 pub use describe::fold::Fold;
 pub use describe::past::{History, Lags};

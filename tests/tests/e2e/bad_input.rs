@@ -83,5 +83,7 @@ fn a_feature_in_other_units_and_lags_by_position_get_a_warning() {
 
     let lagged = "train config.toml --set data.lags=[1] --set data.delay=1";
     assert!(!warnings(lagged).contains("same position"));
+    let unnamed = String::from_utf8(scratch.read("prices.csv")).unwrap().replacen("slot", "x", 1);
+    scratch.write("prices.csv", unnamed);
     assert!(warnings(&format!("{lagged} --set data.item=")).contains("same position"));
 }

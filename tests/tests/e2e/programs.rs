@@ -162,14 +162,14 @@ fn highs_solves_and_trains_alike_on_any_threads_or_says_how_to_get_it() {
 }
 
 #[test]
-fn init_holds_absent_variables_at_zero_and_asks_which_a_time_prices() {
+fn init_asks_which_variable_a_time_prices() {
     let here = folder(&battery(4), &prices().replace("open", "available"), DAYS, "");
     let init = "init rows.csv --lp model.lp --force --out config.toml";
     assert_eq!(here.json(init)["open"][0]["name"], "problem.variables");
     for variables in ["net_{}", "in_{}=1,out_{}=-0.9"] {
         let starter = here.json(&format!("{init} --variables {variables}"));
         let text = starter["text"].as_str().unwrap();
-        assert!(text.contains("\nabsent = \"zero\"") && text.contains("\navailable = "), "{text}");
+        assert!(text.contains("\navailable = "), "{text}");
         assert_eq!(objectives(&here, ""), [-112.0, -110.0, -108.0]);
     }
 }

@@ -33,7 +33,7 @@ fn a_range_is_read_as_its_start_across_both_clock_changes() {
 #[test]
 fn a_slot_that_ends_at_midnight_closes_its_day() {
     let (here, ends) = (case("hour-ending"), "config.toml --set data.stamps=end");
-    warns(&here, "solve config.toml", &["data.stamps = \"end\""]);
+    here.refuses("solve config.toml", &["data.stamps = \"end\""]);
     let days = solved(&here, ends);
     assert_eq!(days[0], "2024-02-13: 04:00, 24:00 = 55.81");
     let objectives = days.iter().map(|day| day.rsplit(' ').next().unwrap());
@@ -48,11 +48,6 @@ fn a_slot_that_ends_at_midnight_closes_its_day() {
         hours.len() == 2 && hours.iter().all(|own| own.starts_with("2024-02-18 ")),
         "{hours:?}"
     );
-
-    // Without the key, the message names the cut and not k.
-    here.ok("train config.toml --out cut");
-    let refusal = String::from_utf8(here.run("decide cut tomorrow.csv").stderr).unwrap();
-    assert!(refusal.contains("data.stamps") && !refusal.contains("lower k"), "{refusal}");
 }
 
 #[test]
@@ -103,8 +98,8 @@ fn a_night_is_one_decision() {
     here.ok("init prices.csv --k 2 --sense min");
     assert_eq!(solved(&here, "prices.toml"), expected);
 
-    warns(&here, "train config.toml --out cut", &["data.day_start = \"22:00\""]);
-    warns(&here, "decide cut tonight.csv", &["only a part of a day", "data.day_start"]);
+    here.refuses("train config.toml --out cut", &["data.day_start = \"22:00\""]);
+    here.ok("train config.toml --out cut --set data.day_start=00:00");
 }
 
 #[test]

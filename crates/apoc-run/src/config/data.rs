@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use datasets::table::Format;
 use datasets::{
-    Columns, DayStart, Duplicates, Filter, History, Lags, Period, Split, Stamps, TimeSpan, Wide,
-    Zone,
+    Columns, DayStart, Duplicates, Filter, History, Lags, MissingRows, Period, Split, Stamps,
+    TimeSpan, Wide, Zone,
 };
 use serde::{Deserialize, Serialize};
 
@@ -20,11 +20,11 @@ pub struct DataConfig {
     /// Rows with the same value in this column form one decision. Without it the table is one
     /// decision, or if it is wide each row is.
     #[serde(default)]
-    pub instance: String,
+    pub instance: ColumnNames,
     /// Takes `instance` as timestamps, and makes each day, week or month one decision.
     pub period: Option<Period>,
-    /// The column that names the items.
-    pub item: Option<String>,
+    /// The column that names the items, or several that do so together.
+    pub item: Option<ColumnNames>,
     /// The column of the cost or value.
     pub target: String,
     /// Keeps only these rows.
@@ -50,6 +50,8 @@ pub struct DataConfig {
     /// What becomes of an instance in which some targets are missing.
     #[serde(default)]
     pub missing_targets: MissingTargets,
+    /// What it means when a recurring item or a slot has no row.
+    pub missing_rows: Option<MissingRows>,
     /// The columns to predict from; by default, every column not named elsewhere.
     pub features: Option<Vec<String>>,
     /// Adds as features each item's targets from this many instances earlier.
@@ -90,6 +92,33 @@ pub struct DataConfig {
     pub format: Format,
 }
 
+/// The columns that name one thing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a column's name, or a list of names")]
+#[non_exhaustive]
+pub enum ColumnNames {
+    /// One, or none if the name is empty.
+    One(String),
+    /// Parts of a date, a time or a name.
+    Several(Vec<String>),
+}
+
+impl Default for ColumnNames {
+    fn default() -> Self {
+        Self::One(String::new())
+    }
+}
+
+impl ColumnNames {
+    fn list(&self) -> &[String] {
+        match self {
+            Self::One(name) if name.is_empty() => &[],
+            Self::One(name) => std::slice::from_ref(name),
+            Self::Several(names) => names,
+        }
+    }
+}
+
 /// What becomes of an instance in which some targets are missing.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -109,7 +138,7 @@ impl DataConfig {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        if self.instance.is_empty() && self.period.is_some() {
+        if self.instance.list().is_empty() && self.period.is_some() {
             return Err(Error::Input("the key `instance` is missing from [data]; add it".into()));
         }
         self.columns().map(drop)
@@ -117,9 +146,11 @@ impl DataConfig {
 
     pub(crate) fn columns(&self) -> Result<Columns> {
         let refuse = |message: &str| Err(Error::Input(message.into()));
-        let mut columns = Columns::new(&self.instance, &self.target);
+        let mut columns = Columns::new("", &self.target);
+        columns.set_instance(self.instance.list());
         (columns.period, columns.ordered) = (self.period, self.ordered);
-        columns.item = self.item.clone();
+        columns.set_item(self.item.as_ref().map_or(&[], ColumnNames::list));
+        columns.missing_rows = self.missing_rows;
         columns.features = self.features.clone();
         columns.available = self.available.clone();
         columns.unavailable = self.unavailable.clone();
@@ -130,6 +161,7 @@ impl DataConfig {
         (clock.zone, clock.day_start) = (self.zone.clone(), self.day_start);
         clock.written_in = self.written_in.clone();
         (clock.stamps, clock.slot) = (self.stamps.unwrap_or_default(), self.slot);
+        clock.are_starts_stated = self.stamps == Some(Stamps::Start);
         if let Split::Column(name) = &self.split {
             columns.ignored.push(name.clone());
         }

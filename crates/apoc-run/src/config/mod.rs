@@ -11,7 +11,7 @@ use apoc_search::{ModelOptions, SearchOptions, TrainOptions};
 use datasets::ProblemSpec;
 use serde::{Deserialize, Serialize};
 
-pub use data::{DataConfig, MissingTargets};
+pub use data::{ColumnNames, DataConfig, MissingTargets};
 pub use evidence::{BacktestConfig, ExplainConfig};
 pub use loss::LossConfig;
 pub(crate) use overrides::{apply, format_with};

@@ -18,13 +18,20 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     let reserved: Vec<&str> = reserved.iter().map(String::as_str).collect();
     // A battery or a machine run needs slots of time, whatever else the rows could be.
     data.ordered |= draft.guide().is_some_and(|guide| guide.layout == Layout::Timeline);
-    let Guess { columns, left_out, notes, .. } = Guess::new(table, data.columns()?, &reserved)?;
+    let Guess { mut columns, left_out, mut notes, .. } =
+        Guess::new(table, data.columns()?, &reserved)?;
+    let ends = ["problem.from", "problem.to"].iter().filter_map(|key| draft.text(key));
+    columns.identify_items(table, &ends.collect::<Vec<_>>());
+    notes.retain(|note| note.0 != "data.item" || columns.item.is_none());
     let is_open = |note: &(String, String)| draft.get(&note.0).is_none();
     let notes: Vec<_> = notes.into_iter().filter(is_open).collect();
     draft.notes.extend(notes.into_iter().map(|(key, text)| Finding::new(key, text)));
     let named = |name: String| Some(name).filter(|name| !name.is_empty());
+    let several = |parts: Vec<String>| Some(parts).filter(|parts| !parts.is_empty());
+    draft.propose("data.instance", several(columns.instance_parts));
     draft.propose("data.instance", named(columns.instance));
     draft.propose("data.period", value(columns.period));
+    draft.propose("data.item", several(columns.item_parts));
     draft.propose("data.item", columns.item);
     draft.propose("data.target", named(columns.target));
     draft.propose("data.series", columns.series);

@@ -21,7 +21,8 @@ pub(super) fn settle(draft: &mut Draft, table: &Table, user: &mut dyn Ask) -> Re
         // One answer can change every later guess.
         let mut guessed = draft.clone();
         data::guess(&mut guessed, table)?;
-        let keys = text::needs(&guessed);
+        let mut keys = text::needs(&guessed);
+        keys.extend(guessed.notes_on("data.missing_rows").map(|_| "data.missing_rows".into()));
         let is_due = |key: &String| match guessed.get(key) {
             _ if asked.contains(key) => false,
             // A kind that follows from the user's own keys needs no confirming.
@@ -109,6 +110,7 @@ fn value(key: &str, form: Form, answer: &str, table: &Table) -> std::result::Res
     let is_time = answer.starts_with(char::is_numeric) && answer.parse::<TimeSpan>().is_ok();
     match form {
         _ if key == "problem.kind" => one_of(&ProblemSpec::names()),
+        _ if key == "data.missing_rows" => one_of(&["unavailable", "zero", "previous"]),
         _ if key == "data.target" && answer.contains('*') => Ok(answer.into()),
         Form::OneOf(words) => one_of(words),
         Form::Slots if is_time => Ok(answer.into()),

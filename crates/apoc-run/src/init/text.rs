@@ -26,6 +26,11 @@ const DATA_KEYS: &[(&str, &str, &str)] = &[
     ("data.item", "\"slot\"", "The column that names the things to choose among"),
     ("data.target", "\"price\"", "The column of the cost or value, known only afterwards"),
     ("data.duplicates", "", "How an item's repeated rows are merged: sum, mean, first or last"),
+    (
+        "data.missing_rows",
+        "",
+        "What a missing row means: unavailable, zero (its target is 0) or previous (the last row holds)",
+    ),
     ("data.item_columns", "", "More patterns with a column for each item"),
     ("data.available", "", "The column that says which items can be chosen each time"),
     ("data.unavailable", "", "The column that says which items cannot be chosen each time"),

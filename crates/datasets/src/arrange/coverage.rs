@@ -49,22 +49,6 @@ impl Arranged {
         }
     }
 
-    /// A warning if `slot` was meant to merge numbered slots, which have no length of their own.
-    pub(super) fn overfull_day(&self, columns: &Columns) -> Option<String> {
-        let slot = columns.clock.slot.filter(|_| !self.is_cut && self.times.is_none())?;
-        let is_daily = |pair: &&[Group]| {
-            pair[0].when.date.zip(pair[1].when.date).is_some_and(|(one, next)| next - one == DAY)
-        };
-        let mut days = self.groups.windows(2).filter(is_daily).map(|pair| &pair[0]);
-        let day = days.find(|day| extent(day) > DAY + HOUR)?;
-        Some(format!(
-            "{}: its {} slots of {slot} are more than a day; where slots are numbered, data.slot \
-             says how long each is, so give their true length",
-            day.place(&self.table),
-            day.size()
-        ))
-    }
-
     /// Whether the table starts or ends well within each group's period.
     pub(crate) fn partial_ends(&self) -> Vec<bool> {
         let (groups, mut partial) = (&self.groups, vec![false; self.groups.len()]);
@@ -205,10 +189,17 @@ impl Arranged {
         period: Option<Period>,
     ) -> Option<String> {
         let (covered, step, usual) = (extent(group), step(group), usual.extent?.min(400 * DAY));
-        if covered >= usual || covered >= usual - self.allowance(group, usual, period, -1) {
+        if self.are_holes_meant
+            || covered >= usual
+            || covered >= usual - self.allowance(group, usual, period, -1)
+        {
             return None;
         }
-        let remedy = self.miscut.map_or("add the missing rows".into(), |cut| cut.to_string());
+        let remedy = self
+            .miscut
+            .map_or("add the missing rows, or train with data.missing_rows".into(), |cut| {
+                cut.to_string()
+            });
         Some(format!(
             "it is only a part of a {}, with {} of the usual {} slots; {remedy}",
             period.map_or("day", Period::word),

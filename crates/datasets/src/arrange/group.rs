@@ -27,6 +27,10 @@ pub(crate) struct Slots {
     pub(crate) even: bool,
     /// The seconds that its rows cover, or without a step their count.
     pub(crate) extent: i64,
+    /// The instants at which its first slot starts and its last one ends, where they are known.
+    pub(crate) span: Option<[i64; 2]>,
+    /// The slot after a gap that is taken as an hour which an unknown clock skipped.
+    pub(crate) after_skip: Option<usize>,
 }
 
 impl Slots {
@@ -39,7 +43,18 @@ impl Slots {
             step: None,
             even: true,
             extent: count as i64,
+            span: None,
+            after_skip: None,
         }
+    }
+
+    /// The items that follow an unavailable or missing slot.
+    pub(crate) fn breaks(&self) -> impl Iterator<Item = usize> {
+        (1..self.positions.len()).filter(|&item| {
+            let (before, position) = (self.positions[item - 1], self.positions[item]);
+            let is_shut = || self.unavailable.iter().any(|shut| (before..position).contains(shut));
+            position > before + 1 && (self.after_skip != Some(position) || is_shut())
+        })
     }
 }
 

@@ -3,14 +3,17 @@
 use std::fmt;
 
 use super::track::Slot;
+use crate::error::invalid;
 use crate::time::{DAY, time_of_day};
-use crate::{Clock, Period, Stamps};
+use crate::{Clock, Period, Result, Stamps};
 
 /// What the first and last rows of a series suggest, with times of day in seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Miscut {
     /// It starts one slot after midnight, and ends at midnight.
     EndStamps,
+    /// The same, with `24:00` beside the day's own date, so that no row is in the wrong day.
+    EndStampsInDay,
     /// Its rows come in nights, which start and end at these times.
     Overnight(i64, i64),
     /// It holds whole days that start at this time.
@@ -20,12 +23,11 @@ pub(crate) enum Miscut {
 impl Miscut {
     pub(super) fn find(slots: &[Slot], period: Period, clock: &Clock) -> Option<Self> {
         let [first, .., last] = slots else { return None };
-        let start = |slot: &Slot| {
-            let local = slot.moment.local + clock.inset() * (1 - slot.length);
-            (local - clock.day_start()).rem_euclid(DAY)
-        };
+        let start =
+            |slot: &Slot| (slot.start(clock.inset()).local - clock.day_start()).rem_euclid(DAY);
         let on_wall = |time: i64| (time + clock.day_start()) % DAY;
-        if clock.stamps == Stamps::Start && start(first) == first.length && start(last) == 0 {
+        let may_be_ends = clock.stamps == Stamps::Start && !clock.are_starts_stated;
+        if may_be_ends && start(first) == first.length && start(last) == 0 {
             return Some(Self::EndStamps);
         }
         if period != Period::Day || start(first) == 0 {
@@ -34,17 +36,26 @@ impl Miscut {
         let end = |slot: &Slot| start(slot) + slot.length;
         let morning = slots.iter().filter(|slot| start(slot) < start(first)).map(end).max()?;
         let runs_on = slots.windows(2).any(|pair| end(&pair[0]) == DAY && start(&pair[1]) == 0);
-        if runs_on && morning + first.length < start(first) {
+        if runs_on && clock.day_start.is_none() && morning + first.length < start(first) {
             return Some(Self::Overnight(on_wall(start(first)), on_wall(morning)));
         }
         (runs_on && end(last) == start(first)).then(|| Self::Shifted(on_wall(start(first))))
+    }
+
+    /// Refuses a training table whose instances would each hold parts of two days.
+    pub(crate) fn check(self, table: &str) -> Result<()> {
+        match self {
+            Self::EndStamps => invalid!("{table}: {self}, and otherwise to \"start\""),
+            Self::Overnight(..) => invalid!("{table}: {self}, and otherwise to \"00:00\""),
+            Self::EndStampsInDay | Self::Shifted(_) => Ok(()),
+        }
     }
 }
 
 impl fmt::Display for Miscut {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Self::EndStamps => f.write_str(
+            Self::EndStamps | Self::EndStampsInDay => f.write_str(
                 "the times start one slot into a day and end as the next begins, as the ends of \
                  slots do; if that is what they are, set data.stamps = \"end\"",
             ),

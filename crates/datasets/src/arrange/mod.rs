@@ -5,9 +5,12 @@
 
 mod coverage;
 pub(crate) mod group;
+mod holes;
 mod items;
 mod merge;
 pub(crate) mod miscut;
+mod missing;
+mod numbered;
 pub(crate) mod order;
 mod resample;
 mod sequence;
@@ -25,7 +28,7 @@ use crate::time::moment::Reading;
 use crate::time::timing::{Basis, Timing};
 use crate::time::when::When;
 use crate::time::zone::says_utc;
-use crate::{Clock, Columns, Result, Stamps, Zone};
+use crate::{Clock, Columns, MissingRows, Result, Stamps, Zone};
 use group::{Group, Slots};
 use miscut::Miscut;
 use order::Ids;
@@ -45,11 +48,15 @@ pub(crate) struct Arranged {
     pub(crate) timing: Timing,
     /// The column that tells each slot's time, and each row's local time as its slot has it.
     times: Option<(String, Vec<Option<i64>>)>,
-    /// How many rows each was merged from, where named items were merged; otherwise empty.
+    /// How many rows each was merged from, where rows were merged; otherwise empty.
     pub(crate) merged: Vec<f64>,
     /// Whether the instances were cut out of a run of time.
     is_cut: bool,
+    /// Whether the user said that an item without a row is unavailable.
+    pub(crate) are_holes_meant: bool,
     pub(crate) miscut: Option<Miscut>,
+    /// A row that `slot` made of rows which cover only a part of it.
+    thin: Option<usize>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -66,6 +73,8 @@ impl Arranged {
             times: None,
             merged: Vec::new(),
             is_cut: false,
+            are_holes_meant: false,
+            thin: None,
             miscut: None,
             warnings,
         }
@@ -98,6 +107,7 @@ struct Arranger<'a> {
     times: Option<(String, Vec<Option<i64>>)>,
     merged: Vec<f64>,
     miscut: Option<Miscut>,
+    thin: Option<usize>,
     warnings: Vec<String>,
 }
 
@@ -111,12 +121,13 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
     let mut arranger = Arranger {
         columns,
         model,
-        table,
+        table: columns.joined(table)?,
         reading: Reading::Stored,
         timing: Timing::default(),
         times: None,
         merged: Vec::new(),
         miscut: None,
+        thin: None,
         warnings: Vec::new(),
     };
     if !columns.filter.is_empty() {
@@ -139,11 +150,27 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
             );
         }
     }
-    let Arranger { table, reading, timing, times, merged, miscut, warnings, .. } = arranger;
-    let mut arranged =
-        Arranged { table, groups, reading, timing, times, merged, is_cut, miscut, warnings };
+    let Arranger { table, reading, timing, times, merged, miscut, thin, warnings, .. } = arranger;
+    let are_holes_meant = columns.missing_rows == Some(MissingRows::Unavailable);
+    let mut arranged = Arranged {
+        table,
+        groups,
+        reading,
+        timing,
+        times,
+        merged,
+        is_cut,
+        are_holes_meant,
+        miscut,
+        thin,
+        warnings,
+    };
     arranged.survey(columns);
-    arranged.warnings.extend(arranged.overfull_day(columns));
+    if model.is_none() {
+        arranged
+            .warnings
+            .extend(arranged.overlap(columns).into_iter().chain(arranged.holes(columns)));
+    }
     Ok(arranged)
 }
 
@@ -167,30 +194,28 @@ impl Arranger<'_> {
 
         let by_value = instance.filter(|_| stamped.is_none());
         let ids = by_value.map(|column| self.ids(column, true)).transpose()?;
+        let series = column(columns.series.as_ref())?;
+        let divided = |groups| match series {
+            Some(series) => group::by_series(&table, series, groups),
+            None => Ok(groups),
+        };
+        let dated = ids.as_ref().map(|ids| divided(group::by_value(&table, ids))).transpose()?;
         let timeline = match (stamped, item) {
             (Some(column), _) => {
                 let moments = self.stamped(column, stamps)?;
-                Some(Timeline {
-                    moments,
-                    source: Source::Instance,
-                    items: None,
-                    period: columns.period,
-                })
+                Some(Timeline::new(moments, Source::Instance, None, columns.period))
             }
             (None, Some(item)) if self.reading != Reading::Stored => {
-                self.timeline(ids.as_ref(), item)?
+                self.timeline(ids.as_ref().zip(dated.as_deref()), item)?
             }
             (None, _) => None,
         };
         let period = timeline.as_ref().and_then(|timeline| timeline.period);
         self.check_clock(period.is_some(), item.is_some())?;
-        let mut groups = match ids.filter(|_| period.is_none()) {
-            Some(ids) => group::by_value(&table, &ids),
-            None => vec![Group::new(When::default(), (0..table.rows()).collect())],
+        let mut groups = match dated.filter(|_| period.is_none()) {
+            Some(groups) => groups,
+            None => divided(vec![Group::new(When::default(), (0..table.rows()).collect())])?,
         };
-        if let Some(series) = column(columns.series.as_ref())? {
-            groups = group::by_series(&table, series, groups)?;
-        }
         match (&timeline, item) {
             (Some(timeline), Some(item)) if timeline.source == Source::Instance => {
                 groups = self.cut(timeline, &groups);
@@ -298,9 +323,14 @@ impl Arranger<'_> {
         };
         invalid!(
             "{}: data.{key} needs to know when each row's slot is; give timestamps as \
-             data.instance with data.period, or dates as data.instance with times of day as data.item",
+             data.instance with data.period, or dates as data.instance with times of day or \
+             a day's numbered slots as data.item",
             self.table.name()
         )
+    }
+
+    fn is_version_2(&self) -> bool {
+        self.model.is_some_and(|model| model.is_version_2)
     }
 
     fn ids(&self, column: &Column, counting: bool) -> Result<Ids> {

@@ -1,13 +1,13 @@
 //! `slot`: every row brought to one step.
 
 use super::Arranger;
-use super::merge::Merge;
+use super::merge::{Cause, Merge};
 use super::track::{Slot, Track};
 use crate::error::invalid;
 use crate::table::limits;
 use crate::time::HOUR;
 use crate::time::moment::Moment;
-use crate::{Duplicates, Result, TimeSpan};
+use crate::{Result, TimeSpan};
 
 impl Arranger<'_> {
     /// Gives each slot of `step` the mean of the rows that overlap it, by the time that they do.
@@ -43,11 +43,20 @@ impl Arranger<'_> {
                 moment: Moment { local: run[0].0.local + inset * (step.0 - 1), ..run[0].0 },
                 length: step.0,
                 name: None,
+                copy: 0,
             };
-            track.slots = pieces.chunk_by(|a, b| is_same(&a.0, &b.0)).map(slot).collect();
+            let runs: Vec<_> = pieces.chunk_by(|a, b| is_same(&a.0, &b.0)).collect();
+            track.slots = runs.iter().copied().map(slot).collect();
+            // The clock may take an hour from a longer slot, and the table may start within one.
+            let least = 0.9 * (step.0 - if step.0 > HOUR { HOUR } else { 0 }) as f64;
+            let is_thin = |&at: &usize| runs[at].iter().map(|piece| piece.1.1).sum::<f64>() < least;
+            let found = (1..runs.len().saturating_sub(1)).find(is_thin);
+            self.thin = self.thin.or(found.map(|at| track.slots[at].row));
         }
         let rows = tracks.iter_mut().flat_map(|track| &mut track.slots).map(|slot| &mut slot.row);
-        self.table = merge.apply(&self.table, self.columns, Duplicates::Mean, rows)?;
+        let rows = rows.chain(&mut self.thin);
+        self.table = merge.apply(&self.table, self.columns, Cause::Slot, rows)?;
+        self.merged.clear();
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Instances whose items are slots of time.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Arranger;
@@ -9,11 +9,11 @@ use super::miscut::Miscut;
 use super::order;
 use super::timeline::{Source, Timeline};
 use super::track::{Slot, Track};
-use crate::time::moment::Moment;
+use crate::time::moment::{Moment, Pass};
 use crate::time::step::{self, gap, lengths};
 use crate::time::when::{When, each_series};
 use crate::time::{DAY, HOUR, REPEAT};
-use crate::{Period, Result};
+use crate::{Period, Result, TimeSpan};
 
 impl Arranger<'_> {
     /// The instances that `groups` hold. Each is one instance, or a series if there is a period.
@@ -24,8 +24,17 @@ impl Arranger<'_> {
     ) -> Result<Vec<Group>> {
         let clock = &self.columns.clock;
         let mut tracks = self.tracks(timeline, groups)?;
-        self.measure(&mut tracks, timeline.source);
-        if let Some(step) = clock.slot.filter(|_| timeline.source != Source::Number) {
+        if timeline.lengths.is_empty() {
+            self.measure(&mut tracks);
+        }
+        self.miscut = self.find_miscut(timeline, &tracks);
+        self.fill_slots(timeline, &mut tracks)?;
+        let is_numbered = matches!(timeline.source, Source::Number { .. });
+        let is_due = |step: &TimeSpan| {
+            let mut slots = tracks.iter().flat_map(|track| &track.slots);
+            !is_numbered || slots.any(|slot| slot.length != step.0)
+        };
+        if let Some(step) = clock.slot.filter(is_due) {
             self.resample(&mut tracks, step)?;
         }
         let stamp = |slot: &Slot| slot.moment.local + clock.inset();
@@ -34,7 +43,7 @@ impl Arranger<'_> {
         let stamped = match timeline.source {
             Source::Instance => Some(&self.columns.instance),
             Source::Item => self.columns.item.as_ref(),
-            Source::TimeOfDay | Source::Number => None,
+            Source::TimeOfDay | Source::Number { .. } => None,
         };
         if let Some(column) = stamped {
             let mut times = vec![None; self.table.rows()];
@@ -47,7 +56,6 @@ impl Arranger<'_> {
                 instances.push((when.clone(), slots.iter().collect()));
                 continue;
             };
-            self.miscut = self.miscut.or_else(|| Miscut::find(slots, period, clock));
             let locals = slots.iter().map(|slot| slot.moment.local - clock.day_start());
             let cut = by_period(period, &when.series, locals).into_iter();
             instances
@@ -63,6 +71,9 @@ impl Arranger<'_> {
                 !with_clock,
                 &self.reading,
             ),
+            (None, _) if is_numbered => {
+                timeline.spelling(slot.moment, slot.length).unwrap_or_default()
+            }
             (None, _) => {
                 let (period, local) = (timeline.period.unwrap_or(Period::Day), slot.moment.local);
                 let new = || Arc::from(period.slot(local, clock.inset(), with_clock));
@@ -71,14 +82,35 @@ impl Arranger<'_> {
         };
         let group = |(when, slots): (When, Vec<&Slot>)| Group {
             items: mark_repeats(&slots, slots.iter().map(|slot| name(slot)).collect()),
-            slots: Some(self.place(&when, &slots)),
+            slots: Some(self.place(timeline, &when, &slots)),
             ..Group::new(when, slots.iter().map(|slot| slot.row).collect())
         };
         Ok(instances.into_iter().map(group).collect())
     }
 
+    /// A sign that the slots do not tile the days that they are cut into.
+    fn find_miscut(&self, timeline: &Timeline, tracks: &[Track]) -> Option<Miscut> {
+        let clock = &self.columns.clock;
+        if let Some(period) = timeline.period {
+            return tracks.iter().find_map(|track| Miscut::find(&track.slots, period, clock));
+        }
+        // Beside dates, the table's two ends show whether its times are those at which slots end.
+        let (first, last) = (tracks.first()?.slots.first()?, tracks.last()?.slots.last()?);
+        let is_dated = timeline.source == Source::TimeOfDay && timeline.lengths.is_empty();
+        let found = Miscut::find(&[first.clone(), last.clone()], Period::Day, clock);
+        let is_own_date = Some(last.moment.local - DAY) == tracks.last()?.when.date;
+        match found
+            .filter(|&found| found == Miscut::EndStamps && is_dated && self.model.is_none())?
+        {
+            _ if is_own_date && clock.zone.is_none() && clock.slot.is_none() => {
+                Some(Miscut::EndStampsInDay)
+            }
+            found => Some(found),
+        }
+    }
+
     /// Finds each slot's length. An instance with few rows takes it from its neighbours.
-    fn measure(&self, tracks: &mut [Track], source: Source) {
+    fn measure(&self, tracks: &mut [Track]) {
         let stated = self.columns.clock.slot.map(|slot| slot.0);
         let otherwise = stated.or(self.model.and_then(|model| model.step)).unwrap_or(0);
         for series in each_series(tracks.iter().map(|track| &track.when)) {
@@ -88,7 +120,7 @@ impl Arranger<'_> {
                     tracks[track].slots.iter().map(|slot| slot.moment).collect();
                 gaps.extend(step::gaps(&moments).into_iter().chain([0]));
             }
-            let found = lengths(&gaps).filter(|_| source != Source::Number).unwrap_or_default();
+            let found = lengths(&gaps).unwrap_or_default();
             let mut found = found.into_iter();
             for track in series {
                 for slot in &mut tracks[track].slots {
@@ -101,15 +133,24 @@ impl Arranger<'_> {
     /// The seconds from the start of an instance's date to that of its `first` slot.
     fn since_start(&self, when: &When, first: &Slot) -> Option<i64> {
         let clock = &self.columns.clock;
-        let start = first.moment.local + clock.inset() * (1 - first.length);
-        Some(start - when.date? - clock.day_start())
+        Some(first.start(clock.inset()).local - when.date? - clock.day_start())
     }
 
-    fn place(&self, when: &When, slots: &[&Slot]) -> Slots {
+    fn place(&self, timeline: &Timeline, when: &When, slots: &[&Slot]) -> Slots {
         let step = slots.iter().map(|slot| slot.length).min().filter(|&step| step > 0);
         let steps =
             |seconds: i64| step.map_or(0, |step| (seconds.max(0) + step / 2) / step) as usize;
         let origin = self.model.map_or(self.timing.origin, |model| model.origin);
+        let (origin, is_timed) = match timeline.source {
+            Source::Number { first, is_timed }
+                if self.is_version_2() && timeline.period.is_none() =>
+            {
+                (origin.saturating_sub(first).saturating_mul(slots[0].length), is_timed)
+            }
+            Source::Number { is_timed, .. } => (origin, is_timed),
+            _ => (origin, true),
+        };
+        let mut after_skip = None;
         let first =
             self.since_start(when, slots[0]).map_or(0, |seconds| seconds.saturating_sub(origin));
         let mut positions = vec![steps(first.min(i64::from(i32::MAX)))];
@@ -120,30 +161,42 @@ impl Arranger<'_> {
                 _ => gap(pair[0].moment, pair[1].moment),
             };
             positions.push(positions[at] + steps(seconds).max(1));
+            after_skip = after_skip.or(self.is_skip(pair[0], pair[1]).then_some(positions[at + 1]));
         }
+        let (inset, last) = (self.columns.clock.inset(), slots[slots.len() - 1]);
+        let span = [slots[0].start(inset).instant(), last.start(inset).instant() + last.length];
         Slots {
             count: positions[slots.len() - 1] + 1,
             positions,
             unavailable: Vec::new(),
-            step,
+            step: step.filter(|_| is_timed),
             even: slots.iter().all(|slot| slot.length == slots[0].length),
-            extent: slots.iter().map(|slot| slot.length.max(1)).sum(),
+            extent: slots.iter().map(|slot| if is_timed { slot.length.max(1) } else { 1 }).sum(),
+            span: Some(span).filter(|_| is_timed),
+            after_skip,
         }
+    }
+
+    /// Without a zone, an hour that is missing on a night when clocks go forward is their doing.
+    fn is_skip(&self, before: &Slot, after: &Slot) -> bool {
+        let local = after.moment.local;
+        after.moment.pass == Pass::Unknown
+            && gap(before.moment, after.moment) == before.length + HOUR
+            && before.length <= HOUR
+            && local.rem_euclid(DAY) < 5 * HOUR
+            && !self.is_version_2()
+            && self.reading.changes_in_day(local - DAY / 2).any(|change| change > 0)
     }
 }
 
 /// `names`, with a mark on each that the clock's going back gives for the second time.
 fn mark_repeats(slots: &[&Slot], mut names: Vec<Arc<str>>) -> Vec<Arc<str>> {
-    let mut latest = i64::MIN;
-    for (at, slot) in slots.iter().enumerate() {
-        let local = slot.moment.local;
-        if local <= latest {
-            let mut recent = (0..at).rev().take_while(|&at| slots[at].moment.local > local - DAY);
-            if recent.any(|earlier| names[earlier] == names[at]) {
-                names[at] = format!("{}{REPEAT}", names[at]).into();
-            }
+    let (mut seen, goes_back) =
+        (HashSet::new(), |pair: &[&Slot]| pair[1].moment.offset < pair[0].moment.offset);
+    if slots.windows(2).any(goes_back) {
+        for name in names.iter_mut().filter(|name| !seen.insert(Arc::clone(name))) {
+            *name = format!("{name}{REPEAT}").into();
         }
-        latest = latest.max(local);
     }
     names
 }

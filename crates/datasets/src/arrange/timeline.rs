@@ -1,8 +1,10 @@
 //! Where a table says when each row's slot is.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Arranger;
+use super::group::Group;
 use super::order::Ids;
 use crate::error::invalid;
 use crate::table::{Column, Kind, Stamp};
@@ -15,7 +17,11 @@ pub(super) struct Timeline {
     pub(super) moments: Vec<Moment>,
     pub(super) source: Source,
     /// The item column, where it names the slots.
-    pub(super) items: Option<Ids>,
+    items: Option<Ids>,
+    /// Each row's seconds, where its number shows them; otherwise empty.
+    pub(super) lengths: Vec<i64>,
+    /// How the item column writes each number, or each time of day.
+    spellings: HashMap<i64, Arc<str>>,
     /// What the rows are cut into, unless the instance column says which belong together.
     pub(super) period: Option<Period>,
 }
@@ -28,11 +34,49 @@ pub(super) enum Source {
     Item,
     /// The instance column holds dates, and the item column times of day.
     TimeOfDay,
-    /// The item column counts the slots of those dates.
-    Number,
+    /// The item column counts the slots of those dates from `first`. Unless they are known to be
+    /// timed, they may as well be ids, and an instance does not say how long they last.
+    Number { first: i64, is_timed: bool },
 }
 
 impl Timeline {
+    pub(super) fn new(
+        moments: Vec<Moment>,
+        source: Source,
+        items: Option<Ids>,
+        period: Option<Period>,
+    ) -> Self {
+        let mut spellings = HashMap::new();
+        for ids in items.iter().filter(|_| source != Source::Item) {
+            let mut is_seen = vec![false; ids.names.len()];
+            for (row, moment) in moments.iter().enumerate() {
+                let code = ids.code(row);
+                if !std::mem::replace(&mut is_seen[code], true) {
+                    let key = match (source, &ids.keys) {
+                        (Source::Number { .. }, Some(numbers)) => numbers[code] as i64,
+                        _ => moment.local.rem_euclid(DAY),
+                    };
+                    spellings.insert(key, ids.names[code].clone());
+                }
+            }
+        }
+        Self { moments, source, items, lengths: Vec::new(), spellings, period }
+    }
+
+    pub(super) fn with_lengths(self, lengths: Vec<i64>) -> Self {
+        Self { lengths, ..self }
+    }
+
+    /// What the item column would call a slot that has no row of its own.
+    pub(super) fn spelling(&self, moment: Moment, length: i64) -> Option<Arc<str>> {
+        let time = moment.local.rem_euclid(DAY);
+        let Source::Number { first, .. } = self.source else {
+            return self.spellings.get(&time).cloned();
+        };
+        let number = time / length + first;
+        Some(self.spellings.get(&number).cloned().unwrap_or_else(|| number.to_string().into()))
+    }
+
     /// The name that the item column gives the slot of `row`.
     pub(super) fn name(&self, row: usize) -> Option<Arc<str>> {
         self.items.as_ref().map(|ids| ids.names[ids.code(row)].clone())
@@ -64,8 +108,8 @@ impl Arranger<'_> {
     /// The timeline of a table without a period, if its `item` column tells the time, alone or
     /// beside the dates of `instances`.
     pub(super) fn timeline(
-        &self,
-        instances: Option<&Ids>,
+        &mut self,
+        instances: Option<(&Ids, &[Group])>,
         item: &Column,
     ) -> Result<Option<Timeline>> {
         let clock = &self.columns.clock;
@@ -76,49 +120,17 @@ impl Arranger<'_> {
             }
             (self.stamped(item, stamps)?, Source::Item)
         } else {
-            let Some((ids, days)) = instances.and_then(|ids| Some((ids, ids.days()?))) else {
-                return Ok(None);
-            };
-            let (times, source) = match item.times_of_day() {
-                Some(times) => (times, Source::TimeOfDay),
-                None if clock.day_start.is_some() && item.kind() == Kind::Number => {
-                    (self.numbered_times(item)?, Source::Number)
-                }
-                None => return Ok(None),
-            };
+            let Some((ids, dates)) = instances else { return Ok(None) };
+            let Some(days) = ids.days() else { return Ok(None) };
+            let Some(times) = item.times_of_day() else { return self.numbered(dates, item) };
             let moment = |(row, time): (usize, &i64)| {
                 self.reading.place(days[ids.code(row)].local + time - clock.inset())
             };
-            (times.iter().enumerate().map(moment).collect(), source)
+            (times.iter().enumerate().map(moment).collect(), Source::TimeOfDay)
         };
         // A date's last slot may be written as the next date's 00:00.
         let is_recut = clock.day_start.is_some() || clock.stamps == Stamps::End;
         let period = (source != Source::Item && is_recut).then_some(Period::Day);
-        Ok(Some(Timeline { moments, source, items: Some(self.ids(item, false)?), period }))
-    }
-
-    /// The times of day of slots that are numbered from 0, or by their ends from 1.
-    fn numbered_times(&self, item: &Column) -> Result<Vec<i64>> {
-        let (clock, name, numbers) = (&self.columns.clock, item.name(), item.numbers()?);
-        let Some(slot) = clock.slot else {
-            invalid!(
-                "{}: `{name}` numbers the slots, and data.day_start needs to know how long each \
-                 is; set data.slot, such as \"1h\"",
-                self.table.name()
-            );
-        };
-        let first = clock.inset();
-        let last = DAY / slot.0 - 1 + first;
-        let fits =
-            |number: &f64| number.fract() == 0.0 && (first..=last).contains(&(*number as i64));
-        if let Some(row) = numbers.iter().position(|number| !fits(number)) {
-            invalid!(
-                "{}: `{name}` is {}, but a day's slots of {slot} run from {first} to {last}; they \
-                 count from 0, or with data.stamps = \"end\" from 1",
-                self.table.place(row),
-                numbers[row]
-            );
-        }
-        Ok(numbers.iter().map(|&number| number as i64 * slot.0).collect())
+        Ok(Some(Timeline::new(moments, source, Some(self.ids(item, false)?), period)))
     }
 }

@@ -1,5 +1,6 @@
 //! The rows of one series or one instance, put in the order of time across clock changes.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::group::Group;
@@ -21,6 +22,15 @@ pub(super) struct Slot {
     pub(super) length: i64,
     /// What the item column calls it.
     pub(super) name: Option<Arc<str>>,
+    /// How often the file had gone back in time before it, as it does where a day is appended again.
+    pub(super) copy: usize,
+}
+
+impl Slot {
+    /// When it starts, if its stamp lies `inset` seconds after its moment.
+    pub(super) fn start(&self, inset: i64) -> Moment {
+        Moment { local: self.moment.local + inset * (1 - self.length), ..self.moment }
+    }
 }
 
 /// Slots in the order of time, no two at one instant.
@@ -31,6 +41,33 @@ pub(super) struct Track {
 
 fn is_same_instant(a: &Slot, b: &Slot) -> bool {
     a.moment.instant() == b.moment.instant()
+}
+
+/// Each run of `slots` at one instant, with the fewer and the more rows that the slots an hour
+/// before and after it have. The clock repeats only what comes more often than those.
+fn repeats(slots: &[Slot]) -> Vec<(Range<usize>, [usize; 2])> {
+    let before = |instant: i64| slots.partition_point(|slot| slot.moment.instant() < instant);
+    let copies = |at: usize| {
+        let instant = slots.get(at)?.moment.instant();
+        Some(before(instant + 1) - before(instant))
+    };
+    let runs = slots.chunk_by(is_same_instant).filter(|run| run.len() > 1);
+    let found = runs.map(|run| {
+        let instant = run[0].moment.instant();
+        let near = [before(instant - HOUR + 1).wrapping_sub(1), before(instant + HOUR)].map(copies);
+        let range = [near.iter().flatten().min(), near.iter().flatten().max()];
+        (before(instant)..before(instant + 1), range.map(|count| count.copied().unwrap_or(1)))
+    });
+    found.collect()
+}
+
+/// The later half of `run`, or of each copy of the day in it if they all have both passes.
+fn second_halves(run: &mut [Slot]) -> impl Iterator<Item = &mut Slot> {
+    let in_copies = run.chunk_by(|a, b| a.copy == b.copy).all(|copy| copy.len() % 2 == 0);
+    run.chunk_by_mut(move |a, b| !in_copies || a.copy == b.copy).flat_map(|copy| {
+        let half = copy.len() / 2;
+        &mut copy[half..]
+    })
 }
 
 impl Arranger<'_> {
@@ -47,23 +84,26 @@ impl Arranger<'_> {
             if is_newest_first {
                 rows.reverse();
             }
-            let slot = |row| Slot {
-                row,
-                moment: timeline.moments[row],
-                length: 0,
-                name: timeline.name(row),
+            let (mut copy, mut latest) = (0, i64::MIN);
+            let slot = |row| {
+                let moment: Moment = timeline.moments[row];
+                copy +=
+                    usize::from(moment.local + HOUR < std::mem::replace(&mut latest, moment.local));
+                let length = timeline.lengths.get(row).copied().unwrap_or(0);
+                Slot { row, moment, length, name: timeline.name(row), copy }
             };
             let mut slots: Vec<Slot> = rows.into_iter().map(slot).collect();
             slots.sort_by_key(|slot| slot.moment.instant());
             self.drop_skipped(&mut slots, &mut lost);
             if slots.windows(2).any(|pair| is_same_instant(&pair[0], &pair[1])) {
+                self.move_to_first_pass(&mut slots);
                 self.find_second_passes(&mut slots, timeline.source);
                 slots.sort_by_key(|slot| slot.moment.instant());
             }
             tracks.extend((!slots.is_empty()).then_some(Track { when, slots }));
         }
         self.warn_of_skipped(&lost)?;
-        self.merge_repeats(&mut tracks)?;
+        self.merge_repeats(&mut tracks, timeline.source)?;
         Ok(tracks)
     }
 
@@ -91,10 +131,15 @@ impl Arranger<'_> {
         };
         let filled: Vec<&Slot> = lost.iter().filter(|slot| !targets[slot.row].is_nan()).collect();
         if let Some((first, zone)) = filled.first().zip(self.reading.zone()) {
+            let ends = match self.columns.clock.stamps {
+                Stamps::Start => {
+                    ", and if its times are the ends of slots, set data.stamps = \"end\""
+                }
+                Stamps::End => "",
+            };
             self.warnings.push(format!(
                 "{}: the clock of {zone} skips {}, so this row is left out ({} such rows in all); \
-                 if the table stays on standard time, give data.zone as a fixed offset, and if its \
-                 times are the ends of slots, set data.stamps = \"end\"",
+                 if the table stays on standard time, give data.zone as a fixed offset{ends}",
                 self.table.place(first.row),
                 self.written(first),
                 filled.len()
@@ -103,38 +148,60 @@ impl Arranger<'_> {
         Ok(())
     }
 
+    /// The slot that ends as the clock goes back may be stamped with either clock's name for that
+    /// instant. With the new one, it looks like a repeat of the slot an hour earlier.
+    fn move_to_first_pass(&self, slots: &mut [Slot]) {
+        let inset = self.columns.clock.inset();
+        for (run, [_, most]) in repeats(slots) {
+            let first = slots[run.start].clone();
+            let next =
+                self.reading.place(first.moment.local + if inset > 0 { 1 } else { first.length });
+            let Pass::Twice(after) = next.pass else { continue };
+            if first.moment.pass == Pass::Known && run.len() > most {
+                let moment =
+                    self.reading.place(first.moment.local + i64::from(next.offset - after));
+                second_halves(&mut slots[run]).for_each(|slot| slot.moment = moment);
+                // The sort is stable, so these stay before the rows that were stamped so.
+                slots.sort_by_key(|slot| (slot.moment.instant(), slot.copy));
+                return self.move_to_first_pass(slots);
+            }
+        }
+    }
+
     /// Gives the rows of an hour's second pass their offset. The file's order says which they are.
     fn find_second_passes(&mut self, slots: &mut [Slot], source: Source) {
-        let mut repeats = Vec::new();
-        for run in slots.chunk_by_mut(is_same_instant).filter(|run| run.len() > 1) {
-            let (first, half) = (run[0].clone(), run.len() / 2);
-            match first.moment.pass {
-                Pass::Twice(offset) => {
-                    run[half..].iter_mut().for_each(|slot| slot.moment.offset = offset);
+        let mut doubled = Vec::new();
+        for (run, [fewest, most]) in repeats(slots) {
+            match slots[run.start].moment.pass {
+                Pass::Twice(offset) if run.len() > fewest => {
+                    second_halves(&mut slots[run]).for_each(|slot| slot.moment.offset = offset);
                 }
-                Pass::Unknown => repeats.push((first, run.len())),
-                Pass::Known | Pass::Skipped => {}
+                Pass::Unknown if run.len() > most => {
+                    doubled.push((slots[run.start].clone(), run.len() == 2 * most, run));
+                }
+                _ => {}
             }
         }
         // Without a zone, an hour of the night that comes twice is taken as the clock's doing.
         let night = |slot: &Slot| (slot.moment.local + HOUR).div_euclid(DAY);
         let mut hours = Vec::new();
-        for repeats in repeats.chunk_by(|a, b| night(&a.0) == night(&b.0)) {
+        for repeats in doubled.chunk_by(|a, b| night(&a.0) == night(&b.0)) {
             let (first, last) = (&repeats[0].0, repeats[repeats.len() - 1].0.moment.local);
             let fits = (last + HOUR).rem_euclid(DAY) < 5 * HOUR
                 && last - first.moment.local < HOUR
-                && repeats.iter().all(|repeat| repeat.1 == 2)
+                && repeats.iter().all(|repeat| repeat.1)
                 && slots.iter().any(|slot| slot.moment.local % DAY != 0);
             if fits && self.is_clock_change(first, source) {
-                hours.push(first.moment.local..=last);
+                hours.push(last);
+                for (_, _, run) in repeats {
+                    second_halves(&mut slots[run.clone()])
+                        .for_each(|slot| slot.moment.offset = -(HOUR as i32));
+                }
             }
         }
-        let mut previous = None;
         for Slot { moment, .. } in slots.iter_mut().filter(|_| !hours.is_empty()) {
-            let passed = hours.partition_point(|hour| *hour.end() < moment.local);
-            let is_second = previous.replace(moment.local) == Some(moment.local)
-                && hours.get(passed).is_some_and(|hour| hour.contains(&moment.local));
-            moment.offset = -(HOUR as i32) * (passed as i32 + i32::from(is_second));
+            moment.offset -=
+                HOUR as i32 * hours.partition_point(|&last| last < moment.local) as i32;
         }
     }
 
@@ -157,37 +224,44 @@ impl Arranger<'_> {
     }
 
     /// Makes one row of those at one instant, or refuses them.
-    fn merge_repeats(&mut self, tracks: &mut [Track]) -> Result<()> {
+    fn merge_repeats(&mut self, tracks: &mut [Track], source: Source) -> Result<()> {
+        let all = || tracks.iter().flat_map(|track| &track.slots);
         let mut pairs = tracks.iter().flat_map(|track| track.slots.windows(2));
-        let Some(pair) = pairs.find(|pair| is_same_instant(&pair[0], &pair[1])) else {
+        if !pairs.any(|pair| is_same_instant(&pair[0], &pair[1])) {
             return Ok(());
-        };
-        let Some(rule) = self.columns.duplicates else {
-            let night = pair[1].moment.local - DAY / 2;
+        }
+        let mut merge = Merge::default();
+        for run in tracks.iter().flat_map(|track| track.slots.chunk_by(is_same_instant)) {
+            merge.push(run.iter().map(|slot| (slot.row, 1.0)));
+        }
+        if let Some(slot) = self.conflict(&merge).and_then(|row| all().find(|slot| slot.row == row))
+        {
+            let night = slot.moment.local - DAY / 2;
             let aside = match self.reading.zone() {
-                Some(zone) if zone.change_in_day(night) < 0 => format!(
-                    ". The clock of {zone} repeats another hour that night; if the times are the \
-                     ends of slots, set data.stamps = \"end\""
-                ),
+                Some(zone) if zone.change_in_day(night) < 0 && self.columns.clock.inset() == 0 => {
+                    format!(
+                        ". The clock of {zone} repeats another hour that night; if the times are \
+                         the ends of slots, set data.stamps = \"end\""
+                    )
+                }
                 _ => String::new(),
             };
-            invalid!(
-                "{}: `{}` appears twice; {TWICE_REMEDY}{aside}",
-                self.table.place(pair[0].row.max(pair[1].row)),
-                self.written(&pair[1])
-            );
-        };
-        let mut merge = Merge::default();
-        for track in tracks.iter_mut() {
-            let merged = |run: &[Slot]| Slot {
-                row: merge.push(run.iter().map(|slot| (slot.row, 1.0))),
-                ..run[0].clone()
+            let named = match (source, &slot.name) {
+                (Source::Number { .. }, Some(name)) => format!("item `{name}`"),
+                _ => format!("`{}`", self.written(slot)),
             };
-            track.slots = track.slots.chunk_by(is_same_instant).map(merged).collect();
+            invalid!(
+                "{}: {named} appears twice; {TWICE_REMEDY}{aside}",
+                self.table.place(slot.row)
+            );
+        }
+        for track in tracks.iter_mut() {
+            let (row, size) = (track.slots[0].row, track.slots.len());
+            track.slots.dedup_by(|later, first| is_same_instant(later, first));
+            self.warn_if_pasted(row, size, track.slots.len());
         }
         let rows = tracks.iter_mut().flat_map(|track| &mut track.slots).map(|slot| &mut slot.row);
-        self.table = merge.apply(&self.table, self.columns, rule, rows)?;
-        Ok(())
+        self.merge_duplicates(&merge, rows)
     }
 
     /// A slot's stamp, for messages.

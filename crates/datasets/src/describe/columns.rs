@@ -54,9 +54,37 @@ pub struct Columns {
     /// history have their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delay: Option<usize>,
+    /// What it means when a recurring item or a slot has no row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing_rows: Option<MissingRows>,
+    /// The columns that `instance` is joined from, if there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub instance_parts: Vec<String>,
+    /// Those of `item`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub item_parts: Vec<String>,
+    /// Whether the table showed `item`, whose columns then stay features by default.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_item_inferred: bool,
+    /// The columns that the problem reads.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) constraints: Vec<String>,
 }
 
-/// What an item's target is where it has several rows in one instance. Other numbers are averaged.
+/// What it means when a recurring item or a slot has no row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MissingRows {
+    /// It cannot be chosen.
+    Unavailable,
+    /// Its target is 0.
+    Zero,
+    /// Its last row still holds.
+    Previous,
+}
+
+/// What an item's target is where it has several rows in one instance.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -90,7 +118,11 @@ impl Columns {
 
     /// The columns that have a part other than target or feature, with those of the `constraints`.
     pub(crate) fn named<'a>(&'a self, constraints: Vec<&'a str>) -> Vec<&'a str> {
-        let parts = [&self.item, &self.available, &self.unavailable].into_iter().flatten();
+        let item =
+            self.item.iter().filter(|_| !self.is_item_inferred || !self.item_parts.is_empty());
+        let parts = item.chain(self.item_parts.iter().filter(|_| !self.is_item_inferred));
+        let parts =
+            parts.chain(&self.instance_parts).chain(&self.available).chain(&self.unavailable);
         let named =
             [&self.instance].into_iter().chain(parts).chain(&self.ignored).chain(self.outcomes());
         let named = named.map(String::as_str).filter(|name| !name.is_empty());
@@ -100,6 +132,11 @@ impl Columns {
     /// The columns besides the target that are known only afterwards.
     pub(crate) fn outcomes(&self) -> &[String] {
         self.history.as_ref().map_or(&[], History::outcomes)
+    }
+
+    /// Whether `column` of `table` is the target or an outcome.
+    pub(crate) fn is_afterwards(&self, table: &Table, column: &Column) -> bool {
+        self.outcomes().iter().chain([&self.target]).any(|name| is_named(table, column, name))
     }
 
     /// Whether earlier instances are read.

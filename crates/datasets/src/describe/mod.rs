@@ -3,4 +3,5 @@
 pub(crate) mod columns;
 pub(crate) mod filter;
 pub(crate) mod fold;
+pub(crate) mod parts;
 pub(crate) mod past;

@@ -23,7 +23,9 @@ impl Guess {
         let given = self.columns.clock.clone();
         let is_named_end = stamped.is_some_and(|column| has(column.name(), &["ending", "end"]));
         match found.miscut {
-            _ if given.day_start.is_some() || given.stamps == Stamps::End => {}
+            _ if given.day_start.is_some()
+                || given.stamps == Stamps::End
+                || given.are_starts_stated => {}
             Some(Miscut::Overnight(from, _)) => {
                 self.columns.clock.day_start = Some(DayStart(from));
                 self.note(
@@ -31,7 +33,7 @@ impl Guess {
                     "The rows run past midnight, and each night is kept whole",
                 );
             }
-            Some(Miscut::EndStamps) => self.propose_ends(),
+            Some(Miscut::EndStamps | Miscut::EndStampsInDay) => self.propose_ends(),
             _ if is_named_end => self.propose_ends(),
             _ => {}
         }
@@ -44,6 +46,12 @@ impl Guess {
                 return self.notes.retain(|note| !note.0.ends_with("zone"));
             };
             found = again;
+        }
+        if found.holes(&self.columns).is_some() {
+            self.note(
+                "data.missing_rows",
+                "Some items or slots have no row in some instances, and so cannot be chosen there",
+            );
         }
         if let Some((_, _, step)) = found.first_change_of_step().filter(|_| given.slot.is_none()) {
             let step = TimeSpan(found.timing.step.unwrap_or(step));

@@ -2,6 +2,7 @@
 
 mod clock;
 mod features;
+mod identity;
 mod names;
 mod parts;
 pub(crate) mod proposal;
@@ -22,7 +23,9 @@ const FEW_ITEMS: usize = 100;
 impl Guess {
     /// Completes what is `given`, of which empty names and `None` are open. `reserved` are the
     /// problem's columns, which are neither instance, item nor target.
-    pub fn new(table: &Table, given: Columns, reserved: &[&str]) -> Result<Self> {
+    pub fn new(table: &Table, mut given: Columns, reserved: &[&str]) -> Result<Self> {
+        given.find_date_in_parts(table);
+        let table = &given.joined(table.clone())?;
         let filtered = (!given.filter.is_empty()).then(|| given.filter.apply(table)).transpose()?;
         let table = filtered.as_ref().map_or(table, |filtered| &filtered.0);
         let mut guess = Self { columns: given, left_out: Vec::new(), notes: Vec::new() };
@@ -89,6 +92,7 @@ impl Guess {
         let parts = [&columns.item, &columns.series, &columns.available, &columns.unavailable];
         let named =
             [&columns.instance, &columns.target].into_iter().chain(parts.into_iter().flatten());
+        let named = named.chain(&columns.instance_parts).chain(&columns.item_parts);
         let named =
             named.chain(&columns.ignored).map(String::as_str).chain(reserved.iter().copied());
         let taken: Vec<&str> =

@@ -5,7 +5,7 @@ use pto_solvers::{Problem, Schedule, ScheduleOptions, Sense};
 use serde::{Deserialize, Serialize};
 
 use super::{Factory, Form, Guide, Key, Layout, ProblemKind, Setting};
-use crate::arrange::group::Group;
+use crate::arrange::group::{Group, Slots};
 use crate::error::invalid;
 use crate::table::Table;
 use crate::{Columns, Error, Result};
@@ -78,7 +78,8 @@ impl ProblemKind for ScheduleSpec {
             self.start_cost.as_ref().map(|setting| setting.numbers(table)).transpose()?;
         let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let (size, length, breaks) = (group.rows.len(), length(group)?, breaks(group));
+            let (size, length) = (group.rows.len(), length(group)?);
+            let breaks: Vec<usize> = group.slots.iter().flat_map(Slots::breaks).collect();
             let min_run = min_run.as_ref().map_or(Ok(1), |lookup| lookup(group))?;
             let start_cost = start_cost.as_ref().map_or(Ok(0.0), |lookup| lookup(group))?;
             let max_runs = match max_runs.as_ref().map(|lookup| lookup(group)).transpose()? {
@@ -103,10 +104,4 @@ impl ProblemKind for ScheduleSpec {
             Ok(known.entry(key).or_insert(Arc::new(problem)).clone().into())
         }))
     }
-}
-
-/// The items that follow an unavailable or missing slot.
-fn breaks(group: &Group) -> Vec<usize> {
-    let positions = group.slots.as_ref().map_or(&[][..], |slots| &slots.positions);
-    (1..positions.len()).filter(|&item| positions[item] > positions[item - 1] + 1).collect()
 }

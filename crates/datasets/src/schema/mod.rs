@@ -52,6 +52,8 @@ impl Schema {
         mut problem: ProblemSpec,
     ) -> Result<Self> {
         columns.ordered |= problem.is_in_time();
+        columns.constraints = problem.columns().into_iter().map(String::from).collect();
+        columns.identify_items(table, &problem.ends());
         let mut stacking = None;
         if let Some(wide) = &columns.wide {
             let mut named = columns.named(problem.columns());
@@ -85,6 +87,7 @@ impl Schema {
         // A misspelled column is the likeliest fault, and the cheapest to find.
         self.feature_sources(&stacked)?;
         let arranged = arrange(stacked, &self.columns, None)?;
+        arranged.miscut.map_or(Ok(()), |miscut| miscut.check(table.name()))?;
         self.timing = arranged.timing.clone();
         self.problem.kind_mut().fit(&self.columns, &arranged)?;
         if self.columns.reads_past() {
@@ -103,7 +106,8 @@ impl Schema {
     /// `table` with one row per item, reading as the training table did where it could read two
     /// ways. In the wide shape, `more` is one more pattern that has a column per item.
     pub(crate) fn stacked(&self, table: &Table, more: Option<&str>) -> Result<Table> {
-        let table = match self.stacking.as_ref().zip(self.columns.wide.as_ref()) {
+        let table = &self.columns.joined(table.clone().with_conventions(self.conventions))?;
+        Ok(match self.stacking.as_ref().zip(self.columns.wide.as_ref()) {
             Some((stacking, wide)) => {
                 let mut patterns = wide.item_columns.clone();
                 let is_new = |&more: &&str| more != self.columns.target;
@@ -112,8 +116,7 @@ impl Schema {
                 stacking.stack(table, &self.columns.target, &patterns)?
             }
             None => table.clone(),
-        };
-        Ok(table.with_conventions(self.conventions))
+        })
     }
 
     /// The same schema with each path cut to its file name. What the files held is in the schema,

@@ -24,6 +24,9 @@ pub struct Clock {
     pub day_start: Option<DayStart>,
     /// Which end of its slot a time names.
     pub stamps: Stamps,
+    /// Whether the user said so, and times that look like the ends of slots are no fault.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub are_starts_stated: bool,
     /// Brings every row to this step: finer rows are averaged, and coarser ones repeated. Where
     /// slots are numbered, it says how long each is.
     pub slot: Option<TimeSpan>,

@@ -83,6 +83,20 @@ impl Reading {
         }
     }
 
+    /// The moment of an `instant`. Without a zone it has the `offset` of the rows around it.
+    pub(crate) fn at(&self, instant: i64, offset: i32) -> Moment {
+        convert(instant + i64::from(offset), offset, self.zone())
+    }
+
+    /// The instant at which the clock first reaches `local`, likewise.
+    pub(crate) fn instant_of(&self, local: i64, offset: i32) -> i64 {
+        match self.place(local) {
+            Moment { pass: Pass::Unknown, .. } => local - i64::from(offset),
+            Moment { pass: Pass::Skipped, .. } => self.place(local - 1).instant() + 1,
+            moment => moment.instant(),
+        }
+    }
+
     /// The moment of a `local` time that came without an offset.
     pub(crate) fn place(&self, local: i64) -> Moment {
         let (offset, pass) = match self.zone().map(|zone| zone.offsets_of(local)) {

@@ -31,6 +31,16 @@ impl Period {
         }
     }
 
+    /// The midnight at which the period after the one from `start` starts.
+    pub(crate) fn next(self, start: i64) -> i64 {
+        let longest = match self {
+            Self::Day => 1,
+            Self::Week => 7,
+            Self::Month => 31,
+        };
+        self.start(start + longest * DAY)
+    }
+
     /// Counts the periods.
     pub(crate) fn index(self, local: i64) -> i64 {
         match self {

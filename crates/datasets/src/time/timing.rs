@@ -1,5 +1,7 @@
 //! What a model remembers of its training table's times, and how it then reads another table's.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::moment::Reading;
@@ -19,6 +21,44 @@ pub(crate) struct Timing {
     pub(crate) spacing: Option<i64>,
     /// What an instance usually covers: seconds, or slots where they have no known length.
     pub(crate) extent: Option<i64>,
+    /// Set if numbers count the slots of a day.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) day_slots: Option<DaySlots>,
+    /// The seconds after an instance's start between which missing slots are filled in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) window: Option<[i64; 2]>,
+    /// The items whose missing rows are filled in.
+    #[serde(skip_serializing_if = "Roster::is_empty")]
+    pub(crate) roster: Roster,
+    /// Whether the model is of format 2, in which numbered slots had no length but a stated one,
+    /// and repeated rows were always averaged.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_version_2: bool,
+}
+
+/// How numbers divide a day.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DaySlots {
+    /// The number of the slot that starts at midnight.
+    pub(crate) first: i64,
+    /// The slots in a day on which the clock does not change.
+    pub(crate) count: i64,
+    /// Whether most days have them all.
+    pub(crate) is_whole: bool,
+}
+
+/// Each item's newest cells in the training table.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Roster {
+    pub(crate) columns: Vec<String>,
+    /// By series and then by item.
+    pub(crate) series: BTreeMap<String, BTreeMap<String, Vec<String>>>,
+}
+
+impl Roster {
+    fn is_empty(&self) -> bool {
+        self.series.is_empty()
+    }
 }
 
 /// The clock of a training table.

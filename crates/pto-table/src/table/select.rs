@@ -70,6 +70,23 @@ impl Table {
         Ok(Table::new(sheet, conventions))
     }
 
+    /// The same table with other cells in the last rows of the named columns. Numbers among them
+    /// have a point as their decimal mark.
+    #[doc(hidden)]
+    pub fn with_last_cells(self, columns: &[(&str, Vec<String>)]) -> Result<Table> {
+        self.gather_proofs();
+        let conventions = self.conventions;
+        let mut sheet = Arc::unwrap_or_clone(self.into_sheet());
+        for (name, texts) in columns {
+            let index = lookup::find(&sheet, name)?;
+            let kept: Vec<usize> = (0..sheet.rows.saturating_sub(texts.len())).collect();
+            let mut cells = sheet.fields[index].cells.select(&kept, usize::MAX).unwrap_or_default();
+            texts.iter().take(sheet.rows).for_each(|text| cells.push(Cell { text, typed: true }));
+            sheet.fields[index] = sheet.fields[index].derive(cells);
+        }
+        Ok(Table::new(sheet, conventions))
+    }
+
     /// Has every column note its kind and what it proves, while all its cells are still there.
     fn gather_proofs(&self) {
         marks::proven(&self.sheet);

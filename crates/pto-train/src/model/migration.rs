@@ -15,14 +15,21 @@ pub(super) fn upgrade(header: &mut Value, version: u64) -> serde_json::Result<()
     Ok(())
 }
 
-/// Version 2 had the trips and the linear program beside the problem, and not within it.
+/// Version 2 had the trips and the linear program beside the problem, and not within it. A
+/// variable without a row kept its coefficient by default.
 fn from_version_2(header: &mut Value) {
     let Some(schema) = header.get_mut("schema").and_then(Value::as_object_mut) else { return };
     let priced = schema.remove("priced").unwrap_or(json!({}));
     let program = schema.remove("program").map(|text| json!({"program": text, "priced": priced}));
+    if let Some(timing) = schema.get_mut("timing").and_then(Value::as_object_mut) {
+        timing.insert("is_version_2".into(), true.into());
+    }
     let fitted = program.or(schema.remove("trips"));
     if let Some(problem) = schema.get_mut("problem").and_then(Value::as_object_mut) {
         problem.insert("fitted".into(), fitted.into());
+        if problem.get("kind").is_some_and(|kind| kind == "linear-program") {
+            problem.entry("absent").or_insert("keep".into());
+        }
     }
 }
 

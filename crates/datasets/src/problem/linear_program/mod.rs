@@ -35,11 +35,8 @@ struct Fitted {
     priced: Priced,
 }
 
-pub(super) const GUIDE: Guide = Guide {
-    layout: Layout::Variables,
-    guess: |_| vec![("absent", Some("zero".into()))],
-    ..Guide::new("linear-program", KEYS)
-};
+pub(super) const GUIDE: Guide =
+    Guide { layout: Layout::Variables, ..Guide::new("linear-program", KEYS) };
 
 const KEYS: &[Key] = &[
     Key::needed(
@@ -60,7 +57,7 @@ const KEYS: &[Key] = &[
         "absent",
         Form::Text,
         "",
-        "With \"zero\", a variable whose row is missing is held at 0; with \"keep\" it has the \
+        "With \"zero\", the default, a variable whose row is missing is held at 0; with \"keep\" it has the \
          file's coefficient",
     ),
 ];
@@ -80,6 +77,9 @@ pub struct LinearProgramSpec {
     /// The variables that an item's target prices. By default it is the one of the item's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variables: Option<Variables>,
+    /// The number of an instance's first slot in those patterns. By default it is 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_slot: Option<usize>,
     /// What becomes of a variable that has a row in some instances, but none in this one.
     #[serde(default, skip_serializing_if = "is_default")]
     pub absent: Absent,
@@ -96,9 +96,9 @@ pub struct LinearProgramSpec {
 #[non_exhaustive]
 pub enum Absent {
     /// It keeps the file's objective coefficient.
-    #[default]
     Keep,
     /// It is held at 0.
+    #[default]
     Zero,
 }
 
@@ -110,8 +110,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 impl LinearProgramSpec {
     /// The model in `file`, as it stands there.
     pub fn new(file: impl Into<PathBuf>) -> Self {
-        let (rhs, time_limit, variables, absent, solver, fitted) = Default::default();
-        Self { file: file.into(), rhs, time_limit, variables, absent, solver, fitted }
+        let (rhs, time_limit, variables, first_slot, absent, solver, fitted) = Default::default();
+        Self { file: file.into(), rhs, time_limit, variables, first_slot, absent, solver, fitted }
     }
 
     fn read(&self) -> Result<String> {
@@ -131,7 +131,7 @@ impl LinearProgramSpec {
 
     /// What a schema remembers of the training table's items.
     fn priced(&self, columns: &Columns, arranged: &Arranged) -> Result<Priced> {
-        let Some(namer) = Namer::new(self.variables.as_ref(), columns)? else {
+        let Some(namer) = Namer::new(self, columns)? else {
             return Ok(Priced::new());
         };
         let (groups, mut sums) = (&arranged.groups, HashMap::new());
@@ -175,12 +175,19 @@ impl LinearProgramSpec {
         let names: HashSet<&String> = model.variables().iter().collect();
         let variables = || items.iter().flatten().map(|term| &term.0);
         let Some(unknown) = variables().find(|name| !names.contains(name)) else { return error };
-        pto_solvers::Error::Invalid(if !variables().any(|name| names.contains(name)) {
+        let slots = names.iter().filter_map(|name| namer.slot_of(name));
+        let (first, least) = (self.first_slot.unwrap_or(0), slots.min());
+        pto_solvers::Error::Invalid(if let Some(least) = least.filter(|&least| least > first) {
+            format!(
+                "the model has no variable `{unknown}`, as the slots count from {first} and its \
+                 variables from {least}; set problem.first_slot = {least}"
+            )
+        } else if !variables().any(|name| names.contains(name)) {
             format!("{error}{}", suggestion(model.variables()))
-        } else if namer.is_a_slots(unknown) {
+        } else if namer.slot_of(unknown).is_some() {
             format!(
                 "the model has no variable `{unknown}` for one of these {} slots, which count from \
-                 0; give it enough for the longest instance, with problem.absent = \"zero\"",
+                 {first}; give it enough for the longest instance",
                 items.len()
             )
         } else {
@@ -250,7 +257,7 @@ impl ProblemKind for LinearProgramSpec {
         let file = self.file.display();
         let model = LinearModel::parse(&self.fitted.program)
             .map_err(|source| Error::Problem { place: file.to_string(), source })?;
-        let Some(namer) = Namer::new(self.variables.as_ref(), columns)? else {
+        let Some(namer) = Namer::new(self, columns)? else {
             invalid!(
                 "a linear program needs data.item; set it to the column of variable names{}",
                 suggestion(model.variables())
@@ -262,7 +269,10 @@ impl ProblemKind for LinearProgramSpec {
             here.iter().map(|item| &**item).chain(self.fitted.priced.keys().map(String::as_str));
         let seen: HashSet<_> = seen.flat_map(|item| namer.terms(item)).map(|term| term.0).collect();
         let mut priced = model.variables().to_vec();
-        priced.retain(|name| seen.contains(name) || namer.is_a_slots(name));
+        let first = self.first_slot.unwrap_or(0);
+        priced.retain(|name| {
+            seen.contains(name) || namer.slot_of(name).is_some_and(|slot| slot >= first)
+        });
         let sides: Vec<_> =
             self.rhs.values().map(|side| side.numbers(table)).collect::<Result<_>>()?;
         let mut known: HashMap<_, (Arc<dyn Problem>, Option<String>)> = HashMap::new();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::LinearProgramSpec;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::{Columns, Result};
@@ -31,13 +32,15 @@ pub enum Variables {
 pub(super) struct Namer<'a> {
     /// The text before and after `{}`, and the factor.
     patterns: Vec<(&'a str, &'a str, f64)>,
-    /// Whether `{}` is the item's slot, counted from 0.
+    /// Whether `{}` is the item's slot, counted from `first`.
     by_slot: bool,
+    first: usize,
 }
 
 impl<'a> Namer<'a> {
     /// `None` if the items have no names and there are no `variables`.
-    pub(super) fn new(variables: Option<&'a Variables>, columns: &Columns) -> Result<Option<Self>> {
+    pub(super) fn new(spec: &'a LinearProgramSpec, columns: &Columns) -> Result<Option<Self>> {
+        let variables = spec.variables.as_ref();
         let stated: Vec<(&str, f64)> = match variables {
             None if columns.item.is_none() => return Ok(None),
             None => vec![(ITEM, 1.0)],
@@ -62,18 +65,26 @@ impl<'a> Namer<'a> {
         let patterns = stated.into_iter().map(split).collect::<Result<_>>()?;
         // A period may also gather the rows of items that are no slots, such as a week's products.
         let is_time = |item: &String| *item == columns.instance || columns.ordered;
-        let by_slot = variables.is_some()
-            && columns.period.is_some()
-            && columns.item.as_ref().is_none_or(is_time);
-        Ok(Some(Self { patterns, by_slot }))
+        let is_cut = columns.period.is_some() && columns.item.as_ref().is_none_or(is_time);
+        let by_slot =
+            variables.is_some() && (is_cut || spec.first_slot.is_some() && columns.ordered);
+        if spec.first_slot.is_some() && !by_slot {
+            invalid!(
+                "problem.first_slot numbers slots of time in problem.variables; give such a \
+                 pattern, with data.period or data.ordered = true"
+            );
+        }
+        Ok(Some(Self { patterns, by_slot, first: spec.first_slot.unwrap_or(0) }))
+    }
+
+    fn numbers(&self, slots: &[usize]) -> Vec<Arc<str>> {
+        slots.iter().map(|slot| slot.saturating_add(self.first).to_string().into()).collect()
     }
 
     /// What `{}` stands for in each item that can be chosen.
     pub(super) fn available(&self, group: &Group) -> Vec<Arc<str>> {
         match &group.slots {
-            Some(slots) if self.by_slot => {
-                slots.positions.iter().map(|slot| slot.to_string().into()).collect()
-            }
+            Some(slots) if self.by_slot => self.numbers(&slots.positions),
             _ => group.items.clone(),
         }
     }
@@ -81,9 +92,7 @@ impl<'a> Namer<'a> {
     /// The same for those that cannot.
     pub(super) fn unavailable(&self, group: &Group) -> Vec<Arc<str>> {
         match &group.slots {
-            Some(slots) if self.by_slot => {
-                slots.unavailable.iter().map(|slot| slot.to_string().into()).collect()
-            }
+            Some(slots) if self.by_slot => self.numbers(&slots.unavailable),
             _ => group.unavailable.iter().map(|member| member.1.clone()).collect(),
         }
     }
@@ -98,12 +107,12 @@ impl<'a> Namer<'a> {
         self.patterns.iter().map(term).collect()
     }
 
-    /// Whether `variable` is some slot's, whether or not a table has that slot.
-    pub(super) fn is_a_slots(&self, variable: &str) -> bool {
+    /// The number of the slot that `variable` belongs to, whether or not a table has that slot.
+    pub(super) fn slot_of(&self, variable: &str) -> Option<usize> {
         let slot = |&(before, after, _): &(&str, &str, f64)| {
             variable.strip_prefix(before)?.strip_suffix(after)?.parse::<usize>().ok()
         };
-        self.by_slot && self.patterns.iter().any(|pattern| slot(pattern).is_some())
+        self.patterns.iter().find_map(slot).filter(|_| self.by_slot)
     }
 }
 

@@ -112,7 +112,11 @@ impl InstanceProfile {
         };
         [
             found(WarningCode::MissingSlots, &|group| {
-                size(group, group.size() < self.sizes[0], "add the missing rows")
+                size(
+                    group,
+                    group.size() < self.sizes[0] && !arranged.are_holes_meant,
+                    "add the missing rows",
+                )
             }),
             found(WarningCode::ExtraSlots, &|group| {
                 size(group, group.size() > self.sizes[1], "check that all belong to it")

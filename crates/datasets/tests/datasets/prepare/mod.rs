@@ -6,6 +6,7 @@ mod features;
 mod gaps;
 mod guess;
 mod lags;
+mod layouts;
 #[cfg(feature = "npz")]
 mod npz;
 mod order;

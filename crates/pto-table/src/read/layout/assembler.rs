@@ -88,6 +88,14 @@ impl Assembler {
             let width = sample.iter().map(Row::len).max().unwrap_or(0);
             sample.iter_mut().for_each(|row| row.pad(width));
         }
+        // Rows without a header may still have a title above them.
+        if let [title, first, ..] = &sample[..]
+            && (wanted, title.used()) == (Some(0), 1)
+            && first.used() > 2
+            && !header::has_values(std::slice::from_ref(title))
+        {
+            sample.remove(0);
+        }
         let found = match (wanted, sample.first()) {
             (Some(line @ 1..), first) if first.is_none_or(|first| first.line != line) => {
                 let problem = "data.format.header_line points here, but there is nothing on it";
@@ -153,7 +161,7 @@ impl Assembler {
         };
         // The Australian market operator closes its files this way.
         let is_end = || row.texts().take(2).eq(["C", "END OF REPORT"]);
-        if is_short && (is_remark || first.starts_with("```"))
+        if is_short && (is_remark || first.starts_with("```") || is_lone && first == "*")
             || first == "C" && is_end()
             || self.sheet.rows == 0 && row.filled().all(is_rule)
             || width > 1
