@@ -17,6 +17,15 @@ pub(super) struct Classes {
 }
 
 impl Classes {
+    pub(super) fn new(size: usize) -> Self {
+        Self { of: vec![0; size], count: 1 }
+    }
+
+    /// Whether the items of `row` are all of one class.
+    pub(super) fn are_alike(&self, row: &Row) -> bool {
+        row.terms.windows(2).all(|pair| self.of[pair[0].0] == self.of[pair[1].0])
+    }
+
     pub(super) fn copy_from(&mut self, other: &Self) {
         self.of.clone_from(&other.of);
         self.count = other.count;
@@ -48,7 +57,7 @@ pub(super) struct Dominance {
 impl Dominance {
     pub(super) fn new(rows: &Rows) -> Self {
         let size = rows.most.len();
-        let (mut classes, mut budgets) = (Classes { of: vec![0; size], count: 1 }, Vec::new());
+        let (mut classes, mut budgets) = (Classes::new(size), Vec::new());
         for row in &rows.eager {
             let two_sided = row.lower.is_finite() && row.upper.is_finite();
             if two_sided || row.is_count() || budgets.len() == MOST_BUDGETS {

@@ -11,8 +11,6 @@ use crate::error::check_values;
 use crate::probe::{mean_work, probe};
 use crate::{Decision, Error, LinearProgram, LinearSolver, Problem, Relaxation, Result, Sense};
 
-/// With more items × limits, a dense tableau is too large, and a sparse solver takes over.
-const MOST_CELLS: usize = 1 << 23;
 /// Without a time limit, the search stops after about this many nanoseconds of work.
 const MOST_WORK: f64 = 2e9;
 /// The same for a probe, and for each try at naming a conflict.
@@ -96,7 +94,8 @@ impl Selection {
     }
 
     fn is_searched(&self) -> bool {
-        self.constraints.solver == LinearSolver::BuiltIn && self.rows.cells() <= MOST_CELLS
+        self.constraints.solver == LinearSolver::BuiltIn
+            && self.rows.has_room_for(self.rows.eager.len())
     }
 
     /// Runs the search, and overwrites `decision` if it finds one. A time limit replaces
@@ -108,7 +107,7 @@ impl Selection {
         most_work: f64,
         decision: &mut Decision,
     ) -> Searched {
-        if self.rows.cells() > MOST_CELLS {
+        if !self.rows.has_room_for(self.rows.eager.len()) {
             return Searched { end: Err(Halt::Failed), found: false, work: 0.0 };
         }
         let limit = self.constraints.time_limit.filter(|_| most_work == MOST_WORK);
@@ -122,8 +121,16 @@ impl Selection {
             scaled.clear();
             scaled.extend(costs.iter().zip(quantities).map(scale));
             let (rows, dominance) = (&self.rows, &self.dominance);
-            let end =
-                search.run(Request { rows, dominance, costs: scaled, goal, most_work, deadline });
+            let most = &rows.best_of_groups(scaled);
+            let end = search.run(Request {
+                rows,
+                most,
+                dominance,
+                costs: scaled,
+                goal,
+                most_work,
+                deadline,
+            });
             if let Some(amounts) = search.best() {
                 decision
                     .select(amounts.len(), |at| (amounts[at] != 0.0, amounts[at] * quantities[at]));
@@ -219,18 +226,19 @@ impl Problem for Selection {
 
     fn effort(&self) -> f64 {
         *self.effort.get_or_init(|| {
+            let general = || self.program().map_or(MOST_WORK, Problem::effort);
             if !self.is_searched() {
-                return self.program().map_or(MOST_WORK, Problem::effort);
+                return general();
             }
             let most =
                 self.constraints.time_limit.map_or(MOST_WORK, |limit| limit.as_nanos() as f64);
             mean_work(|number| {
                 let costs = self.probe_costs(number);
                 let searched = self.search(&costs, Goal::Optimum, BRIEF_WORK, &mut Decision::new());
-                if searched.end == Err(Halt::Stopped) {
-                    most.min(MOST_WORK)
-                } else {
-                    searched.work.min(most)
+                match searched.end {
+                    Ok(()) => searched.work.min(most),
+                    Err(Halt::Stopped) => most.min(MOST_WORK),
+                    Err(Halt::Failed) => (searched.work + general()).min(most),
                 }
             })
         })

@@ -1,10 +1,19 @@
 //! The limits as the search needs them: scaled, tightened, and without what always holds.
 
+use std::borrow::Cow;
+
 use super::constraints::Constraints;
+use super::dominance::Classes;
 use super::limit::Limit;
 
 /// A sum may pass a bound by this share of it, so that 0.1 + 0.2 fits in 0.3.
 const ROUNDING: f64 = 1e-12;
+
+/// A dense tableau may have this many entries, or this many rows of any length.
+const MOST_CELLS: usize = 1 << 23;
+const FEW_ROWS: usize = 32;
+/// A group has at most one in so many items.
+const MANY_GROUPS: usize = 16;
 
 /// `lower ≤ terms · x ≤ upper`, with no weight above 1 in size. A bound that cannot bind is infinite.
 #[derive(Debug)]
@@ -25,8 +34,10 @@ pub(super) struct Rows {
     pub(super) total: f64,
     /// The rows that every solve starts with.
     pub(super) eager: Vec<Row>,
-    /// Counts that seldom bind, such as a cap per club. A solve adds those that it breaks.
+    /// Limits that seldom bind, such as a cap per club. A solve adds those that it breaks.
     pub(super) lazy: Vec<Row>,
+    /// Caps on groups whose items differ only in cost. They need no row: see [`Self::best_of_groups`].
+    ranked: Vec<Row>,
     /// How far an amount or a row may be out of bounds.
     pub(super) tolerance: f64,
 }
@@ -52,11 +63,17 @@ impl Rows {
         let live = most.iter().filter(|&&most| most > 0.0).count();
         let totals = rows.iter().filter(|row| row.is_count() && row.terms.len() == live);
         let total = totals.fold(f64::INFINITY, |total, row| total.min(row.upper));
-        // A group with its fair share of the total would be far from full.
+        let budgets = rows.iter().filter(|row| row.is_cap() && row.terms.len() == live);
+        let taken = match total {
+            f64::INFINITY => budgets.fold(total, |taken, row| taken.min(row.most_that_fit(&most))),
+            _ => total,
+        };
+        // A group with its fair share of what is taken would be far from full.
         let is_lazy = |row: &Row| {
-            row.is_count()
-                && row.lower.is_infinite()
-                && total * row.terms.len() as f64 <= 0.6 * row.upper * live as f64
+            let weight: f64 = row.terms.iter().map(|term| term.1).sum();
+            row.is_cap()
+                && (row.is_count() || MANY_GROUPS * row.terms.len() <= live)
+                && taken * weight <= 0.6 * row.upper * live as f64
         };
         let largest = |numbers: &mut dyn Iterator<Item = f64>| {
             numbers
@@ -68,14 +85,42 @@ impl Rows {
         let size = if sides > 0.0 { sides.min(amounts) } else { amounts };
         let tolerance =
             if constraints.whole { (1e-13 * size).clamp(1e-9, 1e-3) } else { 1e-10 * size };
+        let ranked = take_ranked(&mut rows, most.len());
         let (lazy, eager) = rows.into_iter().partition(is_lazy);
-        Some(Self { most, whole: constraints.whole, total, eager, lazy, tolerance })
+        Some(Self { most, whole: constraints.whole, total, eager, lazy, ranked, tolerance })
     }
 
-    /// The entries of the largest tableau.
-    pub(super) fn cells(&self) -> usize {
-        self.most.len() * (self.eager.len() + self.lazy.len())
+    /// The most of each item, once each ranked cap has gone to its cheapest items. Any other
+    /// decision could swap an item for a cheaper one of its group.
+    pub(super) fn best_of_groups(&self, costs: &[f64]) -> Cow<'_, [f64]> {
+        let (mut most, mut members) = (Cow::from(&self.most), Vec::new());
+        for row in &self.ranked {
+            members.clear();
+            members.extend(row.terms.iter().map(|term| term.0));
+            members.sort_by(|&one, &other| costs[one].total_cmp(&costs[other]));
+            let (most, mut room) = (most.to_mut(), row.upper);
+            for &item in &members {
+                most[item] = most[item].min(room);
+                room -= most[item];
+            }
+        }
+        most
     }
+
+    /// Whether a dense tableau may have `count` rows. With more, a sparse solver takes over.
+    pub(super) fn has_room_for(&self, count: usize) -> bool {
+        count <= FEW_ROWS || self.most.len().saturating_mul(count) <= MOST_CELLS
+    }
+}
+
+/// Takes out the caps on counts whose items are alike in every row, if there are many rows.
+fn take_ranked(rows: &mut Vec<Row>, size: usize) -> Vec<Row> {
+    if rows.len() <= FEW_ROWS {
+        return Vec::new();
+    }
+    let mut classes = Classes::new(size);
+    rows.iter().for_each(|row| classes.refine(row));
+    rows.extract_if(.., |row| row.is_cap() && row.is_count() && classes.are_alike(row)).collect()
 }
 
 impl Row {
@@ -110,6 +155,23 @@ impl Row {
 
     pub(super) fn is_count(&self) -> bool {
         self.terms.iter().all(|term| term.1 == 1.0)
+    }
+
+    /// Whether taking less of any item never breaks it.
+    pub(super) fn is_cap(&self) -> bool {
+        self.lower.is_infinite() && self.terms.iter().all(|term| term.1 > 0.0)
+    }
+
+    /// The greatest total amount within a cap, which is that of the lightest items.
+    fn most_that_fit(&self, most: &[f64]) -> f64 {
+        let mut terms = self.terms.clone();
+        terms.sort_by(|one, other| one.1.total_cmp(&other.1));
+        let (mut room, mut total) = (self.upper, 0.0);
+        for (item, weight) in terms {
+            let amount = most[item].min(room.max(0.0) / weight);
+            (room, total) = (room - amount * weight, total + amount);
+        }
+        total
     }
 
     pub(super) fn holds(&self, amounts: &[f64], tolerance: f64) -> bool {

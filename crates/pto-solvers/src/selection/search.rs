@@ -22,6 +22,8 @@ const MOST_CELLS: usize = 1 << 24;
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub(super) rows: &'a Rows,
+    /// The most of each item, at these costs.
+    pub(super) most: &'a [f64],
     pub(super) dominance: &'a Dominance,
     /// None is above 1 in size.
     pub(super) costs: &'a [f64],
@@ -84,7 +86,7 @@ impl Search {
     /// Unless it halts, [`Self::best`] is optimal, or there is no feasible decision.
     pub(super) fn run(&mut self, request: Request) -> Result<(), Halt> {
         let Request { rows, costs, .. } = request;
-        self.root.start(rows, costs);
+        self.root.start(rows, request.most, costs);
         self.simplex.work = 200.0 + 15.0 * costs.len() as f64 + 0.5 * self.root.cells.len() as f64;
         (self.cutoff, self.noise) = (f64::INFINITY, 1e-14 * self.root.objective.abs());
         self.amounts.resize(costs.len(), 0.0);
@@ -99,7 +101,7 @@ impl Search {
                 Status::CutOff => return Ok(()),
                 Status::Stalled => return Err(Halt::Failed),
             }
-            if self.add_broken_rows(rows) {
+            if self.add_broken_rows(rows)? {
                 continue;
             }
             let relaxed = !rows.whole || request.goal == Goal::Relaxation;
@@ -164,7 +166,7 @@ impl Search {
             }
             let Some(row) = fractional(parent, tolerance) else {
                 parent.write(&mut self.amounts);
-                if self.add_broken_rows(request.rows) {
+                if self.add_broken_rows(request.rows)? {
                     return Ok(false);
                 }
                 self.accept(request, false)?;
@@ -204,31 +206,34 @@ impl Search {
             if rows.lazy.iter().all(|row| row.holds(&self.amounts, rows.tolerance)) {
                 self.accept(request, false)?;
             } else if objective < self.root.objective + reach {
-                return Ok(!self.add_broken_rows(rows));
+                return Ok(!self.add_broken_rows(rows)?);
             }
         }
         Ok(true)
     }
 
     /// Adds to the root the lazy rows that the amounts break, and says whether there were any.
-    fn add_broken_rows(&mut self, rows: &Rows) -> bool {
+    fn add_broken_rows(&mut self, rows: &Rows) -> Result<bool, Halt> {
         let before = self.root.basic.len();
         for (row, added) in rows.lazy.iter().zip(&mut self.added) {
             if !*added && !row.holds(&self.amounts, rows.tolerance) {
+                if !rows.has_room_for(self.root.basic.len() + 1) {
+                    return Err(Halt::Failed);
+                }
                 *added = true;
                 self.root.add_row(row, &mut self.numbers);
                 self.classes.refine(row);
             }
             self.simplex.work += row.terms.len() as f64;
         }
-        self.root.basic.len() > before
+        Ok(self.root.basic.len() > before)
     }
 
     /// Cleans the amounts of rounding, checks them, and keeps them as the best.
     fn accept(&mut self, request: Request, relaxed: bool) -> Result<(), Halt> {
         let Request { rows, costs, .. } = request;
         let (mut objective, mut size) = (0.0, 0.0);
-        for ((amount, &most), cost) in self.amounts.iter_mut().zip(&rows.most).zip(costs) {
+        for ((amount, &most), cost) in self.amounts.iter_mut().zip(request.most).zip(costs) {
             if *amount == 0.0 {
                 continue;
             }
@@ -266,10 +271,10 @@ fn fractional(tableau: &Tableau, tolerance: f64) -> Option<usize> {
 /// Keeps the amounts of the item in `row` that are above its value, or else those below.
 fn divide(tableau: &mut Tableau, row: usize, up: bool, request: Request, classes: &Classes) {
     let (variable, below) = (&mut tableau.basic[row], tableau.values[row].floor());
-    let (item, Request { rows, dominance, costs, .. }) = (variable.item, request);
+    let (item, Request { most, dominance, costs, .. }) = (variable.item, request);
     let possible = if up {
         variable.lower = below + 1.0;
-        tableau.fix(|other| dominance.holds(classes, costs, other, item).then(|| rows.most[other]))
+        tableau.fix(|other| dominance.holds(classes, costs, other, item).then(|| most[other]))
     } else {
         variable.upper = below;
         tableau.fix(|other| dominance.holds(classes, costs, item, other).then_some(0.0))

@@ -111,8 +111,7 @@ impl States {
                 least |= ((bias + row.lower.max(0.0)).min(127.0) as u128) << shift;
                 continue;
             }
-            let is_budget = row.lower.is_infinite() && row.terms.iter().all(|term| term.1 > 0.0);
-            if !is_budget || capacity.replace(row.upper + rows.tolerance).is_some() {
+            if !row.is_cap() || capacity.replace(row.upper + rows.tolerance).is_some() {
                 return None;
             }
             row.terms.iter().for_each(|&(item, weight)| self.items[item].weight = weight);

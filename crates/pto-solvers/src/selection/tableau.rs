@@ -31,7 +31,7 @@ pub(super) struct Tableau {
 
 impl Tableau {
     /// Takes all of each item whose cost is negative, and has no rows yet.
-    pub(super) fn start(&mut self, rows: &Rows, costs: &[f64]) {
+    pub(super) fn start(&mut self, rows: &Rows, most: &[f64], costs: &[f64]) {
         let step = f64::from(rows.whole);
         let variable = |(item, &upper)| Variable { item, lower: 0.0, upper, step };
         let direction = |(&cost, &most): (&f64, &f64)| {
@@ -40,17 +40,16 @@ impl Tableau {
         self.basic.clear();
         self.values.clear();
         self.cells.clear();
-        refill(&mut self.nonbasic, rows.most.iter().enumerate().map(variable));
-        refill(&mut self.directions, costs.iter().zip(&rows.most).map(direction));
+        refill(&mut self.nonbasic, most.iter().enumerate().map(variable));
+        refill(&mut self.directions, costs.iter().zip(most).map(direction));
         refill(&mut self.reduced_costs, costs.iter().copied());
-        self.objective =
-            costs.iter().zip(&rows.most).map(|(cost, most)| cost.min(0.0) * most).sum();
+        self.objective = costs.iter().zip(most).map(|(cost, most)| cost.min(0.0) * most).sum();
         self.cells.resize(rows.eager.len() * costs.len(), 0.0);
         for (row, cells) in rows.eager.iter().zip(self.cells.chunks_exact_mut(costs.len().max(1))) {
             let mut sum = 0.0;
             for &(item, weight) in &row.terms {
                 cells[item] = weight;
-                sum += if costs[item] < 0.0 { weight * rows.most[item] } else { 0.0 };
+                sum += if costs[item] < 0.0 { weight * most[item] } else { 0.0 };
             }
             self.basic.push(Variable {
                 item: SUM,

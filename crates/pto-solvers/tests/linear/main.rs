@@ -4,6 +4,7 @@ mod builder;
 #[path = "../solvers/case.rs"]
 mod case;
 mod families;
+mod groups;
 #[cfg(feature = "highs")]
 mod highs;
 mod misreads;
