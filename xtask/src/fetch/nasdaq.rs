@@ -9,8 +9,9 @@ use super::http::{Client, Failure};
 
 pub const KEY_VARIABLE: &str = "NASDAQ_DATA_LINK_API_KEY";
 /// Half an hour in all.
-pub const POLLS: u32 = 180;
-const POLL_SECONDS: u32 = 10;
+pub const POLLS: u32 = 60;
+/// As long as Nasdaq's own client waits.
+const POLL_SECONDS: u32 = 30;
 
 /// An API key. It has no `Debug` or `Display`, so it cannot be printed by accident.
 pub struct Key(String);
