@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use apoc_run::{Output, Request, Scoring};
 use datasets::table::Table;
 use pto_train::ModelFile;
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use rayon::{ThreadBuilder, ThreadPoolBuilder};
 use serde::Deserialize;
 
 use crate::callable::Callable;
@@ -34,6 +36,7 @@ struct Flags {
     last: Option<usize>,
     unseen: bool,
     regret_only: bool,
+    threads: Option<usize>,
     /// Where the model came from.
     model: Option<PathBuf>,
     out: Option<PathBuf>,
@@ -79,7 +82,7 @@ impl Model {
         custom: Option<&Bound<PyAny>>,
         flags: &str,
     ) -> PyResult<String> {
-        let Flags { partial, explain, strict, .. } =
+        let Flags { partial, explain, strict, threads, .. } =
             serde_json::from_str(flags).map_err(invalid)?;
         let mut request = self.request(rows, custom)?;
         (request.explain, request.strict) = (explain, strict);
@@ -90,7 +93,7 @@ impl Model {
             }
             None => {}
         }
-        answer(py, || {
+        answer(py, threads, || {
             let decide = if partial { apoc_run::decide_in_part } else { apoc_run::decide };
             decide(&self.0, &request).inspect(|decisions| {
                 decisions
@@ -117,7 +120,7 @@ impl Model {
         scoring.output = flags
             .out
             .map_or(Output::None, if flags.force { Output::Replacing } else { Output::In });
-        answer(py, || apoc_run::evaluate(&self.0, &request, &scoring))
+        answer(py, flags.threads, || apoc_run::evaluate(&self.0, &request, &scoring))
     }
 }
 
@@ -136,11 +139,21 @@ impl Model {
     }
 }
 
+/// Does `work` on threads that end with it. A forked child would wait forever on a lasting pool.
 fn answer<T: serde::Serialize + Send>(
     py: Python,
+    threads: Option<usize>,
     work: impl FnOnce() -> apoc_run::Result<T> + Send,
 ) -> PyResult<String> {
-    let result = py.detach(work);
+    // A custom solver's exception waits on the thread that called it.
+    let work = || work().map_err(|error| take_exception().unwrap_or(from_job(error)));
+    let result = py.detach(|| {
+        let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+        pool.build_scoped(ThreadBuilder::run, |pool| pool.install(work))
+    });
     logs::pass_on(py)?;
-    to_json(&result.map_err(|error| take_exception().unwrap_or(from_job(error)))?)
+    let result = result.map_err(|cause| {
+        PyRuntimeError::new_err(format!("cannot start the threads ({cause}); lower `threads`"))
+    })?;
+    to_json(&result?)
 }

@@ -133,3 +133,17 @@ def test_the_manuals_example_runs(client, in_examples):
     scope = {}
     exec(code.replace("tcp://scheduler:8786", client.scheduler.address), scope)
     assert scope["result"]["trials"] > 0 and (in_examples / "runs/charging/report.html").exists()
+
+
+def test_a_plugin_that_fails_to_set_up_is_removed(client, config, monkeypatch):
+    from apoc import _cluster
+
+    class Unloadable(_cluster.Data):
+        def setup(self, worker):
+            raise OSError("no room")
+
+    monkeypatch.setattr(_cluster, "Data", Unloadable)
+    with pytest.raises(RuntimeError, match="no room"):
+        apoc.search(config, client=client)
+    plugins = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.worker_plugins))
+    assert not [name for name in plugins if "apoc" in name]

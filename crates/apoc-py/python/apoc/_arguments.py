@@ -42,6 +42,10 @@ def whole(name: str, value: Any, least: int = 0) -> int:
     return number
 
 
+def thread_count(threads: int | None) -> int | None:
+    return None if threads is None else whole("threads", threads, 1)
+
+
 def zone_name(zone: tzinfo | None) -> str | None:
     """Such as Europe/Berlin, if `zone` is one of the world's zones."""
     # zoneinfo, pytz and dateutil each keep it in their own place.

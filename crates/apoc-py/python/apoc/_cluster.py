@@ -65,11 +65,28 @@ def trial(job: str, text: str) -> str:
     return str(get_worker().plugins[job].load().run(text))
 
 
+def _version() -> str:
+    return str(_native.__version__)
+
+
+def _check_installed(client: Any) -> None:
+    """The scheduler needs apoc too, since it unpickles each task."""
+    for part, run in [("the scheduler", client.run_on_scheduler), ("a worker", client.run)]:
+        try:
+            run(_version)
+        except OSError:
+            raise
+        except Exception as cause:  # Dask passes a worker's ImportError on as a plain one.
+            remedy = "install it on the scheduler and on every worker"
+            raise RuntimeError(f"{part} cannot import apoc ({cause}); {remedy}") from None
+
+
 @contextmanager
 def dispatch(client: Any, data: Data) -> Iterator[Callable[[str], Callable[[], str | None]]]:
     """Gives a function that submits a trial, and returns one that waits a moment for it."""
     if not hasattr(client, "register_plugin"):
         raise TypeError(f"`client` is {client!r}; give a distributed.Client")
+    _check_installed(client)
     futures = set()
 
     def submit(text: str) -> Callable[[], str | None]:
@@ -86,11 +103,16 @@ def dispatch(client: Any, data: Data) -> Iterator[Callable[[str], Callable[[], s
 
         return wait
 
-    client.register_plugin(data, name=data.name)
     try:
+        # The scheduler keeps a plugin even if a worker fails to set it up.
+        try:
+            client.register_plugin(data, name=data.name)
+        except Exception as cause:
+            raise RuntimeError(f"the cluster could not take the job's data ({cause!r})") from cause
         yield submit
     finally:
         # If the cluster is gone there is nothing to tidy, and the job's own error says so.
         with suppress(Exception):
             client.cancel(list(futures))
+        with suppress(Exception):
             client.unregister_worker_plugin(data.name)

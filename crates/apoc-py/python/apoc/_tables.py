@@ -1,6 +1,7 @@
 """Arrays and data frames as columns, from which the native half makes a table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
 
@@ -112,7 +113,7 @@ def _floats(name: str, series: Any) -> tuple[Any, Any]:
     if hasattr(series, "is_null"):
         if series.dtype.is_numeric() or type(series.dtype).__name__ == "Boolean":
             return series.cast(float).to_numpy(), series.is_null().to_numpy()
-    elif series.dtype.kind in "biuf":
+    elif (series := _dense(series)).dtype.kind in "biuf":
         is_nullable = hasattr(series.dtype, "numpy_dtype")
         return series.to_numpy(np.float64, na_value=np.nan), series.isna().to_numpy() & is_nullable
     if (values := _plain(name, np.asarray(series))).dtype.kind not in "biuf":
@@ -175,7 +176,16 @@ def from_frame(X: Any, y: Any, target: str) -> Table:
     return [column for column in table if column.name != target] + [Column(target, values)]
 
 
+def _dense(series: Any) -> Any:
+    return series.sparse.to_dense() if hasattr(series, "sparse") else series
+
+
+def _seconds(duration: timedelta) -> str:
+    return str(duration / timedelta(seconds=1)).removesuffix(".0")
+
+
 def _from_pandas(name: str, series: Any) -> Column:
+    series = _dense(series)
     dtype = series.dtype
     if dtype.kind == "f" and dtype.itemsize == 8:
         return Column(name, series.to_numpy(np.float64, na_value=np.nan))
@@ -191,14 +201,18 @@ def _from_pandas(name: str, series: Any) -> Column:
         except TypeError:
             codes, values = series.map(str, na_action="ignore").factorize()
     is_time = values.dtype.kind == "M"
+    is_duration = all(isinstance(value, timedelta) for value in values)
+    spell: Callable[[Any], str] = _seconds if is_duration else str
+    # Arrow's dates, unlike its timestamps, have no zone to ask for.
+    zone = getattr(values[0], "tzinfo", None) if is_time and len(values) else None
     # A missing cell has the code -1.
-    texts = np.array([*(values.astype(str) if is_time else map(str, values)), ""], dtype=object)
+    texts = np.array([*(values.astype(str) if is_time else map(spell, values)), ""], dtype=object)
     return Column(
         name,
         texts[codes].tolist(),
-        is_numeric=all(isinstance(value, Number) for value in values),
+        is_numeric=is_duration or all(isinstance(value, Number) for value in values),
         is_categorical=dtype.name == "category",
-        zone=zone_name(values.to_series().dt.tz) if is_time else None,
+        zone=zone_name(zone),
     )
 
 
@@ -207,6 +221,9 @@ def _from_polars(series: Any) -> Column:
     kind, zone = type(dtype).__name__, getattr(dtype, "time_zone", None)
     if kind == "Float64":
         return Column(name, series.to_numpy())
+    if kind == "Duration":
+        cells = ["" if cell is None else _seconds(cell) for cell in series.to_list()]
+        return Column(name, cells, True)
     if kind == "Datetime" and zone is not None:
         texts = series.dt.to_string("%Y-%m-%d %H:%M:%S%.f%:z")
     elif kind == "Datetime":

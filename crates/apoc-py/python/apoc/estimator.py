@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _labels, _native, _tables, jobs, saved
-from ._arguments import Array, FilePath, to_json
+from ._arguments import Array, FilePath, thread_count, to_json
 from ._parameters import Parameters, not_fitted
 from .problems import Custom, LinearProgram, Problem
 
@@ -178,14 +178,20 @@ class Estimator(Parameters):
 
     def _decided(self, table: _tables.Table, history: Any, **flags: bool) -> list[dict[str, Any]]:
         past = None if history is None else saved.as_rows(history)
-        decided = self._model().decide(table, past, self._solver(), to_json(flags))
+        decided = self._model().decide(table, past, self._solver(), self._flags(flags))
         return list(json.loads(decided)["rows"])
 
     def _evaluated(self, X: Any, y: Any, **flags: Any) -> dict[str, Any]:
         table, from_arrays = self._table(X, y)
         if from_arrays and y is None:
             raise ValueError("`y` is missing; give the true values as (instances, items)")
-        return dict(json.loads(self._model().evaluate(table, self._solver(), to_json(flags))))
+        return dict(json.loads(self._model().evaluate(table, self._solver(), self._flags(flags))))
+
+    def _flags(self, flags: Mapping[str, Any]) -> str:
+        # With a client, `threads` counts the trials on the cluster. A subclass may have neither.
+        is_local = getattr(self, "client", None) is None
+        threads = getattr(self, "threads", None) if is_local else None
+        return to_json({**flags, "threads": thread_count(threads)})
 
     def _table(self, X: Any, y: Any) -> tuple[_tables.Table, bool]:
         """A table like the training table, and whether that came from arrays."""

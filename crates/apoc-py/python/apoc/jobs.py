@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Any, TypeAlias, TypedDict
 
 from . import _native
-from ._arguments import FilePath, to_json, whole
+from ._arguments import FilePath, thread_count, to_json, whole
 from ._tables import Tables, from_frame
 from .problems import Custom
 
@@ -78,7 +78,7 @@ def run(
         tables = (from_frame(options["table"], None, ""), None)
     flags = {
         "seed": whole("seed", options.get("seed", 0)),
-        "threads": None if threads is None else whole("threads", threads, 1),
+        "threads": thread_count(threads),
         "out": options.get("out"),
         "force": bool(options.get("force")),
         "resume": bool(options.get("resume")),

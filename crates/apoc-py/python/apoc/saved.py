@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _native, _tables
-from ._arguments import FilePath, to_json, whole
+from ._arguments import FilePath, thread_count, to_json, whole
 from .problems import Custom
 
 
@@ -39,6 +39,7 @@ def evaluate(
     out: FilePath | None = None,
     force: bool = False,
     solver: Custom | None = None,
+    threads: int | None = None,
 ) -> dict[str, Any]:
     """Gives what `apoc evaluate --json` prints. `rows` have their targets."""
     flags = {
@@ -48,6 +49,7 @@ def evaluate(
         "unseen": bool(unseen),
         "out": out,
         "force": bool(force),
+        "threads": thread_count(threads),
     }
     opened = _native.Model.open(model)
     return dict(json.loads(opened.evaluate(as_rows(rows), solver, to_json(flags))))

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from ._networks import build, first_weight, outputs
+from ._networks import build, device_and_type, outputs
 
 
 class Ensemble(torch.nn.Module):
@@ -16,10 +16,10 @@ class Ensemble(torch.nn.Module):
 
     def __init__(self, members: Sequence[torch.nn.Module], seeds: Sequence[int] = ()) -> None:
         super().__init__()
-        self.members, like = torch.nn.ModuleList(members), first_weight(members[0])
-        dtype = torch.promote_types(like.dtype, torch.float32)
-        self.register_buffer("scales", like.new_ones(len(members), dtype=dtype) / len(members))
-        self.register_buffer("offset", like.new_zeros((), dtype=dtype))
+        self.members, (device, dtype) = torch.nn.ModuleList(members), device_and_type(members[0])
+        offset = torch.zeros((), device=device, dtype=torch.promote_types(dtype, torch.float32))
+        self.register_buffer("scales", offset.new_ones(len(members)) / len(members))
+        self.register_buffer("offset", offset)
         # A seed may have settled more than the weights, such as a fixed projection.
         halves = [divmod(seed, 2**32) for seed in seeds or [0] * len(members)]
         self.register_buffer("seeds", torch.tensor(halves))
@@ -36,11 +36,9 @@ class Ensemble(torch.nn.Module):
         """The ensemble whose `state_dict()` was `state`, in evaluation mode."""
         if "scales" not in state:
             raise ValueError("`state` is not an Ensemble's; save `found.network.state_dict()`")
-        members = []
+        seeds = [high * 2**32 + low for high, low in state["seeds"].tolist()]
         with torch.random.fork_rng(devices=[]):
-            for high, low in state["seeds"].tolist():
-                torch.manual_seed(seed := high * 2**32 + low)
-                members.append(build(make_network, seed, True))
+            members = [build(make_network, seed, True) for seed in seeds]
         ensemble = cls(members)
         ensemble.load_state_dict(state)
         return ensemble.eval()

@@ -11,12 +11,19 @@ import torch
 
 def build(make_network: Callable[..., Any], seed: int, is_shared: bool) -> torch.nn.Module:
     """A network that is safe to train. `is_shared` if `make_network` keeps some of its tensors."""
+    # NumPy's legacy generator takes no more bits, and `make_network` may pass it this seed.
+    torch.manual_seed(seed := seed % 2**32)
     network = make_network(seed) if _needs_seed(make_network) else make_network()
     if not isinstance(network, torch.nn.Module):
         raise TypeError(f"`make_network` gave {network!r}; make it return a torch.nn.Module")
     if not any(weight.requires_grad for weight in network.parameters()):
         raise ValueError("`make_network` gave a network with nothing to train; add parameters")
-    return copy.deepcopy(network) if is_shared else network
+    if not is_shared:
+        return network
+    # torch cannot copy a lazy buffer, so the copy is given new ones.
+    lazy = filter(torch.nn.parameter.is_lazy, network.buffers())
+    fresh = {id(each): type(each)(device=each.device, dtype=each.dtype) for each in lazy}
+    return copy.deepcopy(network, fresh)
 
 
 def _needs_seed(make_network: Callable[..., Any]) -> bool:
@@ -42,9 +49,11 @@ def _address(tensor: torch.Tensor) -> int:
     return tensor.data_ptr() if tensor.layout == torch.strided else id(tensor)
 
 
-def first_weight(network: torch.nn.Module) -> torch.Tensor:
-    """It tells the network's device and type."""
-    return next(weight for weight in network.parameters() if weight.is_floating_point())
+def device_and_type(network: torch.nn.Module) -> tuple[torch.device, torch.dtype]:
+    """Those of its first weight, which may be lazy. A complex weight gives its parts' type."""
+    weights = network.parameters()
+    first = next(each for each in weights if each.dtype.is_floating_point or each.dtype.is_complex)
+    return first.device, first.dtype.to_real()
 
 
 def tensor(name: str, value: Any) -> torch.Tensor:
@@ -59,10 +68,12 @@ def tensor(name: str, value: Any) -> torch.Tensor:
 
 def outputs(network: torch.nn.Module, x: Any) -> torch.Tensor:
     """A row per instance of `x`. Floats take the network's type, and whole numbers keep theirs."""
-    x, like = tensor("x", x), first_weight(network)
-    result = network(x.to(like.device, like.dtype if x.is_floating_point() else x.dtype))
+    x, (device, dtype) = tensor("x", x), device_and_type(network)
+    result = network(x.to(device, dtype if x.is_floating_point() else x.dtype))
     if not isinstance(result, torch.Tensor):
         raise TypeError(f"the network gave a {type(result).__name__}; make it return one tensor")
+    if result.is_complex():
+        raise TypeError("the network gave complex values; make it return real ones")
     # A `squeeze()` takes away the first dimension of a single instance.
     if len(x) != 1 and result.shape[:1] != x.shape[:1]:
         raise ValueError(

@@ -73,9 +73,6 @@ def search(
     }
 
     def make_trainer(seed: int) -> Trainer:
-        # NumPy's legacy generator takes no more bits, and `make_network` may pass it this seed.
-        seed %= 2**32
-        torch.manual_seed(seed)
         return Trainer(_networks.build(make_network, seed, is_shared), x, items)
 
     with ExitStack() as stack:

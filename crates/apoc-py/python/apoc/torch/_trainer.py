@@ -5,6 +5,7 @@ import torch
 from numpy.typing import NDArray
 
 from .._arguments import Array
+from . import _packing
 from ._networks import outputs
 
 
@@ -14,12 +15,15 @@ class Trainer:
     def __init__(self, network: torch.nn.Module, x: torch.Tensor, items: int) -> None:
         self.network, self.x, self.items = network, x, items
         self.mode: tuple[bool, bool] | None = None
-        if any(map(torch.nn.parameter.is_lazy, [*network.parameters(), *network.buffers()])):
+        if _lazy_names(network):
             self.forward([0, 1], False)
+        for name in _lazy_names(network):
+            raise ValueError(f"`{name}` is lazy, and evaluation never reaches it; give its size")
         trained = [weight for weight in network.parameters() if weight.requires_grad]
         self.adam = torch.optim.Adam(trained)
         # Running statistics change in training too. A mask of -inf does not.
-        self.changing = [name for name, own in network.named_buffers() if _may_change(own)]
+        saved, buffers = network.state_dict(), network.named_buffers()
+        self.changing = [name for name, buffer in buffers if _may_change(buffer, name in saved)]
         self.trained = trained
 
     def forward(self, rows: list[int], is_training: bool) -> Array:
@@ -59,17 +63,25 @@ class Trainer:
         return [*self.trained, *map(self.network.get_buffer, self.changing)]
 
     def weights(self) -> NDArray[np.float32]:
-        flat = [own.detach().reshape(-1).float().cpu() for own in self._state()]
-        return np.asarray(torch.cat(flat).numpy())
+        return np.asarray(torch.cat([_packing.pack(tensor) for tensor in self._state()]).numpy())
 
     def set_weights(self, weights: NDArray[np.float32]) -> None:
         state = self._state()
-        parts = torch.from_numpy(weights).split([own.numel() for own in state])
-        with torch.no_grad():
-            for own, part in zip(state, parts, strict=True):
-                own.copy_(part.view(own.shape))
+        sizes = [_packing.size(tensor) for tensor in state]
+        if sum(sizes) != len(weights):
+            raise ValueError("a buffer changes its size in training; give it its full size at once")
+        for tensor, floats in zip(state, torch.from_numpy(weights).split(sizes), strict=True):
+            _packing.unpack(floats, tensor)
 
 
-def _may_change(buffer: torch.Tensor) -> bool:
-    is_plain = buffer.is_floating_point() and buffer.layout == torch.strided
-    return bool(is_plain and buffer.is_contiguous() and buffer.float().isfinite().all())
+def _lazy_names(network: torch.nn.Module) -> list[str]:
+    tensors = [*network.named_parameters(), *network.named_buffers()]
+    return [name for name, tensor in tensors if torch.nn.parameter.is_lazy(tensor)]
+
+
+def _may_change(buffer: torch.Tensor, is_saved: bool) -> bool:
+    if buffer.layout != torch.strided or not buffer.is_contiguous() or buffer.is_quantized:
+        return False
+    # Whole numbers that are not saved are caches, such as positions, which may grow.
+    is_state = is_saved or buffer.is_floating_point() or buffer.is_complex()
+    return bool(is_state and _packing.pack(buffer).isfinite().all())
