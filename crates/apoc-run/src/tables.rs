@@ -1,6 +1,6 @@
 //! The table that a path names: one file, or all those that fit a pattern.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use datasets::table::{Format, Table, limits};
 
@@ -26,17 +26,31 @@ pub(crate) fn paths(path: &Path) -> Result<Vec<PathBuf>> {
     })?;
     let mut paths = Vec::new();
     for entry in found {
-        let file = entry.map_err(|cause| Error::unreadable(cause.path(), cause.error()))?;
-        // macOS and Office leave such files beside the user's own.
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        if file.is_file() && !name.starts_with('.') && !name.starts_with("~$") {
-            paths.push(file);
+        if is_hidden(entry.as_ref().map_or_else(|cause| cause.path(), PathBuf::as_path), path) {
+            continue;
         }
+        let file = entry.map_err(|cause| Error::unreadable(cause.path(), cause.error()))?;
+        paths.extend(file.is_file().then_some(file));
     }
     if paths.is_empty() {
         return Err(refuse("no file fits this pattern; check the path".into()));
     }
     Ok(paths)
+}
+
+/// Whether `file` is hidden, or in a hidden folder, that `pattern` does not ask for. Jupyter, macOS
+/// and Office leave such copies beside the user's own files.
+fn is_hidden(file: &Path, pattern: &Path) -> bool {
+    let hidden_names = |path: &Path| -> Vec<String> {
+        let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+        let names = names.map(|name| name.as_os_str().to_string_lossy().into_owned());
+        names.filter(|name| name.starts_with('.') || name.starts_with("~$")).collect()
+    };
+    let asked = hidden_names(pattern);
+    let fits = |name: &String, part: &String| {
+        name == part || glob::Pattern::new(part).is_ok_and(|part| part.matches(name))
+    };
+    hidden_names(file).iter().any(|name| !asked.iter().any(|part| fits(name, part)))
 }
 
 /// Reads the files that `path` stands for as one table.
@@ -54,5 +68,10 @@ pub(crate) fn read(path: &Path, format: &Format) -> Result<Table> {
             break;
         }
     }
-    Ok(Table::concat(&path.to_string_lossy(), &tables)?)
+    let table = Table::concat(&path.to_string_lossy(), &tables)?;
+    let partial: Vec<&str> = table.partial_columns().collect();
+    if !partial.is_empty() {
+        tracing::info!("{}: left out the columns that some files lack: {partial:?}", table.name());
+    }
+    Ok(table)
 }

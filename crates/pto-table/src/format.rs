@@ -31,6 +31,18 @@ pub struct Format {
     pub missing: Vec<String>,
 }
 
+impl Format {
+    /// What to do about a table whose rows or columns were misjudged.
+    pub(crate) fn layout_remedy(&self) -> &'static str {
+        match (self.delimiter, self.header_line) {
+            (None, None) => "set data.format.delimiter or data.format.header_line",
+            (Some(_), None) => "correct data.format.delimiter, or set data.format.header_line",
+            (None, Some(_)) => "correct data.format.header_line, or set data.format.delimiter",
+            (Some(_), Some(_)) => "correct data.format.delimiter or data.format.header_line",
+        }
+    }
+}
+
 /// The mark between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

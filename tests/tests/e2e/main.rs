@@ -6,9 +6,11 @@ mod bad_input;
 mod cases;
 mod compare;
 mod evidence;
+mod exports;
 mod formats;
 mod honesty;
 mod init;
+mod init_shapes;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::group::{Group, Slots};
 use super::merge::Merge;
 use super::order::required_labels;
-use super::{Arranger, TWICE_REMEDY};
+use super::{Arranger, twice_remedy};
 use crate::Result;
 use crate::error::invalid;
 use crate::table::Column;
@@ -81,10 +81,11 @@ impl Arranger<'_> {
                 _ => "",
             };
             invalid!(
-                "{}: item `{}` appears twice in instance `{}`; {first}{TWICE_REMEDY}",
+                "{}: item `{}` appears twice in instance `{}`; {first}{}",
                 self.table.place(row),
                 labels.names()[code(row)],
-                groups[at].id
+                groups[at].id,
+                twice_remedy(self.columns)
             );
         }
         self.merge_duplicates(&merge, groups.iter_mut().flat_map(|group| &mut group.rows))

@@ -14,10 +14,12 @@ pub(crate) enum Miscut {
     EndStamps,
     /// The same, with `24:00` beside the day's own date, so that no row is in the wrong day.
     EndStampsInDay,
+    /// The same, in a file of whole UTC days, which look so on a clock that is one slot ahead.
+    EndStampsOrUtcDays,
     /// Its rows come in nights, which start and end at these times.
     Overnight(i64, i64),
-    /// It holds whole days that start at this time.
-    Shifted(i64),
+    /// It holds whole days that start at this time, with what to do about the clock and the start.
+    Shifted(i64, [&'static str; 2]),
 }
 
 impl Miscut {
@@ -39,7 +41,22 @@ impl Miscut {
         if runs_on && clock.day_start.is_none() && morning + first.length < start(first) {
             return Some(Self::Overnight(on_wall(start(first)), on_wall(morning)));
         }
-        (runs_on && end(last) == start(first)).then(|| Self::Shifted(on_wall(start(first))))
+        let remedies = [
+            match (&clock.zone, &clock.written_in) {
+                (None, _) => "if your days are on another clock, set data.zone",
+                (_, None) if first.moment.instant().rem_euclid(DAY) != 0 => {
+                    "if the times are in UTC and do not say so, set data.written_in = \"UTC\""
+                }
+                _ => "if your days are on another clock, correct data.zone",
+            },
+            if clock.day_start.is_some() {
+                "change data.day_start to"
+            } else {
+                "set data.day_start ="
+            },
+        ];
+        (runs_on && end(last) == start(first))
+            .then(|| Self::Shifted(on_wall(start(first)), remedies))
     }
 
     /// Refuses a training table whose instances would each hold parts of two days.
@@ -47,7 +64,7 @@ impl Miscut {
         match self {
             Self::EndStamps => invalid!("{table}: {self}, and otherwise to \"start\""),
             Self::Overnight(..) => invalid!("{table}: {self}, and otherwise to \"00:00\""),
-            Self::EndStampsInDay | Self::Shifted(_) => Ok(()),
+            Self::EndStampsInDay | Self::EndStampsOrUtcDays | Self::Shifted(..) => Ok(()),
         }
     }
 }
@@ -55,7 +72,7 @@ impl Miscut {
 impl fmt::Display for Miscut {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Self::EndStamps | Self::EndStampsInDay => f.write_str(
+            Self::EndStamps | Self::EndStampsInDay | Self::EndStampsOrUtcDays => f.write_str(
                 "the times start one slot into a day and end as the next begins, as the ends of \
                  slots do; if that is what they are, set data.stamps = \"end\"",
             ),
@@ -67,12 +84,12 @@ impl fmt::Display for Miscut {
                      keep each night whole, set data.day_start = \"{from}\""
                 )
             }
-            Self::Shifted(from) => {
+            Self::Shifted(from, [clock, start]) => {
                 let from = time_of_day(from);
                 write!(
                     f,
-                    "the rows cover whole days from {from}; if your days are on another clock, set \
-                     data.zone, and if they start then, set data.day_start = \"{from}\""
+                    "the rows cover whole days from {from}; {clock}, and if your days start then, \
+                     {start} \"{from}\""
                 )
             }
         }

@@ -34,8 +34,19 @@ use miscut::Miscut;
 use order::Ids;
 use timeline::{Source, Timeline};
 
-const TWICE_REMEDY: &str = "remove one of the rows, or merge them with data.duplicates; or tell \
-    them apart with data.item, decide them apart with data.series, or keep some with data.where";
+/// What to do about two rows for one item.
+fn twice_remedy(columns: &Columns) -> String {
+    let item = match columns.item.is_some() && !columns.is_item_inferred {
+        true => "by listing one more column in data.item",
+        false => "with data.item",
+    };
+    let series = if columns.series.is_some() { "" } else { " decide them apart with data.series," };
+    let kept = if columns.filter.is_empty() { "some with" } else { "fewer in" };
+    format!(
+        "remove one of the rows, or merge them with data.duplicates; or tell them apart \
+         {item},{series} or keep {kept} data.where"
+    )
+}
 
 /// A table with one row per item, and its instances.
 pub(crate) struct Arranged {

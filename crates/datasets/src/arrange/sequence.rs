@@ -92,7 +92,17 @@ impl Arranger<'_> {
     fn find_miscut(&self, timeline: &Timeline, tracks: &[Track]) -> Option<Miscut> {
         let clock = &self.columns.clock;
         if let Some(period) = timeline.period {
-            return tracks.iter().find_map(|track| Miscut::find(&track.slots, period, clock));
+            return tracks.iter().find_map(|track| {
+                match Miscut::find(&track.slots, period, clock)? {
+                    Miscut::EndStamps
+                        if track.slots[0].moment.instant() % DAY == 0
+                            && self.is_written_in_utc() =>
+                    {
+                        Some(Miscut::EndStampsOrUtcDays)
+                    }
+                    found => Some(found),
+                }
+            });
         }
         // Beside dates, the table's two ends show whether its times are those at which slots end.
         let (first, last) = (tracks.first()?.slots.first()?, tracks.last()?.slots.last()?);
@@ -107,6 +117,14 @@ impl Arranger<'_> {
             }
             found => Some(found),
         }
+    }
+
+    /// Whether the instance column's times are in UTC, by their cells or by the config.
+    fn is_written_in_utc(&self) -> bool {
+        let column = self.table.column(&self.columns.instance).ok();
+        let stamps = column.and_then(|column| column.stamps().ok()?).unwrap_or_default();
+        let implied = self.columns.clock.written_in.as_ref().and_then(|zone| zone.fixed_offset());
+        stamps.iter().flatten().next().and_then(|stamp| stamp.offset.or(implied)) == Some(0)
     }
 
     /// Finds each slot's length. An instance with few rows takes it from its neighbours.

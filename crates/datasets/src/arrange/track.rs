@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::group::Group;
 use super::merge::Merge;
 use super::timeline::{Source, Timeline};
-use super::{Arranger, TWICE_REMEDY};
+use super::{Arranger, twice_remedy};
 use crate::error::invalid;
 use crate::time::moment::{Moment, Pass};
 use crate::time::when::When;
@@ -251,8 +251,9 @@ impl Arranger<'_> {
                 _ => format!("`{}`", self.written(slot)),
             };
             invalid!(
-                "{}: {named} appears twice; {TWICE_REMEDY}{aside}",
-                self.table.place(slot.row)
+                "{}: {named} appears twice; {}{aside}",
+                self.table.place(slot.row),
+                twice_remedy(self.columns)
             );
         }
         for track in tracks.iter_mut() {

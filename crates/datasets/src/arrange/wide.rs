@@ -27,14 +27,20 @@ fn ends(pattern: &str) -> (String, &str) {
 
 /// The columns that fit `pattern` in any case, each with what the star stands for.
 pub(crate) fn matches<'a>(table: &'a Table, pattern: &str) -> Vec<(&'a str, &'a Column)> {
-    let (start, end) = ends(pattern);
-    let fit = |column: &'a Column| {
-        let (head, rest) = column.name().split_at_checked(start.len())?;
-        let (middle, tail) = rest.split_at_checked(rest.len().checked_sub(end.len())?)?;
-        let fits = head.eq_ignore_ascii_case(&start) && tail.eq_ignore_ascii_case(end);
-        (fits && !middle.is_empty()).then_some((middle.trim(), column))
-    };
-    table.columns().iter().filter_map(fit).collect()
+    let ends = ends(pattern);
+    table
+        .columns()
+        .iter()
+        .filter_map(|column| Some((star(column.name(), &ends)?, column)))
+        .collect()
+}
+
+/// What the star between these ends of a pattern stands for in `name`.
+fn star<'a>(name: &'a str, (start, end): &(String, &str)) -> Option<&'a str> {
+    let (head, rest) = name.split_at_checked(start.len())?;
+    let (middle, tail) = rest.split_at_checked(rest.len().checked_sub(end.len())?)?;
+    let fits = head.eq_ignore_ascii_case(start) && tail.eq_ignore_ascii_case(end);
+    (fits && !middle.is_empty()).then_some(middle.trim())
 }
 
 /// Each item's column of `pattern`.
@@ -69,6 +75,12 @@ impl Stacking {
                     others.extend(matches(table, name).iter().map(|found| found.1.name()));
                 }
                 Err(_) => {}
+            }
+        }
+        // An item that only some files have must not vanish unseen.
+        for name in table.partial_columns() {
+            if star(name, &ends(&columns.target)).is_some() {
+                table.column(name)?;
             }
         }
         let found = matches(table, &columns.target).into_iter();

@@ -88,7 +88,7 @@ impl Guess {
         let is_named_utc = found.timing.basis == Basis::Unknown && says_utc(column.name());
         let is_utc = is_named_utc || matches!(found.timing.basis, Basis::Offset(0, _));
         match (&found.timing.basis, found.miscut) {
-            (_, Some(Miscut::Shifted(_))) if is_utc => {
+            (_, Some(Miscut::Shifted(..))) if is_utc => {
                 let times = found.times(column).ok().flatten().unwrap_or_default();
                 let times = || times.iter().flatten().copied();
                 let (first, last) = (times().min().unwrap_or(0), times().max().unwrap_or(0));

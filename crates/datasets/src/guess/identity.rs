@@ -1,7 +1,7 @@
 //! What names the rows where the user names no item, so that their order does not matter.
 
 use super::names::{ITEMS, SLOTS, has};
-use super::parts::as_ids;
+use super::parts::{as_ids, is_measurement};
 use crate::arrange::arrange;
 use crate::describe::columns::is_named;
 use crate::describe::parts::dates;
@@ -33,9 +33,11 @@ impl Columns {
                 && (has(column.name(), ITEMS) || column.kind() == Kind::Text && is_feature)
         };
         let is_free = |column: &&Column| !taken.iter().any(|name| is_named(&table, column, name));
-        let most = table.rows() / instances.labels().names().len().clamp(1, 2);
+        let instances = instances.labels();
+        let most = table.rows() / instances.names().len().clamp(1, 2);
         let recurs = |column: &&Column| {
             as_ids(column).is_some_and(|ids| (2..=most).contains(&ids.names().len()))
+                && !is_measurement(column, instances.codes())
         };
         let free = table.columns().iter().filter(is_free);
         let mut free: Vec<&Column> =

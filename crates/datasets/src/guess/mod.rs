@@ -14,7 +14,7 @@ use crate::describe::fold::folds;
 use crate::table::{Column, Kind, Table};
 use crate::time::DAY;
 use crate::{Columns, Period, Result};
-use names::{TARGETS, either, has};
+use names::either;
 use proposal::Guess;
 
 /// With more items than this, which item it is makes a poor feature.
@@ -40,15 +40,18 @@ impl Guess {
         let is_plain = table.column(&columns.target).is_ok();
         if columns.wide.is_some() || repeating.is_empty() && !is_plain && columns.period.is_none() {
             let family = match columns.target.as_str() {
-                "" => {
-                    wide_shape::families(&free).into_keys().rfind(|pattern| has(pattern, TARGETS))
-                }
+                "" => wide_shape::target(&free),
                 pattern => {
                     Some(pattern.into()).filter(|_| !wide::matches(table, pattern).is_empty())
                 }
             };
             if let Some(pattern) = family {
-                columns.target = pattern;
+                let is_guessed = std::mem::replace(&mut columns.target, pattern).is_empty();
+                if is_guessed {
+                    let note = "Each column that fits is an item. To choose among the rows of \
+                                one column, name that instead";
+                    guess.note("data.target", note);
+                }
                 guess.wide(table, free);
                 return Ok(guess);
             }
@@ -60,7 +63,13 @@ impl Guess {
         guess.instance(table, repeating, &free, reserved.is_empty())?;
         free.retain(|column| column.name() != guess.columns.instance);
         if guess.columns.target.is_empty() {
-            guess.columns.target = guess.first_of("data.target", &parts::targets(&free));
+            let instances = table.column(&guess.columns.instance).ok().map(Column::labels);
+            let targets = parts::targets(&free, instances.filter(parts::repeats).as_ref());
+            guess.columns.target = guess.first_of("data.target", &targets);
+            if guess.columns.period == Some(Period::Week) && targets.len() > 2 {
+                guess
+                    .note("data.target", "If each column is an item, run `init` with --target '*'");
+            }
             free.retain(|column| column.name() != guess.columns.target);
         }
         if guess.columns.instance.is_empty() {

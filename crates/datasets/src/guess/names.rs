@@ -41,6 +41,13 @@ pub(super) const ITEMS: &[&str] = &[
     "item", "id", "name", "variable", "arc", "product", "sku", "ticker", "symbol", "player",
     "element",
 ];
+/// What may close the name of a column of ids.
+pub(super) const NUMBERINGS: &[&str] =
+    &["no", "nr", "nbr", "num", "number", "code", "key", "index"];
+/// What stands before the number of a slot in a column's name.
+pub(super) const SLOT_STEMS: &[&str] = &["h", "he", "hh", "sp", "hours"];
+/// The columns of one security's quotes.
+pub(super) const QUOTES: &[&str] = &["open", "high", "low", "close", "volume"];
 /// Whole numbers under these names are codes.
 pub(super) const CODES: &[&str] = &[
     "id", "code", "store", "shop", "team", "zip", "postcode", "sku", "brand", "category", "region",
@@ -68,6 +75,23 @@ pub(super) fn has(name: &str, list: &[&str]) -> bool {
 pub(super) fn is(name: &str, list: &[&str]) -> bool {
     let without_unit = name.split(['(', '[']).next().unwrap_or(name);
     words(without_unit).len() == 1 && has(without_unit, list)
+}
+
+/// Whether it is a price by its unit alone, as `per_kwh` and `EUR/MWh` are.
+pub(super) fn is_tariff(name: &str) -> bool {
+    let tight = name.to_lowercase().replace([' ', '_', '-'], "").replace("per", "/");
+    tight.contains("/kwh") || tight.contains("/mwh")
+}
+
+/// Whether it is written as a ticker is, like `BRK.B` or `^GSPC`, and means nothing else.
+pub(super) fn is_ticker(name: &str) -> bool {
+    let fits = |letter: char| matches!(letter, 'A'..='Z' | '0'..='9' | '.' | '-' | '^' | '=');
+    let is_telling =
+        || [TARGETS, SCORES, QUOTES].iter().any(|list| name.len() > 1 && is(name, list));
+    name.len() <= 10
+        && name.chars().all(fits)
+        && name.contains(char::is_alphabetic)
+        && !is_telling()
 }
 
 /// Whether they name the same quantity of two places, as `DE price` and `FR price` do.

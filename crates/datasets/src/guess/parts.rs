@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::names::{ESTIMATES, INSTANCES, ROUNDS, SCORES, TARGETS, WEAK_TARGETS, has, is, words};
+use super::names::{
+    ESTIMATES, INSTANCES, ITEMS, NUMBERINGS, ROUNDS, SCORES, TARGETS, WEAK_TARGETS, has, is,
+    is_tariff, words,
+};
 use crate::table::{Column, Kind, Labels};
 
 pub(super) fn repeats(labels: &Labels) -> bool {
@@ -15,6 +18,33 @@ pub(super) fn as_ids(column: &Column) -> Option<Labels> {
     let fits = matches!(column.kind(), Kind::Time | Kind::Text)
         || column.kind() == Kind::Number && is_whole();
     fits.then(|| column.labels()).filter(|labels| !labels.names().iter().any(String::is_empty))
+}
+
+/// Whether `column` holds amounts, such as a travel time, that tell rows apart only by chance. Ids
+/// are named as such, or recur in the rows' `instances`, or count in even steps within each.
+pub(super) fn is_measurement(column: &Column, instances: &[u32]) -> bool {
+    let words = words(column.name());
+    let is_id =
+        |word: &String| ITEMS.contains(&word.as_str()) || NUMBERINGS.contains(&word.as_str());
+    let is_named = words.last().is_some_and(is_id) || words.iter().any(|word| word == "id");
+    if is_named || column.kind() != Kind::Number || column.is_codes() {
+        return false;
+    }
+    let Ok(numbers) = column.numbers() else { return false };
+    let mut cells: Vec<(u32, f64)> =
+        instances.iter().copied().zip(numbers.iter().copied()).collect();
+    cells.sort_by(|one, other| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)));
+    cells.dedup();
+    let (mut largest, mut steps, mut even) = (0, 0, 0);
+    for instance in cells.chunk_by(|one, other| one.0 == other.0) {
+        let gaps = || instance.windows(2).map(|pair| pair[1].1 - pair[0].1);
+        let least = gaps().fold(f64::INFINITY, f64::min);
+        largest = largest.max(instance.len());
+        // The least gap itself proves nothing.
+        steps += instance.len().saturating_sub(2);
+        even += gaps().filter(|&gap| gap == least).count().saturating_sub(1);
+    }
+    column.labels().names().len() > 2 * largest && 4 * even <= 3 * steps
 }
 
 /// The columns whose values repeat as instances' do: dates, then a telling name, then a leading
@@ -41,8 +71,21 @@ pub(super) fn instances<'a>(free: &[&'a Column]) -> Vec<&'a Column> {
     ranked.into_iter().map(|pair| pair.1).collect()
 }
 
-/// The columns of numbers with a telling name, or else all of them. Among equals the last is first.
-pub(super) fn targets<'a>(free: &[&'a Column]) -> Vec<&'a Column> {
+/// Whether some instance has two values of `column`, so that there is something to choose. Without
+/// `instances`, all the rows are one.
+fn varies(column: &Column, instances: Option<&Labels>) -> bool {
+    // Reading it will name the fault.
+    let Ok(numbers) = column.numbers() else { return true };
+    let mut firsts = vec![None; instances.map_or(1, |labels| labels.names().len())];
+    numbers.iter().enumerate().filter(|cell| !cell.1.is_nan()).any(|(row, number)| {
+        let instance = instances.map_or(0, |labels| labels.codes()[row] as usize);
+        firsts[instance].get_or_insert(number) != &number
+    })
+}
+
+/// Of the columns of numbers that vary, within `instances` if any does, those with a telling name,
+/// or else all of them. Among equals the last is first.
+pub(super) fn targets<'a>(free: &[&'a Column], instances: Option<&Labels>) -> Vec<&'a Column> {
     let rank = |column: &&Column| {
         let name = column.name();
         let signs = [
@@ -51,12 +94,17 @@ pub(super) fn targets<'a>(free: &[&'a Column]) -> Vec<&'a Column> {
             is(name, TARGETS),
             is(name, WEAK_TARGETS),
             has(name, TARGETS),
+            is_tariff(name) && !has(name, TARGETS),
             has(name, WEAK_TARGETS),
         ];
         (!has(name, ESTIMATES), signs)
     };
-    let mut numbers: Vec<_> =
-        free.iter().rev().copied().filter(|column| column.kind() == Kind::Number).collect();
+    let varying = |instances: Option<&Labels>| -> Vec<&'a Column> {
+        let fits = |column: &&Column| column.kind() == Kind::Number && varies(column, instances);
+        free.iter().rev().copied().filter(fits).collect()
+    };
+    let within = Some(varying(instances)).filter(|columns| !columns.is_empty());
+    let mut numbers = within.unwrap_or_else(|| varying(None));
     numbers.sort_by_cached_key(|column| Reverse(rank(column)));
     let Some((is_plain, signs)) = numbers.first().map(rank) else { return numbers };
     numbers.retain(|column| {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::names::{ITEMS, SLOTS, TOTALS, has};
-use super::parts::as_ids;
+use super::parts::{as_ids, is_measurement};
 use super::proposal::Guess;
 use crate::arrange::arrange;
 use crate::arrange::order::required_labels;
@@ -144,7 +144,8 @@ impl Guess {
         if has_names && arranges(self) {
             return Ok(());
         }
-        let (free, instances) = (candidates(free), instances(table, self)?);
+        let (mut free, instances) = (candidates(free), instances(table, self)?);
+        free.retain(|candidate| !is_measurement(candidate.column, &instances));
         if let Some(item) = item(&free, &instances).filter(|_| self.columns.item.is_none()) {
             let is_row_id = self.columns.period.is_some() && 2 * item.count() > table.rows();
             if !is_row_id {

@@ -2,6 +2,8 @@
 
 pub(crate) mod clock;
 pub(crate) mod date;
+mod duration;
+pub(crate) mod magnitude;
 pub(crate) mod number;
 mod scanner;
 pub(crate) mod words;

@@ -1,9 +1,9 @@
 //! Reads one number, with its sign, thousands marks and unit.
 
-use super::{Cell, date, words::among};
+use super::{Cell, date, duration, words::among};
 use crate::format::DecimalMark;
 
-const CURRENCY_SIGNS: &[char] =
+pub(super) const CURRENCY_SIGNS: &[char] =
     &['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₫', '฿', '₱', '₴', '₦', '¢', '￥'];
 const CURRENCY_CODES: &[&str] = &[
     "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK",
@@ -61,7 +61,8 @@ pub(crate) fn parse(text: &str, mark: DecimalMark) -> Option<Number<'_>> {
     };
     match plain {
         Some(value) => (!f64::is_nan(value)).then_some(Number { value, unit: Unit::None }),
-        None => parse_dressed(text, mark),
+        None => parse_dressed(text, mark)
+            .or_else(|| Some(Number { value: duration::seconds(text)?, unit: Unit::Word("s") })),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Tells what a column holds.
 
+use super::affixes::Affixed;
 use crate::{
     cell::{date, number, words},
     format::DateOrder,
@@ -18,7 +19,7 @@ fn infer(sheet: &Sheet, cells: &PackedCells) -> Kind {
     }
     let mut dates = date::Parser::default();
     let (mut bare, mut measured, mut days, mut months, mut others, mut gaps) = (0, 0, 0, 0, 0, 0);
-    let mut units = Vec::<String>::new();
+    let (mut units, mut affixed) = (Vec::<String>::new(), Affixed::default());
     let settled = cells.find(|_, cell| {
         let text = cell.text;
         if sheet.is_missing(text) {
@@ -28,6 +29,7 @@ fn infer(sheet: &Sheet, cells: &PackedCells) -> Kind {
         match number.map(|number| number.unit) {
             Some(number::Unit::Word(unit)) => {
                 measured += 1;
+                affixed.add(text);
                 if units.len() <= UNITS && !units.iter().any(|known| known == unit) {
                     units.push(unit.into());
                 }
@@ -37,14 +39,18 @@ fn infer(sheet: &Sheet, cells: &PackedCells) -> Kind {
                 Some(date) if !date.is_month => days += 1,
                 Some(date) if date.day(DateOrder::YearFirst).is_some() => months += 1,
                 _ if words::is_dash(text) || words::is_spreadsheet_error(text) => gaps += 1,
-                _ => others += 1,
+                _ => {
+                    others += 1;
+                    affixed.add(text);
+                }
             },
         }
         let has_won = |count: usize, kind| (2 * count > sheet.rows).then_some(kind);
         has_won(bare, Kind::Number).or(has_won(days, Kind::Time))
     });
     let filled = bare + measured + days + months + others;
-    let numbers = bare + if units.len() <= UNITS { measured } else { 0 };
+    let in_units = if units.len() <= UNITS { measured } else { 0 };
+    let numbers = bare + in_units.max(affixed.amounts(measured + others));
     match settled {
         Some(kind) => kind,
         None if filled == 0 && gaps == 0 => Kind::Empty,

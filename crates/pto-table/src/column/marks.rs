@@ -2,7 +2,7 @@
 
 use super::{base::Column, kind::kind};
 use crate::{
-    cell::number,
+    cell::{magnitude, number},
     error::{Result, TableError},
     format::DecimalMark::{self, Comma, Point},
     store::{Field, Kind, MarkEvidence, Sheet},
@@ -17,7 +17,8 @@ pub(crate) fn evidence<'a>(sheet: &Sheet, field: &'a Field) -> &'a MarkEvidence 
                 return None;
             }
             let proves = |mark| Some(MarkEvidence::Proves(mark, sheet.mention(row, cell.text)));
-            match (number::parse(cell.text, Point), number::parse(cell.text, Comma)) {
+            let (text, _) = magnitude::split(cell.text);
+            match (number::parse(&text, Point), number::parse(&text, Comma)) {
                 (Some(_), None) => return proves(Point),
                 (None, Some(_)) => return proves(Comma),
                 (Some(one), Some(other)) if one.value != other.value && open.is_none() => {
@@ -77,7 +78,10 @@ fn mark_from_file(column: &Column, text: &str) -> Option<DecimalMark> {
 }
 
 fn ambiguous(column: &Column, row: usize, text: &str) -> TableError {
-    let value = |mark| number::parse(text, mark).map_or(f64::NAN, |number| number.value);
+    let (plain, power) = magnitude::split(text);
+    let value = |mark| {
+        number::parse(&plain, mark).map_or(f64::NAN, |number| magnitude::apply(number.value, power))
+    };
     let problem = format!(
         "is ambiguous, and nothing else in the file settles it; set data.format.decimal = \".\" \
          to read it as {}, or \",\" to read it as {}",

@@ -1,5 +1,6 @@
 //! Interprets a stored column as numbers, times or labels.
 
+mod affixes;
 mod base;
 mod kind;
 mod labels;

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     cell::{
-        Cell,
+        Cell, magnitude,
         number::{self, Number, Unit},
         words,
     },
@@ -21,7 +21,8 @@ use crate::{
 type Witness = (usize, String);
 
 impl Column {
-    /// The cells as finite numbers, with NaN for a missing one. Booleans are 0 and 1; 25% is 0.25.
+    /// The cells as finite numbers, with NaN for a missing one. Booleans are 0 and 1; 25% is 0.25;
+    /// 1.5K is 1500; a duration is its seconds.
     ///
     /// # Errors
     /// A cell is no number, is infinite, differs from the others in unit or decimal mark, or reads
@@ -36,13 +37,18 @@ fn read(column: &Column) -> Result<Vec<f64>> {
     let (mark, proof) = marks::settle(column)?;
     let mark = mark.unwrap_or(DecimalMark::Point);
     let (mut values, mut units) = (Vec::with_capacity(sheet.rows), Units::default());
+    let mut takes_magnitudes = None;
     column.cells().try_each(|row, cell| {
         if sheet.is_missing(cell.text) {
             values.push(f64::NAN);
             return Ok(());
         }
         let truth = || words::boolean(cell.text).filter(|_| kind != Kind::Number);
-        match number::parse_cell(cell, mark) {
+        let (plain, power) = magnitude::split(cell.text);
+        let is_read = power == 0 || *takes_magnitudes.get_or_insert_with(|| has_scale(column));
+        let number = number::parse_cell(Cell { text: &plain, ..cell }, mark).filter(|_| is_read);
+        match number.map(|number| Number { value: magnitude::apply(number.value, power), ..number })
+        {
             Some(number) if number.value.is_finite() => {
                 if let Some((other, text)) = units.clash(row, cell, number) {
                     let other = sheet.mention(*other, text);
@@ -59,12 +65,25 @@ fn read(column: &Column) -> Result<Vec<f64>> {
             }
             None => match truth().filter(|truth| truth.1 == 0 || kind == Kind::Boolean) {
                 Some((value, _)) => values.push(f64::from(value)),
-                None => return Err(stray(column, row, cell.text, proof)),
+                None => return Err(stray(column, row, cell.text, is_read, proof)),
             },
         }
         Ok(())
     })?;
     Ok(values)
+}
+
+/// Whether letters such as M are magnitudes here. Beside plain numbers, only thousands show that:
+/// 12B among 1.5 and 2 is more likely a slip.
+fn has_scale(column: &Column) -> bool {
+    let mut has_plain = false;
+    let thousands = column.cells().find(|_, cell| {
+        let (plain, power) = magnitude::split(cell.text);
+        let is_amount = || number::parse_either(&plain).is_some_and(|number| number.value != 0.0);
+        has_plain |= power == 0 && !column.sheet().is_missing(cell.text) && is_amount();
+        (power == 3).then_some(())
+    });
+    thousands.is_some() || !has_plain
 }
 
 /// The first cell with a unit, and the first without.
@@ -93,8 +112,16 @@ impl Units {
     }
 }
 
-fn stray(column: &Column, row: usize, text: &str, proof: Option<&str>) -> TableError {
-    let problem = match (number::parse_either(text), proof) {
+/// The error for a cell that is no number. `is_read` unless it has a magnitude that was refused.
+fn stray(
+    column: &Column,
+    row: usize,
+    text: &str,
+    is_read: bool,
+    proof: Option<&str>,
+) -> TableError {
+    let (plain, _) = magnitude::split(text);
+    let problem = match (number::parse_either(&plain).filter(|_| is_read), proof) {
         (Some(_), Some(witness)) => {
             format!("has another decimal mark than {witness}; use one mark throughout the column")
         }

@@ -12,13 +12,15 @@ use crate::{
     format::{DateOrder, DecimalMark, Format},
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) enum LeftOut {
     /// Its type has no place in a table, such as lists.
     #[cfg(feature = "parquet")]
     Nested,
     /// It stands at the end of the header, and no row reaches it.
     NoCells,
+    /// Of the files that were read together, one lacks it.
+    NotInAll { lacking: String, having: String },
 }
 
 #[derive(Clone)]

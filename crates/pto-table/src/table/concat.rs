@@ -1,12 +1,15 @@
-//! Puts tables with the same columns one below the other.
+//! Puts tables one below the other.
 //!
 //! Files that were written alike are read as one file, so that one settles what another leaves
 //! open. Otherwise each must be readable alone, and they must agree. Like any fault in a column, a
 //! disagreement is reported only when the column is read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::{base::Table, lookup::normalize_name};
+use super::{
+    base::Table,
+    lookup::{self, normalize_name},
+};
 use crate::{
     cell::{Cell, date},
     column::{
@@ -15,7 +18,7 @@ use crate::{
     },
     error::{Result, TableError, quote},
     limits::{Limit, check_shape},
-    store::{Declared, Field, Kind, MarkEvidence, OrderEvidence, PackedCells},
+    store::{Declared, Field, Kind, LeftOut, MarkEvidence, OrderEvidence, PackedCells},
 };
 
 impl Table {
@@ -23,23 +26,29 @@ impl Table {
     ///
     /// Columns are matched by name, and come in the first table's order. [`Table::place`] gives
     /// each row's own file. A column whose files disagree on the decimal mark, the order of dates
-    /// or the zone gives an error that names them, when it is read.
+    /// or the zone gives an error that names them, when it is read. So does one that some
+    /// table lacks, which is [left out](Table::partial_columns).
     ///
     /// # Errors
-    /// A table lacks a column that another has, or the whole passes one of the
+    /// The tables have no column in common, or the whole passes one of the
     /// [`limits`](crate::limits).
     pub fn concat(name: &str, tables: &[Table]) -> Result<Table> {
         let Some(first) = tables.first() else {
             return Err(TableError::layout(name, "there is no table to read; check the path"));
         };
-        let matched: Vec<_> = tables.iter().map(|t| matching(first, t)).collect::<Result<_>>()?;
+        tables.iter().try_for_each(|table| check_settings(first, table))?;
+        let (shared, left_out) = shared_columns(first, tables);
         let rows = tables.iter().map(Table::rows).sum::<usize>();
-        let bytes = matched.iter().flatten().map(|column| column.cells().bytes()).sum();
-        check_shape(rows, first.columns().len(), name)?;
+        let bytes = shared.iter().flatten().map(|column| column.cells().bytes()).sum();
+        check_shape(rows, shared.len(), name)?;
         Limit::Bytes.check(bytes, || name.into())?;
 
         let mut sheet = first.sheet.derive(0..0);
         sheet.name = name.into();
+        sheet.left_out.splice(0..0, left_out);
+        if let (None, Some(column)) = (shared.first(), first.columns().first()) {
+            lookup::find(&sheet, column.name())?;
+        }
         for table in tables {
             sheet.places.append(sheet.rows, &table.sheet.places);
             sheet.rows += table.rows();
@@ -51,16 +60,20 @@ impl Table {
             && (marks.is_empty() || unanimous(&marks).is_some())
             && (orders.is_empty() || unanimous(&orders).is_some());
         (sheet.marks, sheet.orders) = (marks.into(), orders.into());
-        for index in 0..first.columns().len() {
-            let parts: Vec<_> = matched.iter().map(|columns| columns[index]).collect();
-            sheet.fields.push(join(&parts, is_alike));
-        }
+        sheet.fields.extend(shared.iter().map(|parts| join(parts, is_alike)));
         Ok(Table::new(sheet, first.conventions))
+    }
+
+    /// The names of the columns that [`Table::concat`] left out, since some table lacks them.
+    pub fn partial_columns(&self) -> impl Iterator<Item = &str> {
+        let left_out = self.sheet.left_out.iter();
+        left_out
+            .filter(|left| matches!(left.1, LeftOut::NotInAll { .. }))
+            .map(|left| left.0.as_str())
     }
 }
 
-/// The columns of `table` in the order of `first`. Columns that share a name are taken in turn.
-fn matching<'a>(first: &Table, table: &'a Table) -> Result<Vec<&'a Column>> {
+fn check_settings(first: &Table, table: &Table) -> Result<()> {
     let (ours, theirs) = (&first.sheet.format, &table.sheet.format);
     if (ours.decimal, ours.date_order, &ours.missing)
         != (theirs.decimal, theirs.date_order, &theirs.missing)
@@ -69,30 +82,43 @@ fn matching<'a>(first: &Table, table: &'a Table) -> Result<Vec<&'a Column>> {
             format!("it was read with other settings than {}; use the same", first.name());
         return Err(TableError::layout(table.name(), problem));
     }
-    let lacks = |lacking: &Table, column: &Column, having: &Table| TableError::Column {
-        file: lacking.name().into(),
-        name: column.name().into(),
-        problem: format!(
-            "has no column {}, which {} has; files that are read together need the same columns",
-            quote(column.name()),
-            having.name()
-        ),
+    Ok(())
+}
+
+/// Each table's part of each column that all have, and the other columns. Columns that share a name
+/// are taken in turn.
+fn shared_columns<'a>(
+    first: &'a Table,
+    tables: &'a [Table],
+) -> (Vec<Vec<&'a Column>>, Vec<(String, LeftOut)>) {
+    let mut shared = vec![Vec::new(); first.columns().len()];
+    let (mut left_out, mut named) = (Vec::new(), HashSet::new());
+    let mut leave_out = |column: &Column, lacking: &Table, having: &Table| {
+        if named.insert(normalize_name(column.name())) {
+            let (lacking, having) = (lacking.name().into(), having.name().into());
+            left_out.push((column.name().to_owned(), LeftOut::NotInAll { lacking, having }));
+        }
     };
-    let mut left = HashMap::<String, Vec<&Column>>::new();
-    for column in table.columns() {
-        left.entry(normalize_name(column.name())).or_default().push(column);
+    for table in tables {
+        let mut left = HashMap::<String, Vec<&Column>>::new();
+        for column in table.columns() {
+            left.entry(normalize_name(column.name())).or_default().push(column);
+        }
+        for (wanted, parts) in first.columns().iter().zip(&mut shared) {
+            match left.get_mut(&normalize_name(wanted.name())).filter(|alike| !alike.is_empty()) {
+                Some(alike) => {
+                    let exact = alike.iter().position(|column| column.name() == wanted.name());
+                    parts.push(alike.remove(exact.unwrap_or(0)));
+                }
+                None => leave_out(wanted, table, first),
+            }
+        }
+        let mut gained: Vec<&Column> = left.into_values().flatten().collect();
+        gained.sort_by(|one, other| one.name().cmp(other.name()));
+        gained.into_iter().for_each(|column| leave_out(column, first, table));
     }
-    let mut take = |wanted: &Column| {
-        let alike =
-            left.get_mut(&normalize_name(wanted.name())).filter(|alike| !alike.is_empty())?;
-        Some(alike.remove(alike.iter().position(|c| c.name() == wanted.name()).unwrap_or(0)))
-    };
-    let found = first.columns().iter().map(|c| take(c).ok_or_else(|| lacks(table, c, first)));
-    let found = found.collect::<Result<_>>()?;
-    match left.values().flatten().min_by_key(|column| column.name()) {
-        Some(extra) => Err(lacks(first, extra, table)),
-        None => Ok(found),
-    }
+    shared.retain(|parts| parts.len() == tables.len());
+    (shared, left_out)
 }
 
 fn join(parts: &[&Column], is_alike: bool) -> Field {

@@ -21,7 +21,9 @@ pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
         found.truncate(if found.len() == 1 { 1 } else { 0 });
     }
     let shown = quote(name);
-    let left_out = sheet.left_out.iter().find(|(left, _)| left == name).map(|&(_, why)| why);
+    let is_named = |left: &&(String, LeftOut)| normalize_name(&left.0) == normalize_name(name);
+    let left_out = sheet.left_out.iter().find(is_named).map(|left| &left.1);
+    let mut file = &sheet.name;
     let is_cut = sheet.delimiter == Some(b' ')
         && name.split(' ').all(|word| names.iter().any(|column| column.eq_ignore_ascii_case(word)));
     let problem = match found[..] {
@@ -36,6 +38,13 @@ pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
             LeftOut::Nested => format!(
                 "holds lists, records or binary data in column {shown}; save it as plain columns"
             ),
+            LeftOut::NotInAll { lacking, having } => {
+                file = lacking;
+                format!(
+                    "has no column {shown}, which {having} has; files that are read together need \
+                     the same columns, apart from those that are not used"
+                )
+            }
             LeftOut::NoCells => format!(
                 "has {shown} in its header, but its rows end before that column; complete them"
             ),
@@ -53,12 +62,13 @@ pub(crate) fn find(sheet: &Sheet, name: &str) -> Result<usize> {
             ),
             None => format!(
                 "has no column {shown}. Its columns are {}. If those are not its column names, \
-                 set data.format.header_line or data.format.delimiter",
-                list(names)
+                 {}",
+                list(names),
+                sheet.format.layout_remedy()
             ),
         },
     };
-    Err(TableError::Column { file: sheet.name.clone(), name: name.into(), problem })
+    Err(TableError::Column { file: file.clone(), name: name.into(), problem })
 }
 
 /// A name without its case, stray spaces or the `#` that marks a header as a comment.

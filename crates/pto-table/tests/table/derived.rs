@@ -50,8 +50,16 @@ fn files_are_stacked_by_column_name() {
     assert_eq!([table.place(1), table.place(2)], ["a.csv, line 3", "c.csv, line 3"]);
     assert_says(numbers(&table, "x"), &["c.csv, line 4", "oops"]);
     assert_eq!(table.select(&[2, 0]).unwrap().place(0), "c.csv, line 3");
-    assert_says(concat(&["id,x\na,1\n", "id,y\na,1\n"]), &["b.csv has no column \"x\"", "a.csv"]);
-    assert_says(concat(&["id,x\na,1\n", "id,x,y\na,1,2\n"]), &["a.csv has no column \"y\""]);
+}
+
+#[test]
+fn a_column_that_some_files_lack_is_an_error_only_when_it_is_read() {
+    let table = concat(&["id,x,z\na,1,5\n", "z,id,y\n6,a,1\n"]).unwrap();
+    assert_eq!((names(&table), numbers(&table, "z")), ("id,z".into(), Ok(vec![5.0, 6.0])));
+    assert!(table.partial_columns().eq(["x", "y"]));
+    assert_says(table.column("x"), &["b.csv has no column \"x\"", "a.csv"]);
+    assert_says(table.column("Y"), &["a.csv has no column \"Y\"", "b.csv"]);
+    assert_says(concat(&["id,x\na,1\n", "k,y\na,1\n"]), &["b.csv has no column \"id\""]);
 }
 
 #[test]

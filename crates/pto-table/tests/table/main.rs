@@ -1,5 +1,6 @@
 //! Tests of what `datasets` does not test through its re-export.
 
+mod amounts;
 mod decimals;
 mod derived;
 mod headers;

@@ -1,7 +1,7 @@
 mod trip;
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use super::{Factory, Form, Guide, IsSet, Key, Layout, NodeName, Posed, ProblemKi
 use crate::arrange::group::Group;
 use crate::arrange::order::required_labels;
 use crate::error::invalid;
-use crate::table::{Labels, Table};
+use crate::table::{Kind, Labels, Table};
 use crate::{Columns, Error, Result};
 pub use trip::Trip;
 
@@ -21,7 +21,8 @@ pub(super) const GUIDE: Guide = Guide {
     layout: Layout::Route,
     suits: |table| ends(table).is_some(),
     guess: |clues| {
-        let end = |side: usize| ends(clues.table).map(|ends| ends[side].into());
+        let ends = ends(clues.table).or_else(|| paired_ends(clues.table));
+        let end = |side: usize| ends.map(|ends| ends[side].into());
         let node = |names| clues.per_instance(names).filter(|_| is_one_trip(clues.is_set));
         vec![
             ("from", end(0)),
@@ -193,6 +194,27 @@ fn is_one_trip(is_set: IsSet) -> bool {
 fn ends(table: &Table) -> Option<[&str; 2]> {
     let find = |name| Some(table.column(name).ok()?.name());
     ENDS.iter().find_map(|&[from, to]| Some([find(from)?, find(to)?]))
+}
+
+/// Two columns that share a node and are named alike but for the end, as `Origin ID` and
+/// `Destination ID` are.
+fn paired_ends(table: &Table) -> Option<[&str; 2]> {
+    let words = ENDS.iter().chain(&[["origin", "destination"], ["start", "end"]]);
+    let pairs = words.flat_map(|[from, to]| {
+        table.columns().iter().filter_map(move |start| {
+            let name = start.name().to_lowercase();
+            let other = name.contains(from).then(|| name.replacen(from, to, 1))?;
+            Some([start, table.column(&other).ok()?])
+        })
+    });
+    let mut pairs = pairs.filter(|[start, end]| {
+        let (starts, ends) = (start.labels(), end.labels());
+        let nodes: HashSet<&String> = starts.names().iter().collect();
+        start.kind() != Kind::Time
+            && start.times_of_day().is_none()
+            && ends.names().iter().any(|node| nodes.contains(node))
+    });
+    pairs.next().map(|pair| pair.map(|column| column.name()))
 }
 
 /// The distinct graphs in a table, by their arcs' label codes.

@@ -240,7 +240,8 @@ impl Assembler {
         let cells = if found == 1 { "cell" } else { "cells" };
         let problem = format!(
             "this row has {found} {cells}, but {header} has {width}; {remedy}. If the table was \
-             misjudged, set data.format.delimiter or data.format.header_line"
+             misjudged, {}",
+            self.sheet.format.layout_remedy()
         );
         TableError::layout(self.origin.at(row.line), problem)
     }

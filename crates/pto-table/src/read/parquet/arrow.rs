@@ -1,16 +1,19 @@
-//! Looks up zones and dictionaries in the Arrow schema that pyarrow and polars store in a file.
+//! Looks up zones, durations and dictionaries in the Arrow schema that pyarrow and polars store in a file.
 //!
 //! The schema is a FlatBuffer, laid out by Arrow's Message.fbs and Schema.fbs. Arrow's own reader
-//! would bring in half of Arrow for these three fields.
+//! would bring in half of Arrow for these few fields.
 
 use crate::limits;
 
 const TIMESTAMP: u8 = 10;
+const DURATION: u8 = 18;
 
 pub(super) struct ArrowField<'a> {
     pub name: &'a str,
     pub zone: Option<&'a str>,
     pub is_dictionary: bool,
+    /// A duration counts seconds to this many decimal places.
+    pub duration_scale: Option<u8>,
 }
 
 /// The top-level fields of an IPC message that holds a schema.
@@ -21,11 +24,15 @@ pub(super) fn fields(message: &[u8]) -> Option<Vec<ArrowField<'_>>> {
     let list = schema.slot(1)?.follow()?;
     let field = |index: usize| {
         let field = list.skip(4 + 4 * index)?.follow()?;
-        let is_time = field.slot(2).and_then(FlatBuffer::read) == Some([TIMESTAMP]);
+        let kind = field.slot(2).and_then(FlatBuffer::read);
+        // The units run from seconds to nanoseconds, and milliseconds are left unsaid.
+        let unit = || field.slot(3)?.follow()?.slot(0)?.read();
+        let scale = || 3 * unit().map_or(1, |[unit]: [u8; 1]| unit.min(3));
         let zone = || field.slot(3)?.follow()?.slot(1)?.text();
         Some(ArrowField {
             name: field.slot(0).and_then(FlatBuffer::text).unwrap_or(""),
-            zone: is_time.then(zone).flatten(),
+            zone: (kind == Some([TIMESTAMP])).then(zone).flatten(),
+            duration_scale: (kind == Some([DURATION])).then(scale),
             is_dictionary: field.slot(4).is_some(),
         })
     };

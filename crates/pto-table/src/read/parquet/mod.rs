@@ -2,6 +2,7 @@
 
 mod arrow;
 mod metadata;
+mod pandas;
 mod period;
 mod values;
 
@@ -19,7 +20,7 @@ use parquet::{
 use self::{
     metadata::Metadata,
     period::Period,
-    values::{binary, integer, timestamp},
+    values::{binary, duration, integer, timestamp},
 };
 use crate::{
     cell::{Cell, number, words::trim},
@@ -59,17 +60,19 @@ fn decode(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Sheet> {
             continue;
         }
         let (period, cells) = (metadata.period(column), PackedCells::default());
-        let mut sink = Sink { origin: &origin, column, period, cells, rows: 0, size };
+        let duration_scale = metadata.duration_scale(column);
+        let mut sink =
+            Sink { origin: &origin, column, period, duration_scale, cells, rows: 0, size };
         for (at, group) in groups.iter().enumerate() {
             let values = reader.get_row_group(at).and_then(|group| group.get_column_reader(index));
             sink.read(values.map_err(damaged)?, group.num_rows() as usize)?;
         }
         size = sink.size;
         let title = if title.is_empty() { format!("column {}", index + 1) } else { title };
-        sheet
-            .fields
-            .push(Field { declared: metadata.declared(column), ..Field::new(title, sink.cells) });
+        let (declared, cells) = (metadata.declared(column), sink.cells);
+        sheet.fields.push(Field { declared, cells, ..metadata.frame.field(title) });
     }
+    metadata.frame.place_index(&mut sheet.fields, rows);
     Ok(sheet)
 }
 
@@ -100,6 +103,7 @@ struct Sink<'a> {
     origin: &'a Origin,
     column: &'a ColumnDescriptor,
     period: Option<Period>,
+    duration_scale: Option<u8>,
     cells: PackedCells,
     rows: usize,
     /// Bytes of text so far, in all columns: a dictionary can repeat a long text at no cost.
@@ -116,6 +120,9 @@ impl Sink<'_> {
             }
             ColumnReader::Int64ColumnReader(r) if let Some(period) = self.period => {
                 self.copy(r, rows, |&v| (period.text(v), false))
+            }
+            ColumnReader::Int64ColumnReader(r) if let Some(scale) = self.duration_scale => {
+                self.copy(r, rows, |&v| (duration(v, scale), true))
             }
             ColumnReader::Int64ColumnReader(r) => {
                 self.copy(r, rows, |&v| integer(column, v, v as u64))

@@ -44,6 +44,17 @@ pub(super) fn timestamp(ticks: i64, per_second: i64) -> String {
     }
 }
 
+/// The seconds in a duration of `ticks`, which count them to `scale` decimal places.
+pub(super) fn duration(ticks: i64, scale: u8) -> String {
+    let text = decimal(ticks, scale.into());
+    match scale {
+        // Not a time.
+        _ if ticks == i64::MIN => String::new(),
+        0 => text,
+        _ => text.trim_end_matches('0').trim_end_matches('.').into(),
+    }
+}
+
 pub(super) fn binary(column: &ColumnDescriptor, bytes: &[u8]) -> (String, bool) {
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
     if column.converted_type() == ConvertedType::DECIMAL && (1..=32).contains(&bytes.len()) {

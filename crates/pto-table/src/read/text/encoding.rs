@@ -60,7 +60,10 @@ pub(super) fn decode_table<'a>(
     }
     let line = 1 + lines(&text).take_while(|line| !line.contains('\u{fffd}')).count();
     let (name, example) = (used.name(), if is_trusted { WINDOWS_1252 } else { encoding }.name());
-    let remedy = "save the file as UTF-8, or set data.format.encoding";
+    let remedy = match label {
+        Some(_) => "correct data.format.encoding",
+        None => "save the file as UTF-8, or set data.format.encoding",
+    };
     let problem = format!("this is not {name} text; {remedy} (such as \"{example}\")");
     Err(TableError::layout(origin.at(line), problem))
 }
