@@ -98,6 +98,9 @@ pub enum Command {
         /// In place of any warning, print no decisions and exit with 2
         #[arg(long)]
         strict: bool,
+        /// Decide an instance whose input is broken in these ways, or in `all`, with only a warning
+        #[arg(long, value_name = "CODE,…", value_delimiter = ',')]
+        allow: Vec<String>,
     },
     /// Measure what a saved model earns or costs on rows whose target is known
     Evaluate {
@@ -112,7 +115,7 @@ pub enum Command {
         /// Score only the instances that the model did not learn from
         #[arg(long)]
         unseen: bool,
-        /// Exit with 3 if the recent regret is above its tested range, or with 2 if a column is broken
+        /// Exit with 3 if the recent regret is above its tested range, or with 2 if the data is broken
         #[arg(long)]
         check: bool,
         /// Save a table of each decision's result, and a report, in this folder

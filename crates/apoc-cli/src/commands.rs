@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use apoc_run::{Cells, Config, Job, Output, Request, Scoring, open_model};
+use apoc_run::{Cells, Config, Job, Output, Request, Scoring, WarningCode, open_model};
 use clap::CommandFactory;
 use serde::Serialize;
 
@@ -59,12 +59,23 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             config.backtest.explain |= explain;
             printer.print(&saving(run).backtest(&config)?, text::backtest)
         }
-        Command::Decide { rows, csv, all_variables, history, explain, strict } => {
+        Command::Decide { rows, csv, all_variables, history, explain, strict, allow } => {
             let model = open_model(&rows.model)?;
             let mut request = request(rows);
             (request.history, request.explain, request.strict) =
                 (history.clone(), *explain, *strict);
-            let mut decisions = apoc_run::decide_in_part(&model, &request)?;
+            request.allow = WarningCode::named(allow).map_err(apoc_run::Error::from)?;
+            let outcome = apoc_run::decide(&model, &request);
+            let (mut decisions, refusal) = match outcome {
+                Ok(decisions) => (decisions, None),
+                // A header alone would pass for a plan.
+                Err(apoc_run::Error::Refused { message, decisions, .. })
+                    if common.json || !decisions.rows.is_empty() =>
+                {
+                    (*decisions, Some(apoc_run::Error::Input(message)))
+                }
+                Err(error) => return Err(error.into()),
+            };
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
             }
@@ -91,17 +102,7 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
                 Some(_) => decisions.write_routes_csv(out, cells(csv)),
                 None => decisions.write_csv(out, cells(csv)),
             })?;
-            if decisions.undecided.is_empty() {
-                return Ok(());
-            }
-            let count = decisions.undecided.len();
-            let reasons: String = decisions
-                .undecided
-                .iter()
-                .map(|instance| format!("\n  {}", instance.reason))
-                .collect();
-            let message = format!("{count} of the instances got no decision:{reasons}");
-            Err(apoc_run::Error::Input(message).into())
+            refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
         }
         Command::Evaluate { rows, forecast, last, unseen, check, out, force } => {
             let mut scoring = Scoring::default();
@@ -113,7 +114,7 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             let evaluation =
                 apoc_run::evaluate(&open_model(&rows.model)?, &request(rows), &scoring)?;
             printer.print(&evaluation, text::evaluation)?;
-            let broken = evaluation.warnings.iter().find(|warning| warning.code.is_broken_column());
+            let broken = evaluation.warnings.iter().find(|warning| warning.code.is_broken());
             if let Some(broken) = broken.filter(|_| *check) {
                 let message = format!("--check found a fault in the data: {}", broken.message);
                 return Err(apoc_run::Error::Input(message).into());

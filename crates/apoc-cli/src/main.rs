@@ -38,9 +38,9 @@ fn main() -> ExitCode {
         Err(Failure::Output(error)) => {
             (format!("cannot write the results ({error})"), ExitCode::FAILURE)
         }
-        Err(Failure::Job(error @ apoc_run::Error::Input(_))) => {
-            (error.to_string(), BAD_INPUT.into())
-        }
+        Err(Failure::Job(
+            error @ (apoc_run::Error::Input(_) | apoc_run::Error::Refused { .. }),
+        )) => (error.to_string(), BAD_INPUT.into()),
         Err(Failure::Job(error @ apoc_run::Error::Interrupted { .. })) => {
             (error.to_string(), signals::INTERRUPTED.into())
         }

@@ -25,7 +25,9 @@ pub fn invalid(cause: impl Display) -> PyErr {
 
 pub fn from_job(error: apoc_run::Error) -> PyErr {
     match error {
-        apoc_run::Error::Input(message) => invalid(message),
+        apoc_run::Error::Input(message) | apoc_run::Error::Refused { message, .. } => {
+            invalid(message)
+        }
         apoc_run::Error::Interrupted { message, .. } => PyKeyboardInterrupt::new_err(message),
         other => PyRuntimeError::new_err(other.to_string()),
     }

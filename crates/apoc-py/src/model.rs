@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use apoc_run::{Output, Request, Scoring};
+use apoc_run::{Output, Request, Scoring, WarningCode};
 use datasets::table::Table;
 use pto_train::ModelFile;
 use pyo3::exceptions::PyRuntimeError;
@@ -32,6 +32,7 @@ struct Flags {
     partial: bool,
     explain: bool,
     strict: bool,
+    allow: Vec<String>,
     forecast: Option<String>,
     last: Option<usize>,
     unseen: bool,
@@ -82,10 +83,11 @@ impl Model {
         custom: Option<&Bound<PyAny>>,
         flags: &str,
     ) -> PyResult<String> {
-        let Flags { partial, explain, strict, threads, .. } =
+        let Flags { partial, explain, strict, allow, threads, .. } =
             serde_json::from_str(flags).map_err(invalid)?;
         let mut request = self.request(rows, custom)?;
         (request.explain, request.strict) = (explain, strict);
+        request.allow = WarningCode::named(&allow).map_err(invalid)?;
         match history {
             Some(Rows::File(path)) => request.history = Some(path),
             Some(Rows::Columns(columns)) => {

@@ -50,12 +50,20 @@ def test_guards_are_logged_listed_or_raised(frame, caplog, tmp_path):
     healthy = frame.tail(6).assign(day=60)
     model.decisions(healthy, strict=True)
     assert not caplog.records
-    model.decisions(healthy.assign(wind=0.0))
+    broken = healthy.assign(wind=0.0)
+    for method in (model.predict, model.decide, model.decisions):
+        with pytest.raises(ValueError, match="constant-column"):
+            method(broken)
+        assert len(method(broken, allow="all")) == 6
     assert "`wind` is 0 in every row" in caplog.text
-    with pytest.raises(ValueError, match="constant-column"):
-        model.decisions(healthy.assign(wind=0.0), strict=True)
+    with pytest.raises(ValueError, match="no warning's code"):
+        model.decide(broken, allow=["wind"])
     model.save(tmp_path / "model.safetensors")
-    [warning] = apoc.decide(tmp_path / "model.safetensors", healthy.assign(wind=0.0))["warnings"]
+    both = pd.concat([healthy, broken.assign(day=61)])
+    [refused] = apoc.decide(tmp_path / "model.safetensors", both)["undecided"]
+    assert (refused["instance"], refused["code"]) == ("61", "constant-column")
+    allowed = apoc.decide(tmp_path / "model.safetensors", broken, allow=["constant-column"])
+    [warning] = allowed["warnings"]
     assert (warning["code"], warning["column"]) == ("constant-column", "wind")
 
 

@@ -25,10 +25,10 @@ pub struct Decisions {
     pub unproven: usize,
     /// How many instances served only as the history of lags.
     pub history: usize,
-    /// The instances that have no decision, and so no rows. Only [`crate::decide_in_part`] has any.
+    /// The instances that have no decision, and so no rows. [`crate::decide`] gives them as an error.
     #[serde(default)]
     pub undecided: Vec<Undecided>,
-    /// The reasons to doubt the decisions. They have been logged.
+    /// The reasons to doubt the decisions or to refuse an instance. The former have been logged.
     #[serde(default)]
     pub warnings: Vec<Warning>,
     /// Whether [`crate::Request::explain`] was set.

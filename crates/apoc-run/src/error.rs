@@ -10,6 +10,15 @@ pub enum Error {
     /// The input was sound, but the work could not be done.
     #[error("{0}")]
     Failed(String),
+    /// `decide` left some instances undecided. The text names each with its cause.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Refused {
+        /// The text.
+        message: String,
+        /// Those instances, the warnings, and the decisions of any others.
+        decisions: Box<crate::Decisions>,
+    },
     /// The job's stop flag was set. The text says what was saved, and how to go on.
     #[error("{message}")]
     #[non_exhaustive]
@@ -46,7 +55,7 @@ impl Error {
         match self {
             Self::Input(message) => Self::Input(format!("{}: {message}", path.display())),
             Self::Failed(message) => Self::Failed(format!("{}: {message}", path.display())),
-            Self::Interrupted { .. } => self,
+            Self::Refused { .. } | Self::Interrupted { .. } => self,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a run was asked to do: enough to repeat it, and to tell whether a job continues it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -114,6 +114,35 @@ impl Stamp {
             changes.join(", ")
         ))
         .within(folder))
+    }
+
+    /// How the keys that say what the data means and what is decided differ in `config`. Which rows
+    /// it has, how they are spelled and split, and who solves the problem may change.
+    pub(crate) fn changes_of_task(&self, config: &Config) -> Vec<String> {
+        const FREE: [&str; 8] = [
+            "data.split",
+            "data.format",
+            "data.forecasts",
+            "data.missing_targets",
+            "problem.solver",
+            "problem.time_limit",
+            "problem.solve_time",
+            "problem.command",
+        ];
+        let files = config.files();
+        let is_task = |key: &&String| {
+            (key.starts_with("data.") || key.starts_with("problem."))
+                && !FREE.iter().any(|free| key.starts_with(free))
+                && files.iter().all(|file| file.0 != *key)
+        };
+        let config = serde_json::to_value(config).unwrap_or_default();
+        let (then, now) = (self.settings(), Self { config, ..self.clone() }.settings());
+        let keys: BTreeSet<&String> = then.keys().chain(now.keys()).filter(is_task).collect();
+        let change = |key: &String| {
+            let [then, now] = [&then, &now].map(|all| all.get(key).map_or("unset", String::as_str));
+            (then != now).then(|| format!("{key} was {then} and is now {now}"))
+        };
+        keys.into_iter().filter_map(change).collect()
     }
 
     /// All that the result depends on. A file counts by its contents, wherever it is.

@@ -128,11 +128,12 @@ impl<'a> Rules<'a> {
     }
 
     /// Whether at least half the items of `scenarios` have a past, without which there is no rule.
+    /// Rows that only have the same number in their instances are not one item.
     pub fn apply_to(&self, scenarios: &[Scenario]) -> bool {
         let pasts = scenarios.iter().flat_map(|scenario| self.pasts(&scenario.instance).0);
         let (all, known) = pasts
             .fold((0, 0), |(all, known), past| (all + 1, known + usize::from(!past.is_empty())));
-        known > 0 && 2 * known >= all
+        known > 0 && 2 * known >= all && scenarios.iter().all(|scenario| scenario.instance.is_named)
     }
 
     /// What `rule` forecasts for each item of `instance`, which must be one of those given.

@@ -12,14 +12,17 @@ pub struct Warning {
     pub column: Option<String>,
     /// The place, the cause and the remedy.
     pub message: String,
+    /// The instances whose decisions it bears on; none if it is about the table or the model as a whole.
+    #[serde(default)]
+    pub instances: Vec<String>,
 }
 
 /// The kinds of [`Warning`]. Their names in JSON do not change.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum WarningCode {
-    /// A column has no value at all.
+    /// A column has no value at all, or lacks most where training lacked none.
     EmptyColumn,
     /// A column has one value, where in training it varied.
     ConstantColumn,
@@ -41,6 +44,14 @@ pub enum WarningCode {
     NewItems,
     /// The newest targets are older than `data.delay` says.
     StaleHistory,
+    /// An instance that the decision reads lacks many of its targets, or is absent.
+    PartialHistory,
+    /// A column by which limits pick items has a label that training did not.
+    UnknownLabel,
+    /// A series that training had throughout has no rows.
+    MissingSeries,
+    /// The search that saved the model did not finish.
+    InterruptedModel,
     /// There are too few earlier instances, or they have other items.
     ShortHistory,
     /// The rows are much newer than any that the model has met.
@@ -60,9 +71,39 @@ pub enum WarningCode {
 }
 
 impl WarningCode {
-    /// Whether a column did not arrive, or arrived in other units.
-    pub fn is_broken_column(self) -> bool {
-        matches!(self, Self::EmptyColumn | Self::ConstantColumn | Self::OtherUnits)
+    /// Those for which an instance is not decided, unless they are allowed. The others are of what is
+    /// only new or unusual.
+    pub const BROKEN: [Self; 9] = [
+        Self::EmptyColumn,
+        Self::ConstantColumn,
+        Self::OtherUnits,
+        Self::UnknownLabel,
+        Self::ChangedStep,
+        Self::StaleHistory,
+        Self::PartialHistory,
+        Self::MissingSeries,
+        Self::InterruptedModel,
+    ];
+
+    /// Whether it is one of [`Self::BROKEN`].
+    pub fn is_broken(self) -> bool {
+        Self::BROKEN.contains(&self)
+    }
+
+    /// The codes that have these `names` in JSON. `all` stands for [`Self::BROKEN`].
+    pub fn named(names: &[impl AsRef<str>]) -> crate::Result<Vec<Self>> {
+        let mut codes = Vec::new();
+        for name in names.iter().map(|name| name.as_ref().trim()) {
+            match serde_json::from_value::<Self>(name.into()) {
+                Ok(code) => codes.push(code),
+                Err(_) if name == "all" => codes.extend(Self::BROKEN),
+                Err(_) => crate::error::invalid!(
+                    "`{name}` is no warning's code; allow `all`, or some of {}",
+                    Self::BROKEN.map(|code| code.to_string()).join(", ")
+                ),
+            }
+        }
+        Ok(codes)
     }
 }
 
@@ -76,7 +117,7 @@ impl fmt::Display for WarningCode {
 impl Warning {
     /// One about no column in particular.
     pub fn new(code: WarningCode, message: impl Into<String>) -> Self {
-        Self { code, column: None, message: message.into() }
+        Self { code, column: None, message: message.into(), instances: Vec::new() }
     }
 
     /// The same, as one about `column`.

@@ -90,7 +90,7 @@ fn the_past_may_come_from_a_second_file_which_must_be_fresh() {
 
     here.refuses("decide run new.csv", &["--history"]);
     here.write("old.csv", rows(0..110, 0..0));
-    warns(&here, "decide run new.csv --history old.csv", &["stale", "`109`", "11 steps"]);
+    here.refuses("decide run new.csv --history old.csv", &["stale", "`109`", "11 steps"]);
     here.write("few.csv", rows(117..120, 0..0));
     warns(&here, "decide run new.csv --history few.csv", &["too short", "3 earlier"]);
     here.refuses("train c.toml --set data.delay=", &["data.history needs data.delay"]);

@@ -44,7 +44,10 @@ fn tiny_and_huge_targets_and_features_are_learned() {
     for (unit, level) in [(1e-9, 0.0), (1e12, 0.0), (1.0, 1e12)] {
         let scratch = table(60, 5, |at, _| [unit * uniform(at), level + unit * uniform(at)]);
         // Choosing blindly would lose half a unit a day.
-        assert!(regret(&scratch, "") < 0.02 * unit, "{unit} around {level}");
+        assert!(
+            regret(&scratch, "--set data.features=[wind]") < 0.02 * unit,
+            "{unit} around {level}"
+        );
     }
 }
 

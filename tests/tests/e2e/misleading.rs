@@ -87,7 +87,8 @@ fn an_order_or_a_rank_or_a_sum_that_gives_the_target_away_is_named() {
     });
     summed
         .write("d.csv", String::from_utf8(summed.read("d.csv")).unwrap().replacen("x,", "x,w,", 1));
-    warns(&summed, "train c.toml", &["`x` and `w` add up to the target"]);
+    warns(&summed, "train c.toml", &["`x` is left out", "`w` is left out"]);
+    warns(&summed, "train c.toml --set data.features=[x,w]", &["`x` and `w` add up to the target"]);
     assert_eq!(summed.json("init d.csv")["left_out"].as_array().unwrap().len(), 2);
 }
 

@@ -49,8 +49,12 @@ fn new_trips_are_routed_in_order() {
     let scratch = Scratch::default();
     roads(&scratch);
     assert!(
-        number(&scratch.json("train config.toml --set loss.kind=l2 --out run"), "/test/normalized")
-            < 0.01
+        number(
+            &scratch.json(
+                "train config.toml --set loss.kind=l2 --set data.features=[length] --out run"
+            ),
+            "/test/normalized"
+        ) < 0.01
     );
     scratch.write(
         "today.csv",

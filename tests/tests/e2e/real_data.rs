@@ -1,5 +1,6 @@
 //! Tests on the real benchmarks, which they prepare from the folder that `APOC_MIRROR` names.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use end_to_end::{Scratch, binary, copy, number, root};
@@ -101,16 +102,64 @@ fn four_in_five_of_the_published_files_targets_lie_in_their_intervals() {
     }
 }
 
+/// The date that `cell` starts with, as an instance is named.
+fn date_in(cell: &str) -> String {
+    let parts: Vec<&str> = cell.split(['-', '/', ' ']).collect();
+    format!("{}-{:0>2}-{:0>2}", parts[0], parts[1], parts[2])
+}
+
 #[test]
 #[ignore = "needs the real data"]
-fn the_test_days_of_two_markets_get_no_warning() {
-    for (source, file) in [("pjm", "PJM.csv"), ("nord-pool", "NP.csv")] {
+fn the_healthy_test_days_of_the_published_files_are_hardly_ever_refused_or_warned_of() {
+    // The columns of the date and of the slot, the slots of a whole day, and the delay.
+    for (source, file, [date, slot], whole, delay) in [
+        ("pjm", "PJM.csv", [0, 0], 24, 1),
+        ("nord-pool", "NP.csv", [0, 0], 24, 1),
+        ("carbon", "gb_ci.csv", [0, 0], 48, 2),
+        ("bikes", "hour.csv", [1, 5], 24, 1),
+        ("traffic", "Metro_Interstate_Traffic_Volume.csv", [7, 7], 24, 1),
+    ] {
         let here = fetched(source);
-        let small = "--set model.kind=linear --set train.epochs=1";
-        here.ok(&format!("train configs/{source}.toml --out run {small}"));
+        let small = "--set model.kind=linear --set train.epochs=1 --set loss.kind=l2";
+        let trained = here.json(&format!("train configs/{source}.toml --out run {small}"));
+        let first = trained["tested_on"]["first"].as_str().unwrap();
         let text = String::from_utf8(here.read(&format!("datasets/{file}"))).unwrap();
-        let lines: Vec<&str> = text.lines().collect();
-        here.write("new.csv", [&lines[..1], &lines[lines.len() - 450 * 24..]].concat().join("\n"));
-        here.ok(&format!("decide run new.csv --history datasets/{file} --strict"));
+        let (header, lines) = text.split_once('\n').unwrap();
+        let (mut slots, mut new) =
+            (BTreeMap::<String, BTreeSet<&str>>::new(), format!("{header}\n"));
+        for line in lines.lines() {
+            let cells: Vec<&str> = line.split(',').collect();
+            let day = date_in(cells[date]);
+            new.extend([line, "\n"].into_iter().filter(|_| *day >= *first));
+            slots.entry(day).or_default().extend((!line.ends_with(',')).then_some(cells[slot]));
+        }
+        // A day is healthy if it has all its slots, and so has the day that is its newest history.
+        let days: Vec<_> = slots.iter().collect();
+        let healthy = days.windows(delay + 1).filter(|days| {
+            **days[delay].0 >= *first && days[0].1.len() == whole && days[delay].1.len() == whole
+        });
+        let healthy: BTreeSet<&str> = healthy.map(|days| days[delay].0.as_str()).collect();
+
+        here.write("new.csv", new);
+        let output = here.run(&format!("decide run new.csv --history datasets/{file} --json"));
+        let result: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        let [undecided, warnings] =
+            ["undecided", "warnings"].map(|key| result[key].as_array().unwrap());
+        // Only a remark on the table, such as on the hour that repeats in autumn, names no instance.
+        let mut of_days = warnings.iter().filter(|warning| warning["code"] != "table");
+        assert!(of_days.all(|warning| warning["instances"][0].is_string()), "{warnings:?}");
+        let refused: Vec<_> = undecided.iter().map(|fault| &fault["instance"]).collect();
+        let warned = warnings.iter().flat_map(|warning| warning["instances"].as_array().unwrap());
+        let [refused, warned] = [refused, warned.collect()].map(|ids| {
+            ids.iter().filter_map(|id| healthy.get(id.as_str()?)).collect::<BTreeSet<_>>()
+        });
+        let count = healthy.len();
+        println!(
+            "{source}: of {count} healthy days, refused {refused:?}, and warned of {warned:?}"
+        );
+        assert!(
+            count > 50 && 1000 * refused.len() <= 3 * count && 50 * warned.len() <= count,
+            "{source}"
+        );
     }
 }

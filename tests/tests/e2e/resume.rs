@@ -167,13 +167,26 @@ fn a_runs_own_files_repeat_it_from_anywhere() {
 }
 
 #[test]
+fn an_interrupted_search_gives_neither_decisions_nor_a_recipe() {
+    let scratch = Scratch::with_prices();
+    interrupt(&scratch, ENDLESS, "TERM");
+    scratch.refuses("decide run prices.csv", &["--allow interrupted-model", "--resume"]);
+    for from in ["run", "run/loss.json"] {
+        scratch.refuses(
+            &format!("train config.toml --all --set loss.from={from}"),
+            &["did not finish"],
+        );
+    }
+}
+
+#[test]
 fn an_interrupted_replacement_leaves_the_earlier_run_whole() {
     let scratch = Scratch::with_prices();
     scratch.ok("train config.toml --out run");
     let before = scratch.read("run/model.safetensors");
     let message = interrupt(&scratch, &format!("{ENDLESS} --force"), "INT");
     assert!(message.contains("interrupted.safetensors"), "{message}");
-    scratch.ok("decide run/interrupted.safetensors prices.csv");
+    scratch.ok("decide run/interrupted.safetensors prices.csv --allow interrupted-model");
     assert!(
         scratch.read("run/model.safetensors") == before && scratch.path("run/run.json").exists()
     );

@@ -214,7 +214,11 @@ fn every_loss_weighs_the_prices_against_wear_losses_and_starts() {
         "kind = 'storage'\ncapacity = 2\npower = 1\nefficiency = 0.9\nwear_cost = 60",
         "kind = 'schedule'\nsense = 'min'\nlength = 4\nstart_cost = 120",
     ] {
-        let here = folder(&rows, "instance = 'day'\nitem = 'slot'", &format!("{problem}\n{quick}"));
+        let here = folder(
+            &rows,
+            "instance = 'day'\nitem = 'slot'\nfeatures = ['load']",
+            &format!("{problem}\n{quick}"),
+        );
         let methods = "l2,spo-plus,dbb,qptl,intopt,pfy,imle,nce,ltr-listwise,ltr-pairwise,\
                        atgp,atgp-mixed,neural-sort";
         let result = here.json(&format!("compare config.toml --set compare.methods=[{methods}]"));

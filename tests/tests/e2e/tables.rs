@@ -88,7 +88,9 @@ fn one_day_reads_as_training_did_unless_told_otherwise() {
         )
     };
     here.write("open.csv", day("03/04/2024", "1,125"));
-    let prediction = |args: &str| here.json(args)["rows"][0]["prediction"].clone();
+    let prediction = |args: &str| {
+        here.json(&format!("{args} --allow other-units"))["rows"][0]["prediction"].clone()
+    };
     for (plain, setting) in [("1.1250", ""), ("1125", "--set data.format.decimal=point")] {
         here.write("plain.csv", day("2024-04-03", plain));
         assert_eq!(
@@ -159,7 +161,9 @@ fn a_leak_is_warned_of_and_a_forecast_is_scored() {
         format!("{},{}", cells.join(","), cells[4])
     });
     let (here, summary) = trained(&table, "--set data.features=[wind,load]");
-    assert!(errors(&here, &TRAIN.replace("run", "leak")).contains("`copy` all but equals"));
+    let leak = format!("{} --set data.features=[copy]", TRAIN.replace("run", "leak"));
+    assert!(errors(&here, &leak).contains("`copy` all but equals"));
+    assert!(errors(&here, &TRAIN.replace("run", "default")).contains("`copy` is left out"));
     let perfect = here.json("evaluate run prices.csv --forecast copy --last 4");
     assert_eq!(
         (&perfect["test"], &perfect["forecast"]["test"]["total"]),

@@ -69,7 +69,7 @@ fn a_changed_step_is_named_and_a_duration_or_a_slot_bridges_it() {
     let here = case("hourly-then-quarter-hourly");
     warns(&here, "train config.toml --out run", &["from 60 to 15 minutes", "`2025-10-01`"]);
     here.ok("train config.toml --out run --force --set data.path=hourly.csv");
-    warns(&here, "decide run tomorrow.csv", &["from 60 minutes in training to 15"]);
+    here.refuses("decide run tomorrow.csv", &["from 60 minutes in training to 15"]);
 
     let last = |args: &str| {
         let result = here.json(&format!("solve config.toml {args}"));
@@ -82,7 +82,12 @@ fn a_changed_step_is_named_and_a_duration_or_a_slot_bridges_it() {
 
     for (keys, slots) in [("--set problem.k=4h", 16), ("--set data.slot=1h", 4)] {
         here.ok(&format!("train config.toml --out run --force --set data.path=hourly.csv {keys}"));
-        assert_eq!(chosen(&here.ok("decide run tomorrow.csv")).len(), slots, "{keys}");
+        let allow = if slots == 16 { "--allow changed-step" } else { "" };
+        assert_eq!(
+            chosen(&here.ok(&format!("decide run tomorrow.csv {allow}"))).len(),
+            slots,
+            "{keys}"
+        );
     }
     assert!(here.ok("init prices.csv --k 4h --sense min --out -").contains("\nslot = \"15m\"\n"));
 }
@@ -171,7 +176,7 @@ fn a_bad_value_of_any_key_names_its_remedy() {
         ("data.series=area", &["\"area\""]),
         ("data.categories=[store]", &["\"store\""]),
         ("data.where.area=N", &["\"area\""]),
-        ("data.where.price=-1", &["keeps no row", "change data.where"]),
+        ("data.where.time=never", &["keeps no row", "change data.where"]),
         ("data.path=gone/*.csv", &["no file fits"]),
         ("data.path=*.csv", &["the same columns"]),
         ("data.split=[2025-09-30,2025-09-27]", &["the earlier one first"]),

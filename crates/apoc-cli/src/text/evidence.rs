@@ -118,6 +118,12 @@ pub fn backtest(out: &mut dyn Write, result: &Backtest) -> Result<()> {
 }
 
 pub fn evaluation(out: &mut dyn Write, result: &Evaluation) -> Result<()> {
+    if result.decisions == 0 {
+        return writeln!(
+            out,
+            "There is nothing new to evaluate: the model learned from every instance that has targets."
+        );
+    }
     if let Some(evidence) = &result.evidence {
         money(out, evidence, "decision", result.tested_on.as_ref())?;
         regrets(out, evidence, result.filled)?;

@@ -126,13 +126,13 @@ class Estimator(Parameters):
         tables = (_tables.from_arrays(x, c, items), _tables.from_lists(fixed) or None)
         return {**data, "wide": True, "target": _tables.TARGET}, tables
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any, *, allow: saved.Allowed = ()) -> Array:
         """A score per item, in the shape of `y`. Only the loss `l2` makes them forecasts."""
-        return self._rows(X, "prediction")
+        return self._rows(X, "prediction", allow)
 
-    def decide(self, X: Any) -> Array:
+    def decide(self, X: Any, *, allow: saved.Allowed = ()) -> Array:
         """The decisions, in the shape of `y`: 1 for a chosen item, or a variable's value."""
-        return self._rows(X, "decision")
+        return self._rows(X, "decision", allow)
 
     def decisions(
         self,
@@ -141,6 +141,7 @@ class Estimator(Parameters):
         partial: bool = False,
         explain: bool = False,
         strict: bool = False,
+        allow: saved.Allowed = (),
         history: Any = None,
     ) -> Any:
         """What `apoc decide` prints: `instance`, `item`, `prediction` and `decision`.
@@ -150,7 +151,7 @@ class Estimator(Parameters):
         arguments are the command's flags, and `history` may be a frame.
         """
         flags = {"partial": bool(partial), "explain": bool(explain), "strict": bool(strict)}
-        rows = self._decided(self._table(X, None)[0], history, **flags)
+        rows = self._decided(self._table(X, None)[0], history, allow, **flags)
         return _tables.to_frame(saved.as_columns(rows, bool(explain)), X)
 
     def evaluate(
@@ -171,14 +172,18 @@ class Estimator(Parameters):
         """Minus the regret, since scikit-learn maximises."""
         return -self.regret(X, y)
 
-    def _rows(self, X: Any, key: str) -> Array:
+    def _rows(self, X: Any, key: str, allow: saved.Allowed) -> Array:
         table, from_arrays = self._table(X, None)
-        values = np.array([row[key] for row in self._decided(table, None)], dtype=np.float64)
+        rows = self._decided(table, None, allow)
+        values = np.array([row[key] for row in rows], dtype=np.float64)
         return values.reshape(len(X), -1) if from_arrays else values
 
-    def _decided(self, table: _tables.Table, history: Any, **flags: bool) -> list[dict[str, Any]]:
+    def _decided(
+        self, table: _tables.Table, history: Any, allow: saved.Allowed, **switches: bool
+    ) -> list[dict[str, Any]]:
         past = None if history is None else saved.as_rows(history)
-        decided = self._model().decide(table, past, self._solver(), self._flags(flags))
+        flags = self._flags({**switches, "allow": saved.as_codes(allow)})
+        decided = self._model().decide(table, past, self._solver(), flags)
         return list(json.loads(decided)["rows"])
 
     def _evaluated(self, X: Any, y: Any, **flags: Any) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from . import _native, _tables
 from ._arguments import FilePath, thread_count, to_json, whole
 from .problems import Custom
 
+Allowed = str | Sequence[str]
+
 
 def decide(
     model: FilePath,
@@ -17,14 +19,17 @@ def decide(
     history: Any = None,
     explain: bool = False,
     strict: bool = False,
+    allow: Allowed = (),
     solver: Custom | None = None,
 ) -> dict[str, Any]:
     """Gives what `apoc decide --json` prints, with the guards' findings under `warnings`.
 
     `model` is a model file or a run folder. `rows` and `history` are files or data frames.
-    With `strict`, any warning is a `ValueError`.
+    An instance whose input is broken is listed under `undecided`, unless `allow` has its code or is
+    `"all"`. If none is decided, or with `strict` on any warning, that is a `ValueError`.
     """
-    flags = to_json({"partial": True, "explain": bool(explain), "strict": bool(strict)})
+    switches = {"partial": True, "explain": bool(explain), "strict": bool(strict)}
+    flags = to_json({**switches, "allow": as_codes(allow)})
     past = None if history is None else as_rows(history)
     return dict(json.loads(_native.Model.open(model).decide(as_rows(rows), past, solver, flags)))
 
@@ -53,6 +58,11 @@ def evaluate(
     }
     opened = _native.Model.open(model)
     return dict(json.loads(opened.evaluate(as_rows(rows), solver, to_json(flags))))
+
+
+def as_codes(allow: Allowed) -> list[str]:
+    """A list of warning codes, which a text gives as `--allow` does."""
+    return allow.split(",") if isinstance(allow, str) else list(allow)
 
 
 def as_rows(rows: Any) -> FilePath | _tables.Table:

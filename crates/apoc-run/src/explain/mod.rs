@@ -41,12 +41,19 @@ pub(crate) fn explain(
     instances: &[&Instance],
 ) -> Result<Vec<Vec<Explanation>>> {
     let sources = schema.sources();
-    let reasons = instances.par_iter().map(|instance| reasons::of_items(model, &sources, instance));
-    let bare = |all: Vec<_>| {
-        all.into_iter().map(|reasons| Explanation { reasons, ..Explanation::default() }).collect()
+    let bare = |reasons| Explanation { reasons, ..Explanation::default() };
+    // Loading the weights can cost far more than predicting one instance, so each thread does it once.
+    let of_some = |instances: &[&Instance]| -> Result<Vec<Vec<Explanation>>> {
+        let mut predict = model.predictor()?;
+        let of_one = |instance: &&Instance| {
+            let reasons = reasons::of_items(&mut predict, &sources, instance)?;
+            Ok(reasons.into_iter().map(bare).collect())
+        };
+        instances.iter().map(of_one).collect()
     };
-    let mut all: Vec<Vec<Explanation>> =
-        reasons.map(|reasons| reasons.map(bare)).collect::<Result<_>>()?;
+    let share = instances.len().div_ceil(rayon::current_num_threads()).max(1);
+    let all: Vec<_> = instances.par_chunks(share).map(of_some).collect::<Result<_>>()?;
+    let mut all: Vec<Vec<Explanation>> = all.into_iter().flatten().collect();
     if let Some(forecaster) = forecaster {
         let intervals = forecaster.forecast(instances.iter().copied())?.concat();
         for (item, interval) in all.iter_mut().flatten().zip(intervals) {

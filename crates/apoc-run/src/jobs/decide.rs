@@ -1,30 +1,27 @@
+use std::collections::HashSet;
+
 use datasets::{Due, Instance, Unavailable, Undecided, Warning, WarningCode};
 use pto_solvers::Solution;
 use pto_train::ModelFile;
 
+use super::refusal;
 use crate::explain::explain;
 use crate::{Decided, Decisions, Error, Request, Result, Route};
 
 /// Decides each instance of the request's table, which needs no target.
 ///
 /// # Errors
-/// Among others, if any instance has no decision.
+/// [`Error::Refused`], with the decisions of the others, if an instance is too short, infeasible,
+/// or broken in a way that the request does not allow.
 pub fn decide(model: &ModelFile, request: &Request) -> Result<Decisions> {
-    let (decisions, first_fault) = attempt(model, request)?;
-    first_fault.map_or(Ok(decisions), Err)
+    refusal::conclude(attempt(model, request)?, request)
 }
 
-/// The same, but an instance that is too short or infeasible is listed, and the rest are decided.
-///
-/// # Errors
-/// Among others, if no instance has a decision.
+/// The same, but such an instance is only listed, as long as another has a decision.
 pub fn decide_in_part(model: &ModelFile, request: &Request) -> Result<Decisions> {
-    match attempt(model, request)? {
-        (Decisions { rows, undecided, .. }, Some(fault)) if rows.is_empty() => {
-            undecided.iter().skip(1).for_each(|other| tracing::warn!("{}", other.reason));
-            Err(fault)
-        }
-        (decisions, _) => Ok(decisions),
+    match decide(model, request) {
+        Err(Error::Refused { decisions, .. }) if !decisions.rows.is_empty() => Ok(*decisions),
+        result => result,
     }
 }
 
@@ -63,24 +60,31 @@ fn outcome(
     }
 }
 
-/// The decisions that can be made, and the error of the first instance that has none.
-fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Error>)> {
+/// The decisions that can be made, and each reason for which an instance has none.
+fn attempt(model: &ModelFile, request: &Request) -> Result<Decisions> {
     let (schema, table) = request.open(model)?;
-    let Due { instances, mut unavailable, mut undecided, history, warnings, .. } =
-        schema.due(&table, request.open_history(model)?.as_ref())?;
-    let mut first_fault = undecided.first().map(|fault| Error::Input(fault.reason.clone()));
+    let Due {
+        mut instances, mut unavailable, undecided, mut broken, history, mut warnings, ..
+    } = schema.due(&table, request.open_history(model)?.as_ref())?;
+    if model.interrupted {
+        let code = WarningCode::InterruptedModel;
+        let words = "the search that saved this model was interrupted; finish it with --resume";
+        warnings.push(Warning::new(code, words));
+        let refuse = |id| Undecided::new(id, format!("instance `{id}`: {words}")).with_code(code);
+        broken.extend(instances.iter().map(Instance::id).map(refuse));
+    }
+    broken.retain(|fault| fault.code.is_none_or(|code| !request.allow.contains(&code)));
+    let refused: HashSet<&str> = broken.iter().map(|fault| &*fault.instance).collect();
+    instances.retain(|instance| !refused.contains(instance.id()));
+    let mut undecided = [broken, undecided].concat();
     let mut decided = Vec::new();
     for (instance, predicted) in instances.iter().zip(predict(model, request, &instances)) {
         match outcome(request, instance, predicted)? {
             Ok(outcome) => decided.push((instance, outcome)),
-            Err(fault) => {
-                undecided.push(Undecided::new(instance.id(), &fault));
-                first_fault.get_or_insert(fault);
-            }
+            Err(fault) => undecided.push(Undecided::new(instance.id(), fault)),
         }
     }
-    let failed: std::collections::HashSet<&str> =
-        undecided.iter().map(|fault| &*fault.instance).collect();
+    let failed: HashSet<&str> = undecided.iter().map(|fault| &*fault.instance).collect();
     unavailable.retain(|row| !failed.contains(&*row.instance));
 
     // The rows of history get no line, so a row's line is its rank among the others.
@@ -136,31 +140,12 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<(Decisions, Option<Er
             }
         }
     }
-    report_doubts(&mut out, request)?;
-    Ok((out, first_fault))
-}
-
-/// Logs the warnings or, for a strict request, refuses with them.
-fn report_doubts(decisions: &mut Decisions, request: &Request) -> Result<()> {
-    if decisions.unproven > 0 {
+    if out.unproven > 0 {
         let message = format!(
             "{} decisions are feasible but not proven best under the predictions",
-            decisions.unproven
+            out.unproven
         );
-        decisions.warnings.push(Warning::new(WarningCode::Unproven, message));
+        out.warnings.push(Warning::new(WarningCode::Unproven, message));
     }
-    let doubts = decisions
-        .warnings
-        .iter()
-        .map(|warning| format!("\n  {}: {}", warning.code, warning.message));
-    let doubts: String = doubts
-        .chain(decisions.undecided.iter().map(|fault| format!("\n  undecided: {}", fault.reason)))
-        .collect();
-    if request.strict && !doubts.is_empty() {
-        return Err(Error::Input(format!(
-            "--strict allows no doubt, so nothing was decided:{doubts}"
-        )));
-    }
-    decisions.warnings.iter().for_each(|warning| tracing::warn!("{}", warning.message));
-    Ok(())
+    Ok(out)
 }

@@ -46,6 +46,14 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
     let scenarios = &choose(&all, scoring, |scenario| schema.has_learned_from(scenario))
         .map_err(|error| error.within(&request.data))?;
 
+    let mut warnings: Vec<_> =
+        warnings.into_iter().map(|text| Warning::new(WarningCode::Table, text)).collect();
+    if scenarios.is_empty() {
+        faults.iter().for_each(|fault| tracing::warn!("{}", fault.message));
+        warnings.extend(faults);
+        return Ok(Evaluation::of_nothing(warnings));
+    }
+
     let (simulator, in_table) = (&Simulator::default(), |error: Error| error.within(&request.data));
     let play = |predicted: &[Vec<f64>]| {
         simulator.play(scenarios, predicted).map_err(|error| in_table(error.into()))
@@ -58,13 +66,8 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
         test: (&regret).into(),
         decisions: regret.each.len(),
         filled: filled_share(scenarios),
-        forecast: None,
-        evidence: None,
         tested_on: Span::of(scenarios),
-        learned: None,
-        recent: None,
-        warnings: warnings.into_iter().map(|text| Warning::new(WarningCode::Table, text)).collect(),
-        report: None,
+        ..Evaluation::of_nothing(warnings)
     };
     if scoring.regret_only {
         return Ok(evaluation);
@@ -170,21 +173,15 @@ fn choose(
     scoring: &Scoring,
     is_learned: impl Fn(&Scenario) -> Option<bool>,
 ) -> Result<Vec<Scenario>> {
-    let refuse = |message: &str| Err(Error::Input(message.into()));
     if scoring.unseen && all.iter().any(|scenario| is_learned(scenario).is_none()) {
-        return refuse(
-            "this model does not record what it learned from; use --last in place of --unseen, or train it again",
-        );
+        return Err(Error::Input(
+            "this model does not record what it learned from; use --last in place of --unseen, or train it again".into(),
+        ));
     }
     let mut chosen: Vec<_> = all
         .iter()
         .filter(|scenario| !scoring.unseen || is_learned(scenario) == Some(false))
         .cloned()
         .collect();
-    if chosen.is_empty() {
-        return refuse(
-            "the model learned from every instance here; add newer ones with their targets, or leave out --unseen",
-        );
-    }
     Ok(chosen.split_off(chosen.len().saturating_sub(scoring.last.unwrap_or(usize::MAX))))
 }

@@ -98,23 +98,16 @@ impl Job<'_> {
             Ok(fitted) => fitted,
             Err(apoc_search::Error::Interrupted(None)) => return Err(active.interrupted(None)),
             Err(apoc_search::Error::Interrupted(Some(best))) => {
-                let (file, files) = fit_job.model_files(
-                    (&best.model, best.forecasts),
-                    &[],
-                    &[best.loss],
-                    companions,
-                )?;
+                let mut file = fit_job.model_file((&best.model, best.forecasts), &[], companions);
+                file.interrupted = true;
+                let files = model_files(&file, &[best.loss])?;
                 return Err(active.interrupted(Some((&file, &files))));
             }
             Err(error) => return Err(Error::from(error).within(&config.file)),
         };
         let Trained { model: trained, forecasts, validation, .. } = &fitted.trained;
-        let (file, mut files) = fit_job.model_files(
-            (trained, *forecasts),
-            &validation.each,
-            &fitted.losses,
-            companions,
-        )?;
+        let file = fit_job.model_file((trained, *forecasts), &validation.each, companions);
+        let mut files = model_files(&file, &fitted.losses)?;
         let described = self.on_threads(|| fit_job.describe(fitted, &file))?;
         if active.study.is_stopped() {
             return Err(active.interrupted(Some((&file, &files))));
@@ -146,21 +139,24 @@ impl FitJob<'_> {
             .ok()?
     }
 
-    fn model_files(
+    fn model_file(
         &self,
         (model, forecasts): (&Model, bool),
         validation: &[f64],
-        losses: &[Candidate],
         Companions { rule, forecaster }: Companions,
-    ) -> Result<(ModelFile, Files)> {
+    ) -> ModelFile {
         let mut file = ModelFile::new(model.clone(), self.data.schema.clone().without_folders());
         (file.format, file.forecasts) = (self.config.data.format.clone(), forecasts);
         (file.rule, file.forecaster) = (rule, forecaster);
         file.validation_regrets =
             validation[validation.len().saturating_sub(KEPT_REGRETS)..].into();
-        let mut files = Files::default();
-        files.add(folder::MODEL, file.to_bytes()?);
-        files.add_json(folder::LOSS, &LossFile::new(losses))?;
-        Ok((file, files))
+        file
     }
+}
+
+fn model_files(file: &ModelFile, losses: &[Candidate]) -> Result<Files> {
+    let mut files = Files::default();
+    files.add(folder::MODEL, file.to_bytes()?);
+    files.add_json(folder::LOSS, &LossFile::new(losses))?;
+    Ok(files)
 }

@@ -9,6 +9,7 @@ mod describe;
 mod drift;
 pub(crate) mod evaluate;
 mod fit;
+mod refusal;
 pub(crate) mod request;
 mod search;
 pub(crate) mod solve;

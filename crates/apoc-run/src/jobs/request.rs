@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use datasets::table::Table;
-use datasets::{OwnSolver, Schema};
+use datasets::{OwnSolver, Schema, WarningCode};
 use pto_train::ModelFile;
 
 use crate::config::format_with;
@@ -31,8 +31,10 @@ pub struct Request {
     pub history_table: Option<Table>,
     /// For `decide`, adds each item's forecast, interval and reasons.
     pub explain: bool,
-    /// For `decide`, makes any warning an error.
+    /// For `decide`, refuses every instance on any warning that is not allowed.
     pub strict: bool,
+    /// For `decide`, the warnings that refuse nothing, such as [`WarningCode::BROKEN`].
+    pub allow: Vec<WarningCode>,
 }
 
 impl Request {

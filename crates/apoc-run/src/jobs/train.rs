@@ -4,6 +4,7 @@ use apoc_search::Outlook;
 
 use super::active_run::ActiveRun;
 use super::fit::{FitJob, Fitted, decisions};
+use crate::loss_file::check_source;
 use crate::prepare::{Prepared, loader};
 use crate::stamp::Command;
 use crate::{Config, Job, Result, Summary};
@@ -24,6 +25,7 @@ impl Job<'_> {
     }
 
     fn train_in(&self, command: Command, config: &Config, data: &Prepared) -> Result<Summary> {
+        config.loss.from.iter().try_for_each(|run| check_source(run, config))?;
         // A searched loss is trained as the search would train it.
         let study = data.study(config, config.loss.from.is_some())?;
         let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;

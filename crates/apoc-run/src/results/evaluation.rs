@@ -12,7 +12,7 @@ use super::Span;
 pub struct Evaluation {
     /// The regret of the model's decisions.
     pub test: RegretSummary,
-    /// How many decisions that was.
+    /// How many decisions that was. With none, the mean is NaN.
     pub decisions: usize,
     /// The share of their targets that was filled from the training data.
     pub filled: f64,
@@ -36,6 +36,27 @@ pub struct Evaluation {
     /// The report, if one was asked for.
     #[serde(default)]
     pub report: Option<PathBuf>,
+}
+
+impl Evaluation {
+    /// That of no instance, as when the model learned from all that there are.
+    pub(crate) fn of_nothing(warnings: Vec<Warning>) -> Self {
+        let mut test = RegretSummary::over(&[]);
+        (test.mean, test.normalized) = (f64::NAN, None);
+        let (forecast, evidence, tested_on, learned, recent, report) = Default::default();
+        Self {
+            test,
+            decisions: 0,
+            filled: 0.0,
+            forecast,
+            evidence,
+            tested_on,
+            learned,
+            recent,
+            warnings,
+            report,
+        }
+    }
 }
 
 /// How well a column of forecasts decides.

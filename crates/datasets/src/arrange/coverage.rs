@@ -40,6 +40,23 @@ fn are_regular(groups: &[Group], columns: &Columns) -> bool {
     count > 0 && groups.len() - count <= 1 + groups.len() / 10
 }
 
+impl Group {
+    /// What to say if it has another step than `model` was trained on.
+    pub(crate) fn changed_step(&self, model: &Timing, counts_slots: bool) -> Option<String> {
+        let (now, then) = step(self).zip(model.step).filter(|steps| steps.0 != steps.1)?;
+        let (effect, more) = match counts_slots {
+            true => (", so a count of slots no longer means the same time", DURATIONS),
+            false => ("", ""),
+        };
+        Some(format!(
+            "the step changes from {} minutes in training to {} here{effect}; train with data.slot \
+             to bring rows to one step{more}",
+            minutes(then),
+            minutes(now)
+        ))
+    }
+}
+
 impl Arranged {
     /// Notes the usual step and extent in its timing.
     pub(super) fn survey(&mut self, columns: &Columns) {
@@ -108,34 +125,14 @@ impl Arranged {
         ))
     }
 
-    /// Warnings for those of `groups` that have another step than `model` was trained on, or that
-    /// cover less or more than its instances did.
+    /// Warnings for those of `groups` that cover less or more than the instances of `model` did.
     pub(crate) fn differences(
         &self,
         groups: &[&Group],
         model: &Timing,
         period: Option<Period>,
-        counts_slots: bool,
     ) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        let changed =
-            |group: &&Group| Some((step(group)?, model.step?)).filter(|steps| steps.0 != steps.1);
-        if let Some((group, (now, then))) =
-            groups.iter().find_map(|group| Some((group, changed(group)?)))
-        {
-            let (effect, more) = match counts_slots {
-                true => (", so a count of slots no longer means the same time", DURATIONS),
-                false => ("", ""),
-            };
-            let message = format!(
-                "{}: the step changes from {} minutes in training to {} here{effect}; train with \
-                 data.slot to bring rows to one step{more}",
-                group.place(&self.table),
-                minutes(then),
-                minutes(now)
-            );
-            warnings.push(Warning::new(WarningCode::ChangedStep, message));
-        }
         let short =
             groups.iter().filter_map(|group| Some((group, self.shortfall(group, model, period)?)));
         let long =
@@ -149,8 +146,9 @@ impl Arranged {
                 0 => String::new(),
                 more => format!(" and {more} more"),
             };
-            warnings
-                .push(Warning::new(code, format!("{}{others}: {words}", group.place(&self.table))));
+            let message = format!("{}{others}: {words}", group.place(&self.table));
+            let instances = found.iter().map(|found| found.0.id.clone()).collect();
+            warnings.push(Warning { instances, ..Warning::new(code, message) });
         }
         warnings
     }

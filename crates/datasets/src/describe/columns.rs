@@ -139,6 +139,12 @@ impl Columns {
         self.outcomes().iter().chain([&self.target]).any(|name| is_named(table, column, name))
     }
 
+    /// How many instances back the nearest one is that is read, and the step that counts them.
+    pub(crate) fn nearest_past(&self) -> Option<(usize, Option<f64>)> {
+        let history = self.history.as_ref().map(|history| (history.delay, history.step));
+        history.or(self.lags.as_ref().and_then(|lags| Some((*lags.list().first()?, lags.step))))
+    }
+
     /// Whether earlier instances are read.
     pub(crate) fn reads_past(&self) -> bool {
         self.lags.is_some() || self.history.is_some()

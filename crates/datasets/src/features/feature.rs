@@ -10,12 +10,14 @@ use super::outliers::Fences;
 use crate::Result;
 use crate::arrange::Arranged;
 use crate::error::invalid;
-use crate::table::{Column, Kind, Table, normalize_name};
+use crate::table::{Column, Kind, normalize_name};
 
 /// A text column with more distinct values than this is an id or free text, not a category.
 pub(crate) const MAX_CATEGORIES: usize = 1000;
-/// A category with more levels than this travels as codes, up to the second limit.
-const CODED: (usize, usize) = (32, 200_000);
+/// Unless its values come twice on average: then it may have this many.
+pub(crate) const MAX_CODES: usize = 200_000;
+/// A category with more levels than this travels as codes.
+const CODED: usize = 32;
 /// A date's cycles, in seconds: the day, the week and the year.
 const CYCLES: [f64; 3] = [86_400.0, 7.0 * 86_400.0, 365.2425 * 86_400.0];
 
@@ -69,19 +71,18 @@ impl Feature {
                 labels.names().iter().zip(is_seen).filter(|level| level.1 && !level.0.is_empty());
             let mut levels: Vec<String> = seen.map(|level| level.0.clone()).collect();
             levels.sort();
-            let recur = levels.len() <= MAX_CATEGORIES.max(CODED.1.min(rows.len() / 2));
-            if levels.len() > CODED.0 && recur {
+            let recur = levels.len() <= MAX_CATEGORIES.max(MAX_CODES.min(rows.len() / 2));
+            if levels.len() > CODED && recur {
                 return Ok(Self::Codes { column, levels });
             } else if levels.len() <= MAX_CATEGORIES {
                 return Ok(Self::Category { column, levels });
             } else if must_be_category {
                 invalid!(
                     "{}: column `{column}` has {} different texts, and the limit for a category is \
-                     {MAX_CATEGORIES}, or {} if they come twice on average; leave it out of \
+                     {MAX_CATEGORIES}, or {MAX_CODES} if they come twice on average; leave it out of \
                      data.features",
                     arranged.table.name(),
-                    levels.len(),
-                    CODED.1
+                    levels.len()
                 );
             }
         }
@@ -161,7 +162,7 @@ impl Feature {
 
 /// A category apart from case and stray spaces, and from the zeros that a spreadsheet takes from
 /// 007 and a data frame adds to 7.0.
-fn respelled(name: &str) -> String {
+pub(crate) fn respelled(name: &str) -> String {
     match name.strip_suffix(".0").unwrap_or(name).parse::<i128>() {
         Ok(number) => number.to_string(),
         Err(_) => normalize_name(name),
@@ -176,20 +177,6 @@ impl Cells<'_> {
             Self::Levels { of_row, .. } => of_row[row].map_or(f64::NAN, f64::from),
             Self::Times { of_row, .. } => of_row[row].map_or(f64::NAN, |time| time as f64),
         }
-    }
-
-    /// A warning if any of `rows` has no value that training knew. `name` is the feature's.
-    pub(crate) fn doubt(&self, name: &str, table: &Table, rows: &[usize]) -> Option<String> {
-        let unknown = rows.iter().copied().filter(|&row| self.value(row).is_nan());
-        let (place, count) = (table.place(unknown.clone().min()?), unknown.count());
-        let share = format!("in {count} of {} rows", rows.len());
-        Some(match self {
-            Self::Levels { .. } => format!(
-                "{place}: {name} is empty or new to the model {share}; it counts as none of the \
-                 known categories"
-            ),
-            _ => format!("{place}: {name} is missing {share}; its training mean stands in"),
-        })
     }
 
     /// Appends the numbers of `row`, with NaN for a missing one.

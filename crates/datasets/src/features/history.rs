@@ -1,12 +1,12 @@
 //! Features from each item's past: its last values and decaying means, plain and relative to the
 //! other items of the same instance.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::outliers::Fences;
 use super::past::{Entry, Known, Past, older};
 use crate::time::{DAY, REPEAT};
-use crate::{History, Result, Warning, WarningCode};
+use crate::{History, Result};
 
 /// The features that do not depend on an instance's level: the item's last distance from the
 /// instance's mean and three decaying means of it, four of its z-score, of which one keeps to the
@@ -18,7 +18,7 @@ const LEVELS: usize = 6;
 /// An outcome's last value and two decaying means.
 const PER_OUTCOME: usize = 3;
 /// With fewer earlier instances than this, the longer means are unsettled.
-const ENOUGH: usize = 16;
+pub(crate) const ENOUGH: usize = 16;
 
 /// A mean in which each value counts half as much after `HALF_LIFE` more.
 #[derive(Clone, Copy, Default)]
@@ -150,53 +150,6 @@ impl History {
             }
         }
         Ok(features)
-    }
-
-    /// A warning if the past of some series is stale or too short when its last instance that
-    /// `is_due` comes.
-    pub(crate) fn doubt(
-        &self,
-        past: &Past,
-        target: &str,
-        is_due: impl Fn(&Entry) -> bool,
-    ) -> Option<Warning> {
-        let targets = past.known(target).ok()?;
-        let has_target =
-            |entry: &&Entry| entry.known().all().any(|(row, _)| !targets.at(entry, row).is_nan());
-        let stale = |message| Warning::new(WarningCode::StaleHistory, message).about(target);
-        let short = |message| Warning::new(WarningCode::ShortHistory, message).about(target);
-        past.series.iter().find_map(|entries| {
-            let at = entries.iter().rposition(&is_due)?;
-            let known = || entries[..older(entries, at, self.delay, self.step)].iter().filter(has_target);
-            let (place, count) = (entries[at].group.place(&past.arranged.table), known().count());
-            let newest = known().next_back();
-            let age = newest.zip(self.step).map(|(entry, step)| (entries[at].key - entry.key) / step);
-            if let Some((newest, age)) = newest.zip(age.filter(|&age| age > self.delay as f64 + 0.5)) {
-                return Some(stale(format!(
-                    "{place}: the history is stale, as it ends with `{}`, {age:.0} steps earlier, and \
-                     data.delay is {}; add the newer targets",
-                    newest.group.id, self.delay
-                )));
-            }
-            let names: HashSet<_> = known().flat_map(|entry| entry.known().all()).map(|row| row.1).collect();
-            if count > 0 && !entries[at].group.all().any(|(_, item)| names.contains(item)) {
-                return Some(short(format!("{place}: none of its items is in the history; name them as they are named there")));
-            }
-            let skips = || entries[..at].iter().rev().take(self.delay.saturating_sub(1)).any(|entry| entry.index.is_none() && has_target(&entry));
-            if self.step.is_none() && past.earlier.is_some() && skips() {
-                return Some(stale(format!(
-                    "{place}: the instances are not regular, so data.delay = {} counts them, and the \
-                     newest targets go unused; add those in between to the history, with empty targets",
-                    self.delay
-                )));
-            }
-            (count < ENOUGH.min(self.length / 2)).then(|| {
-                short(format!(
-                    "{place}: the history is too short, with {count} earlier instances; give at \
-                     least {ENOUGH}, and better all that there are"
-                ))
-            })
-        })
     }
 }
 

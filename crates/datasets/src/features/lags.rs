@@ -26,17 +26,14 @@ impl Lags {
         is_early
     }
 
-    /// The instance that is `lag` steps before the one `at`.
-    fn earlier<'a>(
-        &self,
-        entries: &'a [Entry<'a>],
-        at: usize,
-        lag: usize,
-    ) -> Option<&'a Entry<'a>> {
-        let found = entries.get(older(entries, at, lag, self.step).checked_sub(1)?)?;
-        self.step
-            .is_none_or(|step| found.key == entries[at].key - lag as f64 * step)
-            .then_some(found)
+    /// The position of the instance that is `lag` steps before the one `at`.
+    pub(crate) fn earlier(&self, entries: &[Entry], at: usize, lag: usize) -> Option<usize> {
+        let found = older(entries, at, lag, self.step).checked_sub(1)?;
+        let is_exact = match self.step {
+            Some(step) => entries[found].key == entries[at].key - lag as f64 * step,
+            None => entries[found].rank + lag == entries[at].rank,
+        };
+        is_exact.then_some(found)
     }
 
     /// For each lag, a value per row, or NaN.
@@ -53,6 +50,7 @@ impl Lags {
                 for (at, now) in entries.iter().enumerate().filter(|entry| entry.1.index.is_some())
                 {
                     let Some(then) = self.earlier(entries, at, lag) else { continue };
+                    let then = &entries[then];
                     let known: HashMap<_, _> =
                         then.known().all().map(|(r, item)| (&**item, r)).collect();
                     for (row, item) in now.group.all() {
@@ -66,7 +64,8 @@ impl Lags {
                 }
             }
         }
-        if values.iter().flatten().all(|value| value.is_nan()) {
+        // What a second table lacks is for the guards to name, instance by instance.
+        if past.earlier.is_none() && values.iter().flatten().all(|value| value.is_nan()) {
             invalid!(
                 "{}: no item has a `{target}` from {:?} instances earlier; give enough history, in \
                  which the items have the same names",

@@ -1,5 +1,6 @@
 //! Stage 3: columns become a predictor's inputs.
 
+pub(crate) mod cadence;
 pub(crate) mod encoding;
 pub(crate) mod feature;
 pub(crate) mod fill;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::cadence::Cadence;
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
@@ -15,6 +16,12 @@ use crate::{Columns, Result};
 pub(crate) struct Entry<'a> {
     pub(crate) group: &'a Group,
     pub(crate) key: f64,
+    /// Its place in its series, counting the instances that neither table has as they are not yet known.
+    pub(crate) rank: usize,
+    /// How many instances the calendar has just before it and neither table does, if it is upcoming.
+    pub(crate) skipped: usize,
+    /// Whether it is later than all the history of its series.
+    pub(crate) is_upcoming: bool,
     /// Its position among the table's own instances.
     pub(crate) index: Option<usize>,
     /// The same instance in the second table, whose targets then count.
@@ -26,10 +33,6 @@ impl<'a> Entry<'a> {
     pub(crate) fn known(&self) -> &'a Group {
         self.past.unwrap_or(self.group)
     }
-
-    pub(crate) fn is_in_second_table(&self) -> bool {
-        self.past.is_some()
-    }
 }
 
 /// Each series' instances, oldest first.
@@ -37,6 +40,7 @@ pub(crate) struct Past<'a> {
     pub(crate) series: Vec<Vec<Entry<'a>>>,
     pub(crate) arranged: &'a Arranged,
     pub(crate) earlier: Option<&'a Arranged>,
+    pub(crate) cadence: Option<Cadence>,
 }
 
 /// One column's numbers in both tables.
@@ -45,6 +49,11 @@ pub(crate) struct Known<'a>([Option<Cow<'a, [f64]>>; 2]);
 impl Known<'_> {
     pub(crate) fn at(&self, entry: &Entry, row: usize) -> f64 {
         self.0[usize::from(entry.past.is_some())].as_ref().map_or(f64::NAN, |numbers| numbers[row])
+    }
+
+    /// Whether `entry` has any of them.
+    pub(crate) fn is_in(&self, entry: &Entry) -> bool {
+        entry.known().all().any(|(row, _)| !self.at(entry, row).is_nan())
     }
 }
 
@@ -82,6 +91,9 @@ impl<'a> Past<'a> {
             series.entry(&group.when.series).or_default().push(Entry {
                 group,
                 key,
+                rank: 0,
+                skipped: 0,
+                is_upcoming: false,
                 index,
                 past: index.is_none().then_some(group),
             });
@@ -94,7 +106,47 @@ impl<'a> Past<'a> {
                 is_same
             });
         }
-        Ok(Self { series: series.into_values().collect(), arranged, earlier })
+        for entries in series.values_mut() {
+            entries.iter_mut().enumerate().for_each(|(rank, entry)| entry.rank = rank);
+        }
+        Ok(Self { series: series.into_values().collect(), arranged, earlier, cadence: None })
+    }
+
+    /// Places the upcoming instances on the calendar of `cadence`, or else on that of the history.
+    /// A delay that counts instances then holds whether or not a table lists the unknown ones.
+    pub(crate) fn on_calendar(
+        mut self,
+        cadence: Option<&Cadence>,
+        columns: &Columns,
+    ) -> Result<Self> {
+        let (targets, holder) =
+            (self.known(&columns.target)?, self.earlier.unwrap_or(self.arranged));
+        let delay = columns.nearest_past().map_or(1, |nearest| nearest.0);
+        self.cadence = cadence.cloned().or_else(|| Cadence::of(&holder.groups));
+        for entries in &mut self.series {
+            let is_history = |entry: &Entry| {
+                entry.past.is_some() == self.earlier.is_some() && targets.is_in(entry)
+            };
+            for at in entries.iter().rposition(is_history).map_or(0, |last| last + 1)..entries.len()
+            {
+                entries[at].is_upcoming = true;
+                let Some((cadence, before)) =
+                    self.cadence.as_ref().zip(entries[..at].last().copied())
+                else {
+                    continue;
+                };
+                let entry = &mut entries[at];
+                entry.skipped = cadence.between(&before.group.when, &entry.group.when, delay);
+                entry.rank =
+                    before.rank.saturating_add(1 + entry.skipped.min(delay.saturating_sub(1)));
+            }
+        }
+        Ok(self)
+    }
+
+    /// The table that has [`Entry::known`].
+    pub(crate) fn holder(&self, entry: &Entry) -> &'a Arranged {
+        self.earlier.filter(|_| entry.past.is_some()).unwrap_or(self.arranged)
     }
 
     /// The distance between instances, where it is regular.
@@ -126,5 +178,8 @@ impl<'a> Past<'a> {
 
 /// How many of the oldest `entries` are at least `age` steps older than the one `at`.
 pub(crate) fn older(entries: &[Entry], at: usize, age: usize, step: Option<f64>) -> usize {
-    older_by(entries, |entry| entry.key, at, age, step)
+    match step {
+        Some(_) => older_by(entries, |entry| entry.key, at, age, step),
+        None => older_by(entries, |entry| entry.rank as f64, at, age, Some(1.0)),
+    }
 }

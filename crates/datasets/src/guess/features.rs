@@ -3,7 +3,7 @@
 use super::names::{CODES, ESTIMATES, MATCH_EVENTS, OUTCOMES, SCORES, are_twins, has};
 use super::proposal::Guess;
 use crate::Result;
-use crate::features::feature::MAX_CATEGORIES;
+use crate::features::feature::{MAX_CATEGORIES, MAX_CODES};
 use crate::features::likeness::{Likeness, summands};
 use crate::table::{Column, Kind, Table};
 
@@ -11,6 +11,17 @@ use crate::table::{Column, Kind, Table};
 const FEW_CODES: usize = 50;
 
 impl Guess {
+    /// Those of `free` that would not be proposed as features beside `columns`, each with the reason.
+    pub(crate) fn left_out_of(
+        columns: &crate::Columns,
+        table: &Table,
+        free: &[&Column],
+    ) -> Result<Vec<(String, String)>> {
+        let mut guess = Self { columns: columns.clone(), left_out: Vec::new(), notes: Vec::new() };
+        guess.features(table, free)?;
+        Ok(guess.left_out)
+    }
+
     /// Proposes `features` and `categories` from `free`.
     pub(super) fn features(&mut self, table: &Table, free: &[&Column]) -> Result<()> {
         let targets = match self.columns.target.as_str() {
@@ -85,7 +96,7 @@ impl Guess {
             Kind::Empty => Some("it is empty"),
             _ if column.is_index() => Some("it only numbers the rows"),
             Kind::Text => match column.labels().names().len() {
-                count if count > MAX_CATEGORIES.min(table.rows() / 2) => {
+                count if count > MAX_CODES.min(table.rows() / 2) => {
                     Some("it has too many different texts to be a category")
                 }
                 1 => Some("it never changes"),

@@ -75,6 +75,11 @@ impl<'a> Cases<'a> {
             }
         }
         let Posing { posed, mut faults, warnings } = schema.pose(arranged, &kept)?;
+        if let Some(at) =
+            faults.iter().position(|fault| !matches!(fault.error, Error::Problem { .. }))
+        {
+            return Err(faults.swap_remove(at).error);
+        }
         let is_invalid = |fault: &Fault| {
             !matches!(fault.error, Error::Problem { source: pto_solvers::Error::Infeasible(_), .. })
         };

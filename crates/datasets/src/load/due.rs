@@ -8,7 +8,8 @@ use super::pose::Posing;
 use crate::arrange::group::Group;
 use crate::arrange::{Arranged, arrange};
 use crate::error::invalid;
-use crate::features::past::{Entry, Past};
+use crate::schema::guard::finding::{Finding, summarise};
+use crate::schema::inputs::Inputs;
 use crate::table::Table;
 use crate::{Columns, Instance, Result, Schema, Warning, WarningCode};
 
@@ -22,6 +23,9 @@ pub struct Due {
     pub unavailable: Vec<Unavailable>,
     /// The instances whose problem cannot be stated. The rest go on.
     pub undecided: Vec<Undecided>,
+    /// Each way in which an instance's input is broken. It is among [`Self::instances`] if it can be
+    /// posed, and the caller chooses whether to decide it.
+    pub broken: Vec<Undecided>,
     /// How many instances serve only as the history of lags.
     pub history: usize,
     /// Each way in which the table differs from the training table: empty cells, new categories,
@@ -60,12 +64,20 @@ pub struct Undecided {
     pub instance: String,
     /// The place, the cause and the remedy.
     pub reason: String,
+    /// The warning that it was refused for, if allowing that would let it through.
+    #[serde(default)]
+    pub code: Option<WarningCode>,
 }
 
 impl Undecided {
     /// The instance with this id has no decision, for this `reason`.
     pub fn new(instance: impl Into<String>, reason: impl ToString) -> Self {
-        Self { instance: instance.into(), reason: reason.to_string() }
+        Self { instance: instance.into(), reason: reason.to_string(), code: None }
+    }
+
+    /// The same, as one that is refused for a warning with this `code`.
+    pub fn with_code(self, code: WarningCode) -> Self {
+        Self { code: Some(code), ..self }
     }
 }
 
@@ -101,51 +113,83 @@ impl Schema {
         let rows: Vec<usize> = groups.iter().flat_map(|group| &group.rows).copied().collect();
         let mut outliers = Vec::new();
         let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut outliers)?;
-        // A table in which every instance has its targets is no request for the next decision.
-        let has_targets = self.has_targets(arranged);
-        let is_request = due.history > 0 || earlier.is_some() || !has_targets;
-        let past = (self.columns.reads_past() && is_request)
-            .then(|| Past::new(arranged, earlier.as_ref(), &self.columns))
-            .transpose()?;
-        if let Some(past) = &past {
-            let ids: HashSet<&str> = groups.iter().map(|group| group.id.as_str()).collect();
-            let is_due = |entry: &Entry| entry.index.is_some() && ids.contains(&*entry.group.id);
-            let history = self.columns.history.as_ref();
-            due.warnings.extend(
-                history.and_then(|history| history.doubt(past, &self.columns.target, is_due)),
-            );
-            due.warnings.extend(self.guard_past(past));
-        }
-        if !has_targets {
-            due.warnings.extend(self.guard_repeat(arranged, past.as_ref(), &groups));
-        }
+        let is_request = due.history > 0 || earlier.is_some();
+        let mut found =
+            self.guard_input((arranged, earlier.as_ref()), &inputs, &groups, is_request)?;
         // Of two warnings about one column's values, the one that names the cause is kept.
-        let mut columns = self.guard_columns(arranged, &inputs, &groups)?;
-        let is_cause = |warning: &&Warning| {
-            matches!(warning.code, WarningCode::ConstantColumn | WarningCode::OtherUnits)
-        };
-        outliers.retain(|outlier| {
-            columns.iter().filter(is_cause).all(|other| other.column != outlier.column)
-        });
-        columns.retain(|warning| {
+        let causes = found.iter().filter(|finding| finding.code.is_broken());
+        let causes: HashSet<_> = causes.map(|finding| &finding.column).collect();
+        outliers.retain(|outlier| !causes.contains(&outlier.column));
+        found.retain(|finding| {
             outliers
                 .iter()
-                .all(|other| (other.code, &other.column) != (warning.code, &warning.column))
+                .all(|other| (other.code, &other.column) != (finding.code, &finding.column))
         });
-        due.warnings.extend(outliers.into_iter().chain(columns));
+        due.warnings.extend(outliers);
 
         let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
         due.undecided =
             faults.iter().map(|fault| Undecided::new(&fault.group.id, &fault.error)).collect();
         let failed: HashSet<_> = faults.iter().map(|fault| &fault.group.id).collect();
         groups.retain(|group| !failed.contains(&group.id));
-        let (period, counts_slots) = (self.columns.period, self.problem.kind().counts_slots());
-        due.warnings.extend(arranged.differences(&groups, &self.timing, period, counts_slots));
-        due.warnings.extend(self.guard_instances(arranged, &groups));
+        found.extend(groups.iter().flat_map(|group| self.guard_items(arranged, group)));
+        let broken = found.iter().filter(|finding| finding.code.is_broken());
+        due.broken = broken
+            .map(|finding| {
+                Undecided::new(&finding.instance, finding.message()).with_code(finding.code)
+            })
+            .collect();
+        due.warnings.extend(summarise(&found));
+        due.warnings.extend(arranged.differences(&groups, &self.timing, self.columns.period));
         due.warnings.extend(coded(WarningCode::Problem, warnings));
         due.unavailable = groups.into_iter().flat_map(Unavailable::all_in).collect();
         due.instances = posed.into_iter().map(|posed| inputs.complete(posed.1)).collect();
         Ok(due)
+    }
+
+    /// What the guards find in all that the decisions of `groups` rest on. Unless it `is_request`, a
+    /// table that has targets is one of the past, which may well lack a series or a history.
+    fn guard_input(
+        &self,
+        (arranged, earlier): (&Arranged, Option<&Arranged>),
+        inputs: &Inputs,
+        groups: &[&Group],
+        is_request: bool,
+    ) -> Result<Vec<Finding>> {
+        let has_targets = self.has_targets(arranged);
+        let is_request = is_request || !has_targets;
+        let past = (self.columns.reads_past() && is_request).then(|| self.past(arranged, earlier));
+        let past = past.transpose()?;
+        // An old hole in a table that holds its own past is decided too, but nobody waits for that.
+        let entries = past.iter().flat_map(|past| past.series.iter().flatten());
+        let awaited = entries.filter(|entry| entry.is_upcoming || earlier.is_some());
+        let awaited: HashSet<&str> = awaited.map(|entry| entry.group.id.as_str()).collect();
+        let mut upcoming = groups.to_vec();
+        upcoming.retain(|group| is_request && (past.is_none() || awaited.contains(&*group.id)));
+        let ids: HashSet<&str> = upcoming.iter().map(|group| group.id.as_str()).collect();
+        let is_upcoming = |group: &Group| ids.contains(&*group.id);
+
+        let mut found: Vec<_> =
+            groups.iter().filter_map(|group| self.guard_step(arranged, group)).collect();
+        if let Some(past) = &past {
+            found.extend(self.guard_history(past, is_upcoming)?);
+        }
+        if !has_targets {
+            found.extend(self.guard_repeat(arranged, past.as_ref(), groups)?);
+        }
+        found.extend(self.guard_features(arranged, groups)?);
+        // A stale history is the cause of its missing lags.
+        let stale = found.iter().filter(|finding| finding.code == WarningCode::StaleHistory);
+        let stale: HashSet<String> = stale.map(|finding| finding.instance.clone()).collect();
+        let lags = self.guard_lags(arranged, inputs, groups, is_upcoming);
+        found.extend(lags.into_iter().filter(|finding| !stale.contains(&finding.instance)));
+        found.extend(self.guard_limits(arranged, groups)?);
+        found.extend(self.guard_series(arranged, &upcoming));
+        let mut seen = HashSet::new();
+        found.retain(|finding| {
+            seen.insert((finding.instance.clone(), finding.code, finding.column.clone()))
+        });
+        Ok(found)
     }
 
     fn has_targets(&self, arranged: &Arranged) -> bool {
@@ -165,14 +209,15 @@ impl Schema {
         arrange(self.stacked(history, None)?, &columns, Some(&self.timing))
     }
 
-    /// A table that lacks the instance column as one decision, if its items show that it is one.
+    /// A table that lacks the instance column as one decision, if its items or its size show that it is one.
     fn as_one(&self, table: &Table) -> Option<Arranged> {
         let Columns { instance, item, period, duplicates, wide, .. } = &self.columns;
         let is_plain = period.is_none()
             && !self.columns.reads_past()
             && duplicates.is_none()
             && wide.is_none();
-        if !is_plain || item.is_none() || table.column(instance).is_ok() {
+        let may_be_one = item.is_some() || self.may_be_one_instance(table.rows());
+        if !is_plain || !may_be_one || table.column(instance).is_ok() {
             return None;
         }
         let columns = Columns { instance: String::new(), ..self.columns.clone() };

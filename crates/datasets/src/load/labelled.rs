@@ -23,7 +23,7 @@ pub struct Labelled {
     pub history: usize,
     /// A sentence for each thing that was left out, or that could fool the user.
     pub warnings: Vec<String>,
-    /// The columns that seem broken in the instances that the model did not learn from.
+    /// What is broken in the instances that the model did not learn from.
     pub faults: Vec<Warning>,
 }
 
@@ -45,10 +45,7 @@ impl Schema {
         let outliers = Fences::survey(&arranged.table, target, &cases.targets, &none, &all);
         cases.report.warnings.extend(outliers.1);
         let labelled = cases.finish(&inputs).0;
-        Ok(Labelled {
-            faults: self.guard_labelled(&arranged, &inputs, &labelled.scenarios)?,
-            ..labelled
-        })
+        Ok(Labelled { faults: self.guard_labelled(&arranged, &labelled.scenarios)?, ..labelled })
     }
 
     /// The numbers in `column` for the items of each of `scenarios`, which came from `table`. In the

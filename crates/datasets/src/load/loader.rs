@@ -178,7 +178,16 @@ impl Loader {
         }
         cases.solve(schema)?;
 
-        schema.infer_features(arranged, &cases.sample(trains).rows)?;
+        let (table, rows) = (&arranged.table, cases.sample(trains).rows);
+        let unfit = if for_training { schema.unfit_features(table, &rows)? } else { Vec::new() };
+        cases.report.warnings.extend(unfit.iter().map(|(name, reason)| {
+            format!(
+                "{}: `{name}` is left out of the features, as {reason}; list the columns in \
+                 data.features to choose for yourself",
+                table.name()
+            )
+        }));
+        schema.infer_features(arranged, &rows, &unfit)?;
         let inputs =
             schema.training_inputs(arranged, (&learn, &all), &mut cases.report.warnings)?;
         let learned = cases.list.iter().filter(|case| learns(case.segment));

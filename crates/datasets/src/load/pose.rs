@@ -37,11 +37,10 @@ impl Schema {
         for group in groups {
             let posed = match factory(group) {
                 Ok(posed) => posed,
-                Err(error @ Error::Problem { .. }) => {
+                Err(error) => {
                     posing.faults.push(self.fault(arranged, group, error));
                     continue;
                 }
-                Err(error) => return Err(error),
             };
             posed.notes.into_iter().for_each(|note| notes.entry(note).or_insert((group, 0)).1 += 1);
             let instance = Instance {

@@ -6,7 +6,7 @@ use pto_solvers::{CommandProblem, Problem, Sense, SolverCommand};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::setting::{complete_numbers, seconds};
+use super::setting::{check_complete, seconds};
 use super::{Allowed, Factory, Guide, ProblemKind};
 use crate::arrange::group::Group;
 use crate::error::invalid;
@@ -174,6 +174,7 @@ fn cells<'a>(table: &'a Table, name: &str) -> Result<Cell<'a>> {
             labels.names()[labels.codes()[row] as usize].as_str().into()
         }));
     }
-    let numbers = complete_numbers(table, name)?;
+    let numbers = table.column(name)?.numbers()?;
+    check_complete(table, name, &numbers, 0..table.rows())?;
     Ok(Box::new(move |row| numbers[row].into()))
 }

@@ -18,6 +18,16 @@ pub(crate) trait ProblemKind {
     /// The columns that hold constraints.
     fn columns(&self) -> Vec<&str>;
 
+    /// Those of them that name things, however much they look like amounts.
+    fn label_columns(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// Those of these whose labels its keys spell out.
+    fn matched_columns(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// What poses the problems of `groups`, whose rows are in `table`.
     fn factory<'a>(
         &'a self,
@@ -112,5 +122,5 @@ impl From<Arc<dyn Problem>> for Posed {
 /// States each instance's problems. Instances with equal constraints get the same problem object,
 /// which tells losses that they may share solutions.
 ///
-/// An [`crate::Error::Problem`] leaves only its own instance out. Any other error stops the rest.
+/// An [`crate::Error::Problem`] leaves only its own instance out. Any other error stops training.
 pub(crate) type Factory<'a> = Box<dyn FnMut(&Group) -> Result<Posed> + 'a>;

@@ -1,10 +1,11 @@
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use pto_solvers::{Knapsack, Problem};
 use serde::{Deserialize, Serialize};
 
-use super::setting::complete_numbers;
+use super::setting::check_complete;
 use super::{Factory, Form, Guide, Key, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::table::Table;
@@ -83,15 +84,18 @@ impl ProblemKind for KnapsackSpec {
         _: &'a Columns,
         _: &[&Group],
     ) -> Result<Factory<'a>> {
-        let weights = complete_numbers(table, &self.weight)?;
-        let quantities =
-            self.quantity.as_ref().map(|name| complete_numbers(table, name)).transpose()?;
+        let numbers = |name: &'a String| Ok::<_, Error>((name, table.column(name)?.numbers()?));
+        let (weights, quantities) =
+            (numbers(&self.weight)?, self.quantity.as_ref().map(numbers).transpose()?);
         let capacity = self.capacity.numbers(table)?;
         let mut known: HashMap<Vec<u64>, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let of_items =
-                |column: &[f64]| group.rows.iter().map(|&row| column[row]).collect::<Vec<_>>();
-            let (weights, quantities) = (of_items(&weights), quantities.as_deref().map(of_items));
+            let of_items = |(name, numbers): &(&String, Cow<[f64]>)| {
+                check_complete(table, name, numbers, group.rows.iter().copied())?;
+                Ok::<Vec<f64>, Error>(group.rows.iter().map(|&row| numbers[row]).collect())
+            };
+            let (weights, quantities) =
+                (of_items(&weights)?, quantities.as_ref().map(of_items).transpose()?);
             let capacity = capacity(group)?;
             let numbers = weights.iter().chain(quantities.iter().flatten()).chain([&capacity]);
             let key = numbers.map(|number| number.to_bits()).collect();

@@ -1,4 +1,3 @@
-use std::borrow::Cow;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -71,8 +70,11 @@ impl Setting<f64> {
         Ok(match self {
             &Self::Value(value) => Box::new(move |_| Ok(value)),
             Self::Column { column } => {
-                let numbers = complete_numbers(table, column)?;
-                Box::new(move |group| one_value(table, column, &numbers, group))
+                let numbers = table.column(column)?.numbers()?;
+                Box::new(move |group| {
+                    check_complete(table, column, &numbers, group.rows.iter().copied())?;
+                    one_value(table, column, &numbers, group)
+                })
             }
             Self::Duration(span) => invalid!(
                 "[problem] has \"{span}\" where it needs an amount, not a time; give a number"
@@ -155,16 +157,20 @@ pub(super) fn seconds(key: &str, seconds: f64) -> Result<Duration> {
     invalid!("problem.{key} is {seconds}; give a positive number of seconds")
 }
 
-/// A column of constraints, which unlike a feature cannot be guessed where it is missing.
-pub(super) fn complete_numbers<'a>(table: &'a Table, column: &str) -> Result<Cow<'a, [f64]>> {
-    let numbers = table.column(column)?.numbers()?;
-    if let Some(row) = numbers.iter().position(|number| number.is_nan()) {
+/// Refuses a gap in these `rows` of a column of constraints, which unlike a feature cannot be guessed.
+pub(super) fn check_complete(
+    table: &Table,
+    column: &str,
+    numbers: &[f64],
+    mut rows: impl Iterator<Item = usize>,
+) -> Result<()> {
+    if let Some(row) = rows.find(|&row| numbers[row].is_nan()) {
         invalid!(
             "{}: `{column}` is missing, and the problem needs it; fill it in",
             table.place(row)
         );
     }
-    Ok(numbers)
+    Ok(())
 }
 
 /// The value that all of an instance's rows have in `cells`.

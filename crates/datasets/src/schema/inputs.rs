@@ -9,10 +9,12 @@ use crate::features::feature::{Cells, Feature, MAX_CATEGORIES};
 use crate::features::outliers::{Fences, Sample};
 use crate::features::past::Past;
 use crate::table::{Column, Kind, Table};
-use crate::{History, Instance, Result, Schema, Warning, WarningCode};
+use crate::{Columns, Guess, History, Instance, Result, Schema, Warning, WarningCode};
 
 /// Features are held as one dense block; this bounds it at 2 GB.
 const MAX_FEATURE_VALUES: usize = 250_000_000;
+/// The default features are judged on at most this many rows.
+const SAMPLED: usize = 400_000;
 
 /// The cells of one table's features, then those of its lags, and its history.
 pub(crate) struct Inputs<'a> {
@@ -122,15 +124,78 @@ impl Schema {
         self.columns.series.as_ref().is_some_and(|name| is_named(table, column, name))
     }
 
-    /// Settles each feature's categories or cycles from these `rows` alone.
-    pub(crate) fn infer_features(&mut self, arranged: &Arranged, rows: &[usize]) -> Result<()> {
+    /// The default features that `init` would leave out, going by these `rows`, each with the reason.
+    pub(crate) fn unfit_features(
+        &self,
+        table: &Table,
+        rows: &[usize],
+    ) -> Result<Vec<(String, String)>> {
+        // Rows without an instance column are arrays, whose `x` is a list of features already.
+        if self.columns.features.is_some() || self.columns.instance == wide::ROW || rows.is_empty()
+        {
+            return Ok(Vec::new());
+        }
+        let sample = table.select(&rows[..rows.len().min(SAMPLED)])?;
+        let stated = [&self.columns.instance].into_iter().chain(&self.columns.series);
+        let stated: Vec<&str> =
+            stated.map(String::as_str).chain(self.columns.filter.columns()).collect();
+        let stated: Vec<&str> =
+            stated.iter().filter_map(|name| Some(table.column(name).ok()?.name())).collect();
+        let mut free = self.feature_sources(&sample)?;
+        free.retain(|column| !stated.contains(&column.name()));
+        Guess::left_out_of(&self.columns, &sample, &free)
+    }
+
+    /// Refuses a problem or a choice of rows that reads what is known only afterwards.
+    pub(crate) fn check_known_beforehand(&self, table: &Table) -> Result<()> {
+        let Columns { target, available, unavailable, filter, .. } = &self.columns;
+        let problem = self.problem.columns().into_iter().map(|name| (name, "[problem]"));
+        let marks = [(available, "data.available"), (unavailable, "data.unavailable")];
+        let marks = marks.into_iter().filter_map(|(name, key)| Some((name.as_deref()?, key)));
+        for (name, key) in
+            problem.chain(marks).chain(filter.columns().map(|name| (name, "data.where")))
+        {
+            let column = table.column(name)?;
+            let is_it = |name: &String| is_named(table, column, name);
+            let part = match () {
+                _ if is_it(target) => "the target",
+                _ if self.columns.outcomes().iter().any(is_it) => "in data.outcomes",
+                _ => continue,
+            };
+            invalid!(
+                "{}: `{name}` is {part}, so it is not known when the decision is made; give {key} \
+                 a column that is",
+                table.name()
+            );
+        }
+        Ok(())
+    }
+
+    /// The past of the instances of `arranged`, which an `earlier` table may hold.
+    pub(crate) fn past<'a>(
+        &self,
+        arranged: &'a Arranged,
+        earlier: Option<&'a Arranged>,
+    ) -> Result<Past<'a>> {
+        let cadence = self.profile.as_ref().and_then(|profile| profile.cadence.as_ref());
+        Past::new(arranged, earlier, &self.columns)?.on_calendar(cadence, &self.columns)
+    }
+
+    /// Settles each feature's categories or cycles from these `rows` alone, but for the `unfit`.
+    pub(crate) fn infer_features(
+        &mut self,
+        arranged: &Arranged,
+        rows: &[usize],
+        unfit: &[(String, String)],
+    ) -> Result<()> {
         let table = &arranged.table;
         let infer = |column| {
             let is_code = self.columns.is_category(table, column) || self.is_series(table, column);
             Feature::infer(arranged, column, is_code, rows)
         };
-        self.features =
-            self.feature_sources(table)?.into_iter().map(infer).collect::<Result<_>>()?;
+        let mut sources = self.feature_sources(table)?;
+        sources.retain(|column| unfit.iter().all(|unfit| unfit.0 != column.name()));
+        self.features = sources.into_iter().map(infer).collect::<Result<_>>()?;
         Ok(())
     }
 
@@ -215,7 +280,7 @@ impl Schema {
             self.features.iter().map(|feature| feature.cells(arranged)).collect::<Result<_>>()?;
         let (target, mut history) = (&self.columns.target, Vec::new());
         if self.columns.reads_past() {
-            let past = Past::new(arranged, earlier, &self.columns)?;
+            let past = self.past(arranged, earlier)?;
             if let Some(lags) = lags {
                 let values = lags.values(&past, target, &self.target_fences)?;
                 cells.extend(values.into_iter().map(|lag| Cells::Numbers(Cow::Owned(lag))));

@@ -86,6 +86,7 @@ impl Schema {
         let stacked = self.stacked(table, None)?;
         // A misspelled column is the likeliest fault, and the cheapest to find.
         self.feature_sources(&stacked)?;
+        self.check_known_beforehand(&stacked)?;
         let arranged = arrange(stacked, &self.columns, None)?;
         arranged.miscut.map_or(Ok(()), |miscut| miscut.check(table.name()))?;
         self.timing = arranged.timing.clone();

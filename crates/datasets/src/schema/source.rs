@@ -20,6 +20,21 @@ impl Source {
         &self.name
     }
 
+    /// Whether it also names the items.
+    pub fn names_items(&self) -> bool {
+        self.names_items
+    }
+
+    /// The values of all `sources`, to be varied at once. The items keep their places.
+    pub fn together(sources: &[&Self]) -> Self {
+        Self {
+            name: String::new(),
+            numbers: sources.iter().flat_map(|source| source.numbers.iter().cloned()).collect(),
+            codes: sources.iter().flat_map(|source| source.codes.iter().copied()).collect(),
+            names_items: false,
+        }
+    }
+
     /// Whether it tells any two items of `instance` apart.
     pub fn varies_in(&self, instance: &Instance) -> bool {
         let number =

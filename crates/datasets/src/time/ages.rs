@@ -5,14 +5,19 @@ use crate::time::when::When;
 /// Dates are regular when this share of them follow the one before by the same step. Weekdays
 /// alone reach four in five, and so count from Friday to Monday as one.
 const REGULAR: f64 = 0.9;
+/// So are numbers, unless they jump by more than this many steps.
+const LONGEST_SKIP: f64 = 8.0;
 
 /// The distance between instances that have these `gaps`, where it is regular.
 pub(crate) fn regular_step(mut gaps: Vec<f64>, dated: bool) -> Option<f64> {
     gaps.sort_by(f64::total_cmp);
     // Numbers such as 202412 and 202501 only look as if something lay between them.
-    let needed = gaps.len() as f64 * if dated { REGULAR } else { 1.0 };
+    let is_skip = |gap: f64, step: f64| gap % step == 0.0 && gap <= LONGEST_SKIP * step;
     gaps.get(gaps.len() / 2).copied().filter(|&step| {
-        step >= 1.0 && gaps.iter().filter(|&&gap| gap == step).count() as f64 >= needed
+        let count = gaps.iter().filter(|&&gap| gap == step).count();
+        step >= 1.0
+            && count as f64 >= REGULAR * gaps.len() as f64
+            && (dated || gaps.iter().all(|&gap| is_skip(gap, step)))
     })
 }
 

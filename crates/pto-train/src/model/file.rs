@@ -39,6 +39,8 @@ pub struct ModelFile {
     pub validation_regrets: Vec<f64>,
     /// The best simple rule on the data that it learned from, as a baseline for later rows.
     pub rule: Option<Rule>,
+    /// Whether it is only the best so far of a job that was stopped.
+    pub interrupted: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,6 +57,8 @@ struct Header {
     validation_regrets: Vec<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     rule: Option<Rule>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    interrupted: bool,
 }
 
 /// Its members' tensors follow those of the model.
@@ -134,6 +138,7 @@ impl ModelFile {
             forecaster: None,
             validation_regrets: Vec::new(),
             rule: None,
+            interrupted: false,
         }
     }
 
@@ -154,6 +159,7 @@ impl ModelFile {
             forecaster,
             validation_regrets: self.validation_regrets.clone(),
             rule: self.rule,
+            interrupted: self.interrupted,
         };
         let unwritable = |cause: &dyn std::fmt::Display| {
             Error::Format(format!("the model cannot be saved: {cause}"))
@@ -207,6 +213,7 @@ impl ModelFile {
             forecaster: header.forecaster.map(forecaster).transpose()?,
             validation_regrets: header.validation_regrets,
             rule: header.rule,
+            interrupted: header.interrupted,
             schema: header.schema,
             format: header.format,
             forecasts: header.forecasts,

@@ -112,6 +112,11 @@ impl Model {
         &self,
         instances: impl IntoIterator<Item = &'a Instance>,
     ) -> Result<Vec<Vec<f64>>> {
+        instances.into_iter().map(self.predictor()?).collect()
+    }
+
+    /// What predicts one instance after another as [`Self::predict`] does, with the weights loaded once.
+    pub fn predictor(&self) -> Result<impl FnMut(&Instance) -> Result<Vec<f64>>> {
         let mut predictors: Vec<_> = self.load().collect::<Result<_>>()?;
         let (sign, unit) = (self.encoding().sense().sign(), self.encoding().unit());
         // Members that learned from different data count their costs in different units.
@@ -120,7 +125,7 @@ impl Model {
         };
         let parts: Vec<_> = self.shares().into_iter().zip(&self.parts).map(in_one_unit).collect();
         let mut outputs = Vec::new();
-        let predict = |instance: &Instance| {
+        Ok(move |instance: &Instance| {
             let inputs = self.encodings.iter().map(|encoding| encoding.encode(instance));
             let inputs: Vec<Input> = inputs.collect::<datasets::Result<_>>()?;
             let mut values = vec![0.0; instance.items().len()];
@@ -138,8 +143,7 @@ impl Model {
             }
             values.iter_mut().for_each(|cost| *cost *= sign * unit);
             Ok(values)
-        };
-        instances.into_iter().map(predict).collect()
+        })
     }
 
     /// The regret of its decisions on `scenarios`, oldest first, in the target's units.

@@ -26,7 +26,11 @@ fn rows_that_the_model_learned_from_are_counted_and_show_no_gain() {
         assert!((number(now, "/total") - number(then, "/total")).abs() < 1e-6, "{name}");
     }
     scratch.write("old.csv", hours(0..50));
-    scratch.refuses("evaluate run old.csv --unseen", &["old.csv", "learned from every instance"]);
+    let nothing = scratch.json("evaluate run old.csv --unseen --check");
+    assert!(nothing["decisions"] == 0 && nothing["test"]["mean"].is_null(), "{nothing}");
+    assert!(
+        scratch.ok("evaluate run old.csv --unseen --check --out check").contains("nothing new")
+    );
 }
 
 #[test]
@@ -68,7 +72,9 @@ fn it_saves_a_line_per_decision_and_a_report_but_never_over_a_run() {
 #[test]
 fn a_broken_column_is_named_and_is_no_reason_to_retrain() {
     let scratch = searched();
-    let cases: [(fn(&mut super::Hour), _, _); 3] = [
+    let cases: [(fn(&mut super::Hour), _, _); 5] = [
+        (|row| row.cells[PRICE] = f64::NAN, "empty-column", "`price`"),
+        (|row| row.cells[PRICE] /= 10.0, "other-units", "`price`"),
         (|row| row.cells[PRICE] = 0.0, "constant-column", "`price`"),
         (|row| row.cells[PRICE] /= 1000.0, "other-units", "`price`"),
         (|row| row.cells[super::LOAD] = 0.0, "constant-column", "`load`"),
@@ -82,10 +88,23 @@ fn a_broken_column_is_named_and_is_no_reason_to_retrain() {
                 }
             }),
         );
-        assert_eq!(codes(&scratch.json("evaluate run new.csv"))[0], code);
+        assert_eq!(
+            codes(&scratch.json("evaluate run new.csv")).into_iter().find(|&code| code != "table"),
+            Some(code)
+        );
         let output = scratch.run("evaluate run new.csv --check");
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(2) && message.contains(column), "{message}");
+    }
+    // The newest day need not be settled yet, but days that never settle are a fault, though none is scored.
+    for (end, status) in [(121, 0), (125, 2)] {
+        let unsettled =
+            |row: &mut super::Hour| row.cells[PRICE] *= if row.day < 120 { 1.0 } else { f64::NAN };
+        scratch.write("new.csv", hours_with(100..end, unsettled));
+        assert_eq!(
+            scratch.run("evaluate run new.csv --unseen --check").status.code(),
+            Some(status)
+        );
     }
 }
 

@@ -1,12 +1,12 @@
-//! The warnings of `decide`.
+//! The warnings and the refusals of `decide`.
 
 use std::fmt::Write;
 
 use end_to_end::{Scratch, uniform};
 
-use super::{Hour, LOAD, PRICE, WIND, codes, hours, hours_with, market};
+use super::{Hour, LOAD, PRICE, WIND, codes, hours, hours_with, market, refusal};
 
-fn trained(settings: &str) -> Scratch {
+pub(super) fn trained(settings: &str) -> Scratch {
     let scratch = market(100);
     scratch.ok(&format!("train config.toml --all --out run --set loss.kind=l2 {settings}"));
     scratch
@@ -20,6 +20,18 @@ fn warns(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&st
     let (decisions, told) = scratch.told(&args);
     assert!(decisions.lines().count() > 1 && told.contains("WARN"), "{told}");
     scratch.refuses(&format!("{args} --strict"), &[&[code], words].concat());
+}
+
+/// `decide` refuses `table` for this one cause, with these `words`, and decides it if that is allowed.
+fn refuses(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&str]) {
+    scratch.write("new.csv", table);
+    let args = format!("decide run new.csv {flags}");
+    scratch.refuses(&args, &[&[&*format!("--allow {code}")], words].concat());
+    let result = refusal(scratch, &args);
+    assert!(codes(&result) == [code] && result["undecided"][0]["code"] == code, "{result}");
+    let (decisions, told) = scratch.told(&format!("{args} --allow {code} --strict"));
+    assert!(decisions.lines().count() > 1 && told.contains("WARN"), "{told}");
+    assert_eq!(scratch.ok(&format!("{args} --allow all")), decisions);
 }
 
 #[test]
@@ -44,14 +56,31 @@ fn a_column_that_did_not_arrive_or_is_in_other_units_is_named() {
         (|row| row.cells[WIND] *= [1.0, f64::NAN][row.hour % 2], "missing-values", "`wind`"),
     ];
     for (spoil, code, words) in cases {
-        warns(&scratch, "", hours_with(100..101, spoil), code, &["new.csv", words]);
+        let is_unusual = ["out-of-range", "missing-values"].contains(&code);
+        let check = if is_unusual { warns } else { refuses };
+        check(&scratch, "", hours_with(100..101, spoil), code, &["new.csv", words]);
     }
+    scratch.refuses("decide run new.csv --allow wind", &["`wind` is no warning's code", "all"]);
 }
 
 #[test]
-fn one_bad_day_among_good_ones_is_named() {
+fn one_bad_day_does_not_stop_the_good_ones_unless_strict() {
     let table = hours_with(100..110, |row| row.cells[WIND] *= f64::from(u8::from(row.day != 104)));
-    warns(&trained(""), "", table, "constant-column", &["2021-04-15"]);
+    let scratch = trained("");
+    scratch.write("new.csv", table);
+    let output = scratch.run("decide run new.csv");
+    assert!(
+        output.status.code() == Some(2)
+            && String::from_utf8_lossy(&output.stderr).contains("2021-04-15")
+    );
+    let all = scratch.ok("decide run new.csv --allow all");
+    let others = all.lines().filter(|line| !line.starts_with("2021-04-15"));
+    assert!(
+        String::from_utf8_lossy(&output.stdout).lines().eq(others) && all.lines().count() == 241
+    );
+    let strict = refusal(&scratch, "decide run new.csv --strict");
+    assert!(strict["rows"][0].is_null() && strict["undecided"][9].is_object(), "{strict}");
+    assert_eq!(strict["warnings"][0]["instances"], serde_json::json!(["2021-04-15"]));
 }
 
 #[test]
@@ -63,7 +92,7 @@ fn a_day_with_other_slots_is_named() {
     warns(&scratch, "", lines(&|at| at < 20), "missing-slots", &["2021-04-11"]);
     warns(&scratch, "", lines(&|at| at != 9), "missing-slots", &["2021-04-11"]);
     let halves = lines(&|at| at > 0).replace(":00,", ":30,");
-    warns(&scratch, "", day.clone() + &halves, "changed-step", &[]);
+    refuses(&scratch, "", day.clone() + &halves, "changed-step", &[]);
 }
 
 #[test]
@@ -92,14 +121,36 @@ fn history_that_is_stale_short_or_in_other_units_is_named() {
     };
     for (past, code) in [
         (hours(0..95), "stale-history"),
+        (hours(0..99), "stale-history"),
         (hours(97..100), "short-history"),
+        (hours(0..99) + hours(99..100).split_inclusive('\n').nth(1).unwrap(), "partial-history"),
+        (
+            newest(|row| row.cells[PRICE] *= if row.hour < 4 { 1.0 } else { f64::NAN }),
+            "partial-history",
+        ),
+        (
+            newest(|row| row.cells[PRICE] *= if row.hour < 23 { 1.0 } else { f64::NAN }),
+            "missing-values",
+        ),
+        (newest(|row| row.cells[PRICE] /= 10.0), "other-units"),
+        (
+            newest(|row| row.cells[PRICE] *= if row.hour % 8 == 2 { 100.0 } else { 1.0 }),
+            "out-of-range",
+        ),
+        (
+            hours(0..99) + &hours(98..99).split_once('\n').unwrap().1.replace("04-09", "04-10"),
+            "constant-column",
+        ),
         (hours_with(0..100, |row| row.cells[PRICE] /= 1000.0), "other-units"),
         (newest(|row| row.cells[PRICE] = 0.0), "constant-column"),
         (newest(|row| row.cells[PRICE] -= if row.hour == 2 { 999.0 } else { 0.0 }), "out-of-range"),
         (hours(0..101), "past-instance"),
     ] {
         scratch.write("past.csv", past);
-        warns(&scratch, "--history past.csv", due(), code, &[]);
+        let is_unusual =
+            ["short-history", "out-of-range", "missing-values", "past-instance"].contains(&code);
+        let check = if is_unusual { warns } else { refuses };
+        check(&scratch, "--history past.csv", due(), code, &[]);
     }
 }
 

@@ -5,6 +5,8 @@ mod claims;
 mod evaluate;
 mod explain;
 mod guards;
+mod hindsight;
+mod refusals;
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -101,6 +103,14 @@ fn rows(text: impl AsRef<[u8]>) -> Vec<Vec<String>> {
 fn method<'a>(evidence: &'a Value, name: &str) -> &'a Value {
     let mut methods = evidence["methods"].as_array().unwrap().iter();
     methods.find(|own| own["name"] == name).unwrap_or_else(|| panic!("no {name} in {evidence}"))
+}
+
+/// What a command prints with `--json` as it exits with 2.
+fn refusal(scratch: &Scratch, args: &str) -> Value {
+    let output = scratch.run(&format!("{args} --json"));
+    let told = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(2), "apoc {args}: {told}");
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("apoc {args}: {told}"))
 }
 
 fn codes(result: &Value) -> Vec<&str> {

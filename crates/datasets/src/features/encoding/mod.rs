@@ -7,6 +7,7 @@ mod moments;
 mod ramps;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use pto_solvers::Sense;
 use serde::{Deserialize, Serialize};
@@ -337,15 +338,23 @@ impl Encoding {
     fn heads_of(&self, instance: &Instance) -> Result<Vec<u32>> {
         let find = |item: &str| self.heads.binary_search_by(|name| name.as_str().cmp(item));
         // The hour that a clock repeats may first come after training.
-        let head = |item: &str| match find(item).or_else(|_| find(item.trim_end_matches(REPEAT))) {
-            Ok(head) => Ok(head as u32),
-            Err(_) => invalid!(
+        let known = |item: &str| find(item).or_else(|_| find(item.trim_end_matches(REPEAT)));
+        // So may the numbers that it adds to a day, which stand for the day's last hour.
+        let (items, count) = (instance.items(), self.heads.len());
+        let is_long_day =
+            instance.when.date.is_some() && count >= 24 && items.len() == count + count / 24;
+        let added = |at: usize| {
+            (is_long_day && at >= count).then(|| known(&items[at - count / 24]).ok())?
+        };
+        let head = |(at, item): (usize, &Arc<str>)| match known(item).ok().or_else(|| added(at)) {
+            Some(head) => Ok(head as u32),
+            None => invalid!(
                 "instance `{}`: item `{item}` is not in the training data, and this model has an \
                  output for each item; remove its row, or train with model.per_item = false",
                 instance.id()
             ),
         };
-        instance.items().iter().filter(|_| !self.heads.is_empty()).map(|item| head(item)).collect()
+        items.iter().enumerate().filter(|_| count > 0).map(head).collect()
     }
 }
 

@@ -97,7 +97,7 @@ impl SelectionSpec {
         }
     }
 
-    fn check(&self, table: &Table, columns: &Columns) -> Result<()> {
+    fn check(&self, table: &Table) -> Result<()> {
         if let Err(cause) = self.solver.check_available() {
             invalid!("problem.solver: {cause}");
         }
@@ -117,16 +117,6 @@ impl SelectionSpec {
         }
         if let (Some(Most::Value(most @ ..1.0)), Amount::Integer) = (&self.most, self.amount) {
             invalid!("problem.most is {most}, but amounts are whole; set amount = \"continuous\"");
-        }
-        let target = table.column(&columns.target).ok().map(|column| column.name());
-        for name in self.columns() {
-            if Some(table.column(name)?.name()) == target {
-                invalid!(
-                    "{}: `{name}` is the target, so it is not known when the decision is made; \
-                     state the selection's limits with other columns",
-                    table.name()
-                );
-            }
         }
         Ok(())
     }
@@ -148,13 +138,25 @@ impl ProblemKind for SelectionSpec {
         limits.chain(self.most_column()).chain(self.quantity.as_deref()).collect()
     }
 
+    fn label_columns(&self) -> Vec<&str> {
+        self.limits
+            .iter()
+            .filter_map(|limit| limit.per.as_deref())
+            .chain(self.matched_columns())
+            .collect()
+    }
+
+    fn matched_columns(&self) -> Vec<&str> {
+        self.limits.iter().flat_map(|limit| limit.filter.columns()).collect()
+    }
+
     fn factory<'a>(
         &'a self,
         table: &'a Table,
-        columns: &'a Columns,
+        _: &'a Columns,
         _: &[&Group],
     ) -> Result<Factory<'a>> {
-        self.check(table, columns)?;
+        self.check(table)?;
         let limits = Limits::new(&self.limits, table)?;
         let same = if let Some(Most::Value(most)) = self.most { most } else { 1.0 };
         let most = per_item(table, self.most_column(), same)?;

@@ -96,6 +96,10 @@ impl ProblemKind for ShortestPathSpec {
         [&*self.from, &*self.to].into_iter().chain(nodes.filter_map(Setting::column)).collect()
     }
 
+    fn label_columns(&self) -> Vec<&str> {
+        self.columns()
+    }
+
     fn files(&self) -> Vec<(&'static str, &Path)> {
         self.trips.iter().map(|path| ("problem.trips", &**path)).collect()
     }

@@ -1,48 +1,80 @@
-//! Guards: how the rows to decide differ from those that a model learned from.
+//! Guards: how all that a decision rests on differs from what its model learned from.
 //!
-//! Each limit comes from the training data, so that what was normal there gets no warning.
+//! Each limit comes from the training data, so that what was normal there is no finding. A finding
+//! belongs to one instance, so that a broken one need not stop the others.
 
 mod column;
+mod features;
+pub(crate) mod finding;
 mod fingerprints;
+mod glance;
+mod history;
 mod instances;
-mod targets;
+mod labelled;
+mod limits;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::arrange::wide::ROW;
-use crate::features::feature::{Cells, Feature};
+use crate::features::cadence::Cadence;
+use crate::features::feature::Feature;
 use crate::schema::inputs::Inputs;
-use crate::table::Table;
-use crate::warning::and_more;
-use crate::{Columns, Result, Scenario, Schema, Warning, WarningCode};
-use column::{ColumnProfile, Glance, quantile};
+use crate::time::DAY;
+use crate::time::when::each_series;
+use crate::{Columns, Period, Result, Scenario, Schema, WarningCode};
+use column::{ColumnProfile, Role};
 use fingerprints::Fingerprints;
+use glance::{Glance, quantile};
+use history::TargetCounts;
 use instances::InstanceProfile;
+use limits::LimitColumn;
+
+/// A series with this many instances has a profile to itself,
+const FEWEST_APART: usize = 14;
+/// unless all series together would then have more columns than this.
+const MOST_APART: usize = 20_000;
 
 /// What the training and validation data looked like.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
-    /// One for each feature, then for each lag.
-    columns: Vec<ColumnProfile>,
-    target: ColumnProfile,
+    #[serde(flatten)]
+    pooled: SeriesProfile,
+    /// One site's numbers may be a thousand times another's.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    series: BTreeMap<String, SeriesProfile>,
+    /// The columns that the problem reads.
+    #[serde(default)]
+    limit_columns: Vec<LimitColumn>,
     instances: InstanceProfile,
+    #[serde(default)]
+    pub(crate) cadence: Option<Cadence>,
     /// The newest instances that were learned from.
     learned: Fingerprints,
 }
 
-fn glances(cells: &Cells, groups: &[&Group]) -> Vec<Glance> {
-    groups.iter().map(|group| Glance::of(group.rows.iter().map(|&row| cells.value(row)))).collect()
+/// The columns of one series, or of all together.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct SeriesProfile {
+    /// One for each feature, then for each lag.
+    columns: Vec<ColumnProfile>,
+    target: ColumnProfile,
+    #[serde(default)]
+    outcomes: Vec<ColumnProfile>,
+    /// One for each of [`Profile::limit_columns`].
+    #[serde(default)]
+    limits: Vec<ColumnProfile>,
+    #[serde(default)]
+    target_counts: Option<TargetCounts>,
 }
 
-/// The place and the words of the first of `faults`, with a count of the others.
-fn first_of<'a>(
-    table: &Table,
-    mut faults: impl Iterator<Item = (&'a Group, String)>,
-) -> Option<String> {
-    let (group, words) = faults.next()?;
-    Some(format!("{}{}: {words}", group.place(table), and_more(faults.count())))
+/// `groups` by series, each oldest first.
+fn by_series<'a>(groups: &[&'a Group]) -> Vec<Vec<&'a Group>> {
+    let series = each_series(groups.iter().map(|group| &group.when));
+    series.iter().map(|members| members.iter().map(|&at| groups[at]).collect()).collect()
 }
 
 /// A date names an instance in any table. A number may be used again, so a target comes with it, and
@@ -64,15 +96,63 @@ impl Profile {
         inputs: &Inputs,
         learned: &[&Group],
     ) -> Result<Self> {
-        let lags = schema.columns.lags.iter().flat_map(|lags| lags.list()).map(|_| false);
-        let are_numbers = schema.features.iter().map(Feature::is_number).chain(lags);
-        let column = |(cells, is_number)| ColumnProfile::new(&glances(cells, learned), is_number);
-        let mut targets = arranged.table.column(&schema.columns.target)?.numbers()?;
+        let (table, columns, series) = (&arranged.table, &schema.columns, by_series(learned));
+        let limit_columns = LimitColumn::all(schema, table, learned)?;
+        let width = inputs.cells.len() + 1 + columns.outcomes().len() + limit_columns.len();
+        let may_part = series.len() > 1 && series.len() * width <= MOST_APART;
+        let apart = (0..series.len()).filter(|&at| may_part && series[at].len() >= FEWEST_APART);
+        let apart: Vec<usize> = apart.collect();
+
+        // A column's pooled profile, then that of each series apart.
+        let survey = |value: &dyn Fn(usize) -> f64, role: Role, is_number: bool| {
+            let glance = |groups: &Vec<&Group>| -> Vec<Glance> {
+                groups.iter().map(|group| Glance::of(group, value)).collect()
+            };
+            let glances: Vec<_> = series.iter().map(glance).collect();
+            let all: Vec<&[Glance]> = glances.iter().map(Vec::as_slice).collect();
+            let sets = [&all[..]].into_iter().chain(apart.iter().map(|&at| &all[at..=at]));
+            sets.map(|set| ColumnProfile::new(set, role, is_number)).collect::<Vec<_>>()
+        };
+        let mut targets = table.column(&columns.target)?.numbers()?;
         schema.target_fences.winsorise_all(&mut targets);
+        let sets = [learned].into_iter().chain(apart.iter().map(|&at| &series[at][..]));
+        let begin = |(target, groups)| SeriesProfile {
+            columns: Vec::new(),
+            target,
+            outcomes: Vec::new(),
+            limits: Vec::new(),
+            target_counts: Some(TargetCounts::new(groups, &targets)),
+        };
+        let surveyed = survey(&|row| targets[row], Role::Target, true);
+        let mut profiles: Vec<SeriesProfile> = surveyed.into_iter().zip(sets).map(begin).collect();
+        let mut add = |list: fn(&mut SeriesProfile) -> &mut Vec<ColumnProfile>,
+                       surveyed: Vec<_>| {
+            profiles
+                .iter_mut()
+                .zip(surveyed)
+                .for_each(|(profile, column)| list(profile).push(column));
+        };
+        let lags = columns.lags.iter().flat_map(|lags| lags.list()).map(|_| false);
+        let are_numbers = schema.features.iter().map(Feature::is_number).chain(lags);
+        for (cells, is_number) in inputs.cells.iter().zip(are_numbers) {
+            add(|to| &mut to.columns, survey(&|row| cells.value(row), Role::Feature, is_number));
+        }
+        for name in columns.outcomes() {
+            let numbers = table.column(name)?.numbers()?;
+            add(|to| &mut to.outcomes, survey(&|row| numbers[row], Role::Target, true));
+        }
+        for column in &limit_columns {
+            let values = column.values(table)?;
+            add(|to| &mut to.limits, survey(&|row| values[row], Role::Limit, column.is_amount));
+        }
+        let name = |&at: &usize| series[at][0].when.series.as_deref().unwrap_or("").to_owned();
+        let of_series = profiles.split_off(1);
         Ok(Self {
-            columns: inputs.cells.iter().zip(are_numbers).map(column).collect(),
-            target: column((&Cells::Numbers(targets), true)),
-            instances: InstanceProfile::new(arranged, learned, &schema.columns),
+            pooled: profiles.remove(0),
+            series: apart.iter().map(name).zip(of_series).collect(),
+            limit_columns,
+            instances: InstanceProfile::new(arranged, learned, columns),
+            cadence: Cadence::of(&arranged.groups).filter(|_| columns.reads_past()),
             learned: Fingerprints::default(),
         })
     }
@@ -100,70 +180,23 @@ impl Schema {
         self.profile.is_some()
     }
 
-    /// At most one warning for the values of each feature and lag in `groups`, and one for its gaps.
-    pub(crate) fn guard_columns(
-        &self,
-        arranged: &Arranged,
-        inputs: &Inputs,
-        groups: &[&Group],
-    ) -> Result<Vec<Warning>> {
-        let (table, target, mut warnings) = (&arranged.table, &self.columns.target, Vec::new());
-        let profile = |at: usize| self.profile.as_ref().and_then(|profile| profile.columns.get(at));
-        let gaps = |at: usize, name: &str| {
-            let cells = &inputs.cells[at];
-            let seen = groups.iter().zip(glances(cells, groups));
-            let lacking =
-                seen.filter(|seen| profile(at).is_none_or(|usual| usual.is_lacking(&seen.1)));
-            let rows: Vec<usize> = lacking.flat_map(|seen| &seen.0.rows).copied().collect();
-            let is_empty = rows.iter().all(|&row| cells.value(row).is_nan());
-            cells.doubt(name, table, &rows).map(|message| (message, is_empty))
-        };
-        for (at, feature) in self.features.iter().enumerate() {
-            let (name, cells) = (feature.column(), feature.cells(arranged)?);
-            if let Some((message, is_empty)) = gaps(at, &format!("`{name}`")) {
-                let is_blank = table.column(name)?.kind() == crate::table::Kind::Empty;
-                let code = match cells {
-                    Cells::Levels { .. } if !is_blank => WarningCode::NewCategories,
-                    _ if is_empty => WarningCode::EmptyColumn,
-                    _ => WarningCode::MissingValues,
-                };
-                warnings.push(Warning::new(code, message).about(name));
-            }
-            let Some(usual) = profile(at) else { continue };
-            let seen = glances(&cells, groups);
-            let mut faults: Vec<_> = seen
-                .iter()
-                .enumerate()
-                .filter_map(|(at, glance)| Some((at, usual.fault(glance, 1.0)?)))
-                .collect();
-            if faults.is_empty() {
-                faults.extend(usual.stuck(&seen));
-            }
-            let Some(code) = faults.iter().map(|fault| fault.1.code).min() else { continue };
-            let worst = faults.into_iter().filter(|fault| fault.1.code == code);
-            let message = first_of(
-                table,
-                worst.map(|(at, fault)| (groups[at], format!("`{name}` {}", fault.words))),
-            );
-            warnings.extend(message.map(|message| Warning::new(code, message).about(name)));
-        }
-        for (at, lag) in
-            (self.features.len()..).zip(self.columns.lags.iter().flat_map(|lags| lags.list()))
-        {
-            if let Some((message, is_empty)) = gaps(at, &format!("lag {lag} of `{target}`")) {
-                let code =
-                    if is_empty { WarningCode::StaleHistory } else { WarningCode::MissingValues };
-                warnings.push(Warning::new(code, message).about(target));
-            }
-        }
-        Ok(warnings)
+    /// What was usual in the series of `group`.
+    fn usual(&self, group: &Group) -> Option<&SeriesProfile> {
+        let profile = self.profile.as_ref()?;
+        let apart = group.when.series.as_deref().and_then(|name| profile.series.get(name));
+        Some(apart.unwrap_or(&profile.pooled))
     }
 
-    /// Warnings for the number, the names and the age of the items of `groups`.
-    pub(crate) fn guard_instances(&self, arranged: &Arranged, groups: &[&Group]) -> Vec<Warning> {
-        // The length of a period has a guard of its own, which knows about changes of the clock.
-        let counts = self.timing.extent.is_none();
-        let profile = self.profile.as_ref();
-        profile.map_or(Vec::new(), |profile| profile.instances.warnings(arranged, groups, counts))
+    /// How many slots a change of the clock may have added to `group` or taken from it.
+    fn clock_slack(&self, arranged: &Arranged, group: &Group) -> usize {
+        let days = match self.columns.period {
+            Some(Period::Month) => 31,
+            Some(Period::Week) => 7,
+            _ => 1,
+        };
+        // A day that starts in the evening ends on the next date.
+        let dates = (0..=days).filter_map(|day| Some(group.when.date? + day * DAY));
+        let changes = dates.flat_map(|date| arranged.reading.changes_in_day(date)).next().is_some();
+        if changes { group.size() / (23 * days as usize) } else { 0 }
     }
 }

@@ -1,5 +1,6 @@
 //! From a table to scenarios, splits and inputs.
 
+mod damage;
 mod delay;
 mod encoding;
 mod features;
