@@ -211,7 +211,7 @@ def test_progress_is_shown_and_can_end_the_search():
         if done > 30:
             raise TimeoutError(stage)
 
-    with pytest.raises(TimeoutError, match="searching"):
+    with pytest.raises(TimeoutError, match="screening losses"):
         apoc.torch.search(CHEAPEST, linear, *arrays(), progress=progress, **ENDLESS)
 
 

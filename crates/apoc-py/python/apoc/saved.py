@@ -21,6 +21,7 @@ def decide(
     strict: bool = False,
     allow: Allowed = (),
     solver: Custom | None = None,
+    threads: int | None = None,
 ) -> dict[str, Any]:
     """Gives what `apoc decide --json` prints, with the guards' findings under `warnings`.
 
@@ -29,7 +30,7 @@ def decide(
     `"all"`. If none is decided, or with `strict` on any warning, that is a `ValueError`.
     """
     switches = {"partial": True, "explain": bool(explain), "strict": bool(strict)}
-    flags = to_json({**switches, "allow": as_codes(allow)})
+    flags = to_json({**switches, "allow": as_codes(allow), "threads": thread_count(threads)})
     past = None if history is None else as_rows(history)
     return dict(json.loads(_native.Model.open(model).decide(as_rows(rows), past, solver, flags)))
 

@@ -42,6 +42,8 @@ pub(super) struct Cases<'a> {
     pub(super) targets: std::borrow::Cow<'a, [f64]>,
     pub(super) list: Vec<Case>,
     faults: Vec<Fault<'a>>,
+    /// Whether an instance may lack some of its targets.
+    gaps: bool,
     pub(super) report: Labelled,
 }
 
@@ -98,13 +100,20 @@ impl<'a> Cases<'a> {
         };
         let list =
             posed.into_iter().filter(|posed| !posed.1.problems.is_empty()).map(case).collect();
-        Ok(Self { arranged, targets, list, faults, report })
+        Ok(Self { arranged, gaps, targets, list, faults, report })
     }
 
     /// A `list` that was posed on `arranged` earlier.
     pub(super) fn of(schema: &Schema, arranged: &'a Arranged, list: Vec<Case>) -> Result<Self> {
         let targets = arranged.table.column(&schema.columns.target)?.numbers()?;
-        Ok(Self { arranged, targets, list, faults: Vec::new(), report: Labelled::default() })
+        Ok(Self {
+            gaps: true,
+            arranged,
+            targets,
+            list,
+            faults: Vec::new(),
+            report: Labelled::default(),
+        })
     }
 
     /// The cases, and a warning for each thing that was left out.
@@ -172,6 +181,9 @@ impl<'a> Cases<'a> {
                 "{name}: the longest of data.lags needs {history} instances as history, which \
                  leaves none; add instances"
             ),
+            _ if self.gaps => {
+                invalid!("{name}: no instance has any `{target}`; fill in the targets")
+            }
             _ => invalid!(
                 "{name}: no instance has `{target}` in all its rows; fill in the targets, or train \
                  with data.missing_targets = \"fill\""
