@@ -47,6 +47,21 @@ fn what_is_given_is_not_asked() {
 }
 
 #[test]
+fn it_asks_what_a_missing_row_means() {
+    let sold = (0..60).filter(|row| row % 7 != 5);
+    let rows: String = sold.map(|row| format!("{},p{},{}\n", row / 3, row % 3, row % 11)).collect();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("day,product,sales\n{rows}")).unwrap();
+    let mut init = Init::new(file.path());
+    (init.out, init.confirmed) = (Some("-".into()), true);
+    init.settings = vec!["problem.k=1".into(), "problem.sense=max".into()];
+    let mut script = Script(vec!["none", "Zero"].into_iter(), Vec::new());
+    let text = init.run(Some(&mut script)).unwrap().text;
+    assert!(script.1[0].contains("(data.missing_rows)"), "{:?}", script.1);
+    assert!(text.contains("\nmissing_rows = \"zero\"\n"), "{text}");
+}
+
+#[test]
 fn silence_confirms_nothing() {
     let (starter, _) = interview(&[], vec![""]);
     assert!(!starter.confirmed && starter.open.len() == 2);

@@ -38,17 +38,16 @@ impl Merge {
     /// The later of two parts of one row that differ in one of `columns`, and that column.
     fn difference<'a>(
         &self,
-        columns: impl Iterator<Item = &'a Column>,
+        mut columns: impl Iterator<Item = &'a Column>,
     ) -> Option<(usize, &'a str)> {
-        let found = columns.filter_map(|column| {
+        columns.find_map(|column| {
             let labels = column.labels();
             let differ =
                 |pair: &&[WeightedRow]| labels.codes()[pair[0].0] != labels.codes()[pair[1].0];
             let pair =
                 (0..self.ends.len()).flat_map(|row| self.parts(row).windows(2)).find(differ)?;
             Some((pair[0].0.max(pair[1].0), column.name()))
-        });
-        found.min()
+        })
     }
 
     fn parts(&self, row: usize) -> &[WeightedRow] {

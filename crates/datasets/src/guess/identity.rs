@@ -33,8 +33,11 @@ impl Columns {
                 && (has(column.name(), ITEMS) || column.kind() == Kind::Text && is_feature)
         };
         let is_free = |column: &&Column| !taken.iter().any(|name| is_named(&table, column, name));
+        let count = |column: &Column| column.labels().names().len().max(1);
+        let series = self.series.as_ref().and_then(|name| table.column(name).ok());
+        let most = table.rows() / count(instances).min(2);
+        let size = table.rows() / count(instances) / series.map_or(1, count);
         let instances = instances.labels();
-        let most = table.rows() / instances.names().len().clamp(1, 2);
         let recurs = |column: &&Column| {
             as_ids(column).is_some_and(|ids| (2..=most).contains(&ids.names().len()))
                 && !is_measurement(column, instances.codes())
@@ -46,6 +49,8 @@ impl Columns {
             free.iter().filter(|column| is_slot(column)).map(|column| column.name()).collect();
         free.sort_by_key(|column| !has(column.name(), ITEMS) && !has(column.name(), SLOTS));
 
+        // Arranging is the test, and too slow for columns that plainly have too few values.
+        free.retain(|column| !self.filter.is_empty() || 2 * count(column) >= size);
         let singles = free.iter().map(|column| vec![column.name()]);
         let candidates = (!ends.is_empty()).then(|| ends.to_vec()).into_iter().chain(singles);
         let named = |parts: Vec<&str>| {

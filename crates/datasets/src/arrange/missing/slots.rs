@@ -8,6 +8,9 @@ use crate::time::moment::Moment;
 use crate::time::{DAY, HOUR, time_of_day};
 use crate::{MissingRows, Period, Result};
 
+/// No instance reaches further from its date.
+const LONGEST: i64 = 36_600 * DAY;
+
 impl Arranger<'_> {
     /// Gives each instance in `tracks` a slot for every time that those of the table cover.
     pub(in crate::arrange) fn fill_slots(
@@ -49,7 +52,7 @@ impl Arranger<'_> {
                     Some((start, window)) => {
                         let next = |period: Period| period.next(start - day_start) + day_start;
                         let end = timeline.period.map_or(i64::MAX, next);
-                        [Some(start + window[0]), Some(end.min(start + window[1]))]
+                        window.map(|bound| Some(end.min(start + bound.clamp(-LONGEST, LONGEST))))
                     }
                     None => [None; 2],
                 };

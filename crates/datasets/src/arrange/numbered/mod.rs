@@ -108,7 +108,7 @@ impl Arranger<'_> {
         match self.model {
             Some(model) if model.is_version_2 && clock.day_start.is_some() => clock.inset(),
             Some(model) if model.is_version_2 => model.origin.min(least).clamp(0, 1),
-            Some(model) => model.day_slots.map_or(0, |slots| slots.first),
+            Some(model) => model.day_slots.map_or(0, |slots| slots.first.clamp(0, 1)),
             None if least > 1 => clock.inset().max(i64::from(stated == Some(most))),
             None => least,
         }
@@ -118,7 +118,9 @@ impl Arranger<'_> {
     fn usual_slots(&self, days: &[Day], first: i64, stated: Option<i64>) -> Option<DaySlots> {
         let (reading, is_recut) = (&self.reading, self.columns.clock.day_start.is_some());
         match self.model {
-            Some(model) if !model.is_version_2 => return model.day_slots,
+            Some(model) if !model.is_version_2 => {
+                return model.day_slots.filter(|slots| (1..=DAY).contains(&slots.count));
+            }
             Some(model) if model.spacing != Some(1) && !is_recut => return None,
             _ => {}
         }
