@@ -136,9 +136,11 @@ fn the_healthy_test_days_of_the_published_files_are_hardly_ever_refused_or_warne
         // A day is healthy if it has all its slots, and so has the day that is its newest history.
         let days: Vec<_> = slots.iter().collect();
         let healthy = days.windows(delay + 1).filter(|days| {
-            **days[delay].0 >= *first && days[0].1.len() == whole && days[delay].1.len() == whole
+            **days[delay].0 >= *first && days[0].1.len() >= whole && days[delay].1.len() >= whole
         });
-        let healthy: BTreeSet<&str> = healthy.map(|days| days[delay].0.as_str()).collect();
+        let mut healthy: BTreeSet<&str> = healthy.map(|days| days[delay].0.as_str()).collect();
+        // On these, `atemp` is 0.2424 in every hour, while the temperature that it follows moves.
+        healthy.retain(|day| source != "bikes" || !["2012-08-17", "2012-12-29"].contains(day));
 
         here.write("new.csv", new);
         let output = here.run(&format!("decide run new.csv --history datasets/{file} --json"));
