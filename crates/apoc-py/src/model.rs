@@ -7,7 +7,7 @@ use datasets::table::Table;
 use pto_train::ModelFile;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use rayon::{ThreadBuilder, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 use serde::Deserialize;
 
 use crate::callable::Callable;
@@ -150,8 +150,17 @@ fn answer<T: serde::Serialize + Send>(
     // A custom solver's exception waits on the thread that called it.
     let work = || work().map_err(|error| take_exception().unwrap_or(from_job(error)));
     let result = py.detach(|| {
-        let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
-        pool.build_scoped(ThreadBuilder::run, |pool| pool.install(work))
+        let mut started = Vec::new();
+        let pool =
+            ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).spawn_handler(|thread| {
+                std::thread::Builder::new()
+                    .spawn(|| thread.run())
+                    .map(|handle| started.push(handle))
+            });
+        let result = pool.build().map(|pool| pool.install(work));
+        // Dropping a pool only tells its threads to end. `install` has passed on any panic.
+        started.into_iter().for_each(|handle| drop(handle.join()));
+        result
     });
     logs::pass_on(py)?;
     let result = result.map_err(|cause| {
