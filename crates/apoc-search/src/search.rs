@@ -78,7 +78,9 @@ pub(crate) fn search_from(
     let timed_out = study.pool.is_short || runner.out_of_time();
     runner.use_time_share(1.0);
 
-    let shares = HeldOut::new(study, &finalists)?.shares()?;
+    // A share is a worth beside the others, so it must be found among those that there is room for.
+    let room = ensemble::fixed_size(study).unwrap_or(usize::MAX).min(finalists.len());
+    let shares = HeldOut::new(study, &finalists[..room])?.shares()?;
     let l2 = best_l2(&finalists).filter(|&at| !finalists[at].fits.is_empty());
     let l2 = l2.map(|at| ensemble::with_shares(&finalists[at..=at], &[1.0]));
     let blends = [ensemble::with_shares(&finalists, &shares)].into_iter().chain(l2).collect();

@@ -70,9 +70,7 @@ impl Summary {
     pub fn shortfall(&self) -> Option<String> {
         let remedy = match self.timed_out {
             true => "raise search.time_limit",
-            false => {
-                "the solver is slow, so set train.epochs, or train against a pool with train.pool"
-            }
+            false => "the solver is slow, so raise train.pool, or ask for more with train.epochs",
         };
         self.hardly_trained
             .map(|steps| format!("The model hardly trained: it had {steps}; {remedy}."))

@@ -180,16 +180,21 @@ pub(crate) fn finish(
     Ok((model, models.next().transpose()?.map(|(trained, _)| trained)))
 }
 
+/// The number of predictors in a race's model, unless it keeps every fit. A network of the caller's
+/// own is too heavy for that.
+pub(crate) fn fixed_size(study: &Study) -> Option<usize> {
+    (study.options().models.is_some() || study.learners.base.spec.is_own())
+        .then(|| study.budget().models)
+}
+
 /// How `parts` make a model. Those that have not raced are cross-validated if they are to be
 /// refitted, since nothing is then left to stop on.
 fn plan(runner: &mut Runner, mut parts: Vec<Entrant>, seed: u64) -> Result<Blend> {
     let (study, options) = (runner.study, runner.study.options());
     let has_raced = parts.iter().all(|part| !part.fits.is_empty());
-    // A network of the caller's own is too heavy to keep for every fold.
-    let keeps_folds = has_raced && options.models.is_none() && !study.learners.base.spec.is_own();
-    let size = (!keeps_folds).then_some(study.budget().models);
+    let size = if has_raced { fixed_size(study) } else { Some(study.budget().models) };
     parts.truncate(size.unwrap_or(usize::MAX));
-    let refits = options.refit.unwrap_or(options.averaged || keeps_folds);
+    let refits = options.refit.unwrap_or(options.averaged || size.is_none());
     if refits && !has_raced {
         let of_part = |(member, part): (usize, &Entrant)| {
             let trial = final_trial(study, &part.candidate, Stream::Final.seed(seed, member));

@@ -25,8 +25,8 @@ impl Outlook {
         let (taken, claimed) = (study.solve_time(), 1e-9 * study.budget().work_per_solve());
         if taken > NOTICED.0 && taken.as_secs_f64() > NOTICED.1 * claimed {
             tracing::warn!(
-                "a solve took {taken:.0?} and the budgets assume {:.0?}; declare your own \
-                 solver's solve_time, or set search.time_limit",
+                "a solve took {taken:.0?} and the budgets assume {:.0?}; if the solver is \
+                 your own, give problem.solve_time that many seconds",
                 Duration::from_secs_f64(claimed)
             );
         }

@@ -7,6 +7,9 @@ use crate::table::Table;
 /// Whether a config in the making has a key, such as `data.item`.
 pub type IsSet<'a> = &'a dyn Fn(&str) -> bool;
 
+/// Some keys, each with its value if one is suggested.
+type Guesses = Vec<(&'static str, Option<Value>)>;
+
 /// A kind of problem, for those who write its config or show its decisions.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
@@ -20,7 +23,7 @@ pub struct Guide {
     /// Whether the columns of a table suggest this kind.
     pub suits: fn(&Table) -> bool,
     /// The values that they suggest for its keys. They never say how many, or which way is best.
-    pub guess: fn(&Clues) -> Vec<(&'static str, Option<Value>)>,
+    pub guess: fn(&Clues) -> Guesses,
 }
 
 impl Guide {

@@ -40,7 +40,8 @@ fn a_column_that_only_the_limits_read_is_checked() {
         };
         here.write("new.csv", edited(&week, change));
     };
-    let damages: [(usize, bool, fn(&str) -> String, &str); 6] = [
+    type Damage = fn(&str) -> String;
+    let damages: [(usize, bool, Damage, &str); 6] = [
         (3, true, |_| "".into(), "empty-column"),
         (3, true, |_| "GKP".into(), "unknown-label"),
         (3, true, str::to_lowercase, "unknown-label"),
