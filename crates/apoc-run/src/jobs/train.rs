@@ -1,13 +1,15 @@
 //! `train`: one final model from a given loss.
 
+use std::path::Path;
+
 use apoc_search::Outlook;
 
 use super::active_run::ActiveRun;
 use super::fit::{FitJob, Fitted, decisions};
-use crate::loss_file::check_source;
+use crate::loss_file::loss_path;
 use crate::prepare::{Prepared, loader};
-use crate::stamp::Command;
-use crate::{Config, Job, Result, Summary};
+use crate::stamp::{Command, Stamp};
+use crate::{Config, Error, Job, Result, Summary, folder, record};
 
 impl Job<'_> {
     /// Trains with the loss that `[loss]` gives.
@@ -37,4 +39,28 @@ impl Job<'_> {
             Ok(Fitted::new(apoc_search::train(study, &losses, self.seed, self.observer)?, losses))
         })
     }
+}
+
+/// Refuses the losses of `run` unless it finished, on the data keys and the problem of `config`.
+/// A `loss.json` outside a run folder has no record to check.
+fn check_source(run: &Path, config: &Config) -> Result<()> {
+    let path = loss_path(run);
+    let saved = path.with_file_name(folder::RUN);
+    let refuse = |message: String| Err(Error::Input(message).within(run));
+    if !saved.exists() && path.with_file_name(folder::JOURNAL).exists() {
+        return refuse("the search of loss.from did not finish; repeat it with --resume".into());
+    }
+    if !saved.exists() || !path.ends_with(folder::LOSS) {
+        return Ok(());
+    }
+    let changes = record::read::<Stamp>(&saved)?.changes_of_task(config);
+    if changes.is_empty() {
+        return Ok(());
+    }
+    refuse(format!(
+        "the search of loss.from was for another task: {}; give the keys that it had, search \
+         again, or to try its losses untested, copy its {} to another folder and give that file",
+        changes.join(", "),
+        folder::LOSS
+    ))
 }
