@@ -1,6 +1,6 @@
 //! Rows that a table lacks or repeats.
 
-use end_to_end::{Scratch, copy, root};
+use end_to_end::{Scratch, copy, number, root, uniform};
 
 use crate::cases::{case, chosen, solved, warnings, warns};
 use crate::timeline::{LINEAR, solves};
@@ -115,4 +115,69 @@ fn a_variable_without_a_row_is_not_chosen() {
     here.write("missing.csv", kept.collect::<String>());
     let couriers = chosen(&here.ok("decide run missing.csv"));
     assert!(couriers.len() == 3 && couriers[0].contains("ana_"), "{couriers:?}");
+}
+
+/// A folder with these `rows`, and a config that takes the greatest `y` with these data `keys`.
+fn greatest(rows: &str, keys: &str) -> Scratch {
+    let here = Scratch::default();
+    here.write("rows.csv", rows);
+    let problem = "[problem]\nkind = 'top-k'\nk = 1\nsense = 'max'\n";
+    here.write(
+        "config.toml",
+        format!("[data]\npath = 'rows.csv'\ninstance = 'date'\ntarget = 'y'\n{keys}\n{problem}"),
+    );
+    here
+}
+
+#[test]
+fn the_number_of_a_days_sales_is_no_feature() {
+    let mut rows = String::from("date,product,y\n");
+    for at in 0..200 * 4 {
+        rows += &format!("{},p{},1\n", at / 4, at % 4).repeat((8.0 * uniform(at + 1)) as usize);
+    }
+    let here = greatest(&rows, "item = 'product'\nduplicates = 'sum'\nmissing_rows = 'zero'");
+    // Sales are noise, so only a leak could do much better than chance, which loses about 2.4.
+    assert!(number(&here.json(&format!("train config.toml {LINEAR}")), "/test/mean") > 1.5);
+}
+
+#[test]
+fn a_row_holds_over_midnight_where_the_date_and_the_time_stand_apart() {
+    let day = |date: &str, hours: std::ops::Range<usize>, last: usize| -> String {
+        let row = |hour| format!("{date},{hour:02}:00,{}\n", if hour == 23 { last } else { 1 });
+        hours.map(row).collect()
+    };
+    let days =
+        [day("2024-05-01", 0..24, 9), day("2024-05-02", 6..24, 2), day("2024-05-03", 0..4, 0)];
+    let here = greatest(
+        &format!("date,time,y\n{}", days.concat()),
+        "item = 'time'\nmissing_rows = 'previous'",
+    );
+    // The newest day was exported at four, so it gets no further slots, and all five cannot be taken.
+    let result = here.json("solve config.toml --set problem.k=5");
+    let days = result["instances"].as_array().unwrap();
+    assert_eq!(
+        days.iter().map(|day| number(day, "/objective")).take(2).collect::<Vec<_>>(),
+        [13.0, 45.0]
+    );
+    assert!(days.get(2).is_none_or(|day| number(day, "/objective") < 5.0), "{result}");
+}
+
+#[test]
+fn a_corrected_row_does_not_hide_the_column_that_names_the_items() {
+    let rows = "date,product,y\n1,mug,1\n1,cap,2\n2,mug,9\n2,cap,3\n2,mug,1\n3,mug,4\n3,cap,1\n";
+    let solved = solved(&greatest(rows, "duplicates = 'last'"), "config.toml");
+    assert_eq!(solved, ["1: cap = 2.00", "2: cap = 3.00", "3: mug = 4.00"]);
+}
+
+#[test]
+fn unavailable_rows_leave_the_autumns_repeated_hour_readable() {
+    let day = |(date, hours): (&str, Vec<usize>)| -> String {
+        hours.iter().enumerate().map(|(at, hour)| format!("{date},{hour},{at}\n")).collect()
+    };
+    let (plain, long) = (|| (0..24).collect(), (0..3).chain(2..24).collect());
+    let days = [("2024-10-26", plain()), ("2024-10-27", long), ("2024-10-28", plain())].map(day);
+    let here = greatest(&format!("date,hour,y\n{}", days.concat()), "item = 'hour'");
+    for keys in ["", "--set data.missing_rows=unavailable"] {
+        solves(&here, &format!("config.toml {keys}"), &[23.0, 24.0, 23.0]);
+    }
 }

@@ -116,6 +116,12 @@ impl Columns {
         self.duplicates == Some(Duplicates::Sum)
     }
 
+    /// Whether the count of summed rows is a feature: an item with two games in a week is worth
+    /// about twice as much. Where no row means 0 they are sales, which are known only afterwards.
+    pub(crate) fn counts_rows(&self) -> bool {
+        self.is_summed() && self.missing_rows != Some(MissingRows::Zero)
+    }
+
     /// The columns that have a part other than target or feature, with those of the `constraints`.
     pub(crate) fn named<'a>(&'a self, constraints: Vec<&'a str>) -> Vec<&'a str> {
         let item =

@@ -92,12 +92,16 @@ impl Cadence {
         self.common.contains(&gap)
     }
 
+    /// The usual distances from one instance to another.
+    pub(crate) fn gap(&self, from: &When, to: &When) -> usize {
+        self.distance(from, to)
+            .map_or(1, |distance| (distance / self.unit).round().min(1e9) as usize)
+    }
+
     /// How many instances lie between two. Up to `delay - 1` are expected there, as not yet known.
     /// Beyond that, a gap that training had is taken to hold none.
     pub(crate) fn between(&self, from: &When, to: &When, delay: usize) -> usize {
-        let gap = self
-            .distance(from, to)
-            .map_or(1, |distance| (distance / self.unit).round().min(1e9) as usize);
+        let gap = self.gap(from, to);
         if self.is_even() && gap <= delay {
             return gap.saturating_sub(1);
         }

@@ -54,7 +54,10 @@ impl Columns {
         let singles = free.iter().map(|column| vec![column.name()]);
         let candidates = (!ends.is_empty()).then(|| ends.to_vec()).into_iter().chain(singles);
         let named = |parts: Vec<&str>| {
-            let mut columns = Columns { duplicates: None, missing_rows: None, ..self.clone() };
+            // Any column would do once its repeats are merged, so only a telling name may have them.
+            let is_telling = parts == ends || parts.iter().all(|part| has(part, ITEMS));
+            let duplicates = self.duplicates.filter(|_| is_telling);
+            let mut columns = Columns { duplicates, missing_rows: None, ..self.clone() };
             columns.set_item(&parts.iter().map(|&part| part.into()).collect::<Vec<_>>());
             let arranged = arrange(table.clone(), &columns, None).ok()?;
             // Slots that run past midnight are in order only as the file has them.

@@ -114,8 +114,10 @@ impl Schema {
         let mut outliers = Vec::new();
         let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut outliers)?;
         let is_request = due.history > 0 || earlier.is_some();
+        let count = groups.len();
         let mut found =
-            self.guard_input((arranged, earlier.as_ref()), &inputs, &groups, is_request)?;
+            self.guard_input((arranged, earlier.as_ref()), &inputs, &mut groups, is_request)?;
+        due.history += count - groups.len();
         // Of two warnings about one column's values, the one that names the cause is kept.
         let causes = found.iter().filter(|finding| finding.code.is_broken());
         let causes: HashSet<_> = causes.map(|finding| &finding.column).collect();
@@ -148,12 +150,13 @@ impl Schema {
     }
 
     /// What the guards find in all that the decisions of `groups` rest on. Unless it `is_request`, a
-    /// table that has targets is one of the past, which may well lack a series or a history.
+    /// table that has targets is one of the past, which may well lack a series or a history. An old
+    /// instance that is broken leaves `groups`, so that it does not fail every later day.
     fn guard_input(
         &self,
         (arranged, earlier): (&Arranged, Option<&Arranged>),
         inputs: &Inputs,
-        groups: &[&Group],
+        groups: &mut Vec<&Group>,
         is_request: bool,
     ) -> Result<Vec<Finding>> {
         let has_targets = self.has_targets(arranged);
@@ -185,6 +188,14 @@ impl Schema {
         found.extend(lags.into_iter().filter(|finding| !stale.contains(&finding.instance)));
         found.extend(self.guard_limits(arranged, groups)?);
         found.extend(self.guard_series(arranged, &upcoming));
+        if !upcoming.is_empty() {
+            let broken = found.iter().filter(|finding| finding.code.is_broken());
+            let broken: HashSet<&str> = broken.map(|finding| finding.instance.as_str()).collect();
+            let is_old = |group: &mut &Group| !is_upcoming(group) && broken.contains(&*group.id);
+            let old: HashSet<&str> =
+                groups.extract_if(.., is_old).map(|group| &*group.id).collect();
+            found.retain(|finding| !old.contains(&*finding.instance));
+        }
         let mut seen = HashSet::new();
         found.retain(|finding| {
             seen.insert((finding.instance.clone(), finding.code, finding.column.clone()))

@@ -261,11 +261,10 @@ impl Schema {
     ) -> Result<Inputs<'a>> {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
         let history_widths = self.columns.history.as_ref().map_or([0; 2], History::widths);
-        // An item with two games in a week is worth about twice as much.
-        let is_summed = self.columns.is_summed();
+        let is_counted = self.columns.counts_rows();
         let count = |row| arranged.merged.get(row).copied().unwrap_or(1.0);
         let width = history_widths.iter().sum::<usize>()
-            + usize::from(is_summed)
+            + usize::from(is_counted)
             + self.features.iter().map(Feature::width).sum::<usize>()
             + lags.map_or(0, |lags| lags.list().len());
         if width.saturating_mul(table.rows()) > MAX_FEATURE_VALUES {
@@ -289,7 +288,7 @@ impl Schema {
                 history = settings.features(&past, target, &self.target_fences)?;
             }
         }
-        if is_summed {
+        if is_counted {
             cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
         }
         let forecast = |name: &String| match table.column(name) {

@@ -94,7 +94,7 @@ impl Schema {
             .map(|feature| (feature.column().into(), feature.width()))
             .collect();
         widths.extend(columns.lags.iter().map(|lags| (past(&columns.target), lags.list().len())));
-        widths.extend(columns.is_summed().then(|| ("count of rows".into(), 1)));
+        widths.extend(columns.counts_rows().then(|| ("count of rows".into(), 1)));
         if let Some(history) = &columns.history {
             widths.extend(history.sources(&columns.target).map(|run| (past(run.0), run.1)));
         }

@@ -7,6 +7,7 @@ mod explain;
 mod guards;
 mod hindsight;
 mod refusals;
+mod unusual;
 
 use std::fmt::Write;
 use std::ops::Range;

@@ -35,7 +35,7 @@ enum Donor<'a> {
 
 impl Arranger<'_> {
     /// The rule, if it adds rows.
-    fn filling(&self) -> Option<MissingRows> {
+    pub(super) fn filling(&self) -> Option<MissingRows> {
         self.columns.missing_rows.filter(|&rule| rule != MissingRows::Unavailable)
     }
 

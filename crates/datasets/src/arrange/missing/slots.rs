@@ -1,5 +1,7 @@
 //! The slots of time that have no row.
 
+use std::collections::HashMap;
+
 use super::{Donor, Hole};
 use crate::arrange::Arranger;
 use crate::arrange::timeline::{Source, Timeline};
@@ -43,9 +45,13 @@ impl Arranger<'_> {
         let item = self.columns.item.as_ref().and_then(|name| self.table.column(name).ok());
         let varying = self.varying(all().map(|instance| rows(&instance.1)), item);
 
-        let mut holes = Vec::new();
-        for (track, instances) in tracks.iter_mut().zip(&instances) {
-            let mut latest: Option<usize> = None;
+        // Without a period a track is one date, so a series has many, oldest first.
+        let series: Vec<_> = tracks.iter().map(|track| track.when.series.clone()).collect();
+        let newest: HashMap<_, usize> = series.iter().zip(0..).collect();
+        let (mut holes, mut latest_rows) = (Vec::new(), HashMap::new());
+        for (number, (track, instances)) in tracks.iter_mut().zip(&instances).enumerate() {
+            let latest: &mut Option<usize> = latest_rows.entry(&series[number]).or_default();
+            let (is_oldest, is_newest) = (latest.is_none(), newest[&series[number]] == number);
             for (at, (start, slots)) in instances.iter().enumerate() {
                 let (beside, is_open) = (slots[0].row, is_open(&rows(slots)));
                 let [from, to] = match start.zip(self.timing.window) {
@@ -56,20 +62,24 @@ impl Arranger<'_> {
                     }
                     None => [None; 2],
                 };
-                // A table that starts or ends well within a period was exported then.
+                // A table that starts or ends well within an instance was exported then.
                 let is_cut_short = |is_outer: bool, missing: i64| {
                     let whole = from.zip(to).map_or(0, |(from, to)| to - from);
-                    is_outer && timeline.period.is_some() && !is_open && 4 * missing > whole
+                    is_outer && !is_open && 4 * missing > whole
                 };
                 let (first, last) = (&slots[0], &slots[slots.len() - 1]);
-                let from = from.filter(|from| !is_cut_short(at == 0, first.moment.local - from));
+                let from = from
+                    .filter(|from| !is_cut_short(is_oldest && at == 0, first.moment.local - from));
                 let to = to.filter(|to| {
-                    !is_cut_short(at + 1 == instances.len(), to - last.moment.local - last.length)
+                    !is_cut_short(
+                        is_newest && at + 1 == instances.len(),
+                        to - last.moment.local - last.length,
+                    )
                 });
                 for position in 0..=slots.len() {
                     let (before, after) =
                         (position.checked_sub(1).map(|at| &slots[at]), slots.get(position));
-                    latest = before.map(|slot| slot.row).or(latest);
+                    *latest = before.map(|slot| slot.row).or(*latest);
                     let like = latest.or((rule == MissingRows::Zero || is_open).then_some(beside));
                     let Some(like) = like else { continue };
                     for (moment, length) in self.between(before, after, [from, to], holes.len())? {

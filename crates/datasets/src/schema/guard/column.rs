@@ -133,6 +133,8 @@ impl ColumnProfile {
                 && !ranges.may_be_zero
                 && ranges.values[0] != 0.0
                 && !ranges.nears_zero()
+                // A level that ranged widely may well run out.
+                && !(role == Role::Limit && ranges.is_per_instance() && 2.0 * ranges.values[0] < ranges.values[1])
         };
         let is_constant = self.varies && glance.only_value().is_some();
         if glance.count > 1 && (is_constant || self.ranges.as_ref().is_some_and(is_zero)) {
@@ -193,11 +195,14 @@ impl Ranges {
         self.typical.map_or((self.sizes[0] * self.sizes[1]).sqrt(), |typical| typical.size)
     }
 
+    fn is_per_instance(&self) -> bool {
+        self.typical.is_some_and(|typical| typical.spread == 0.0)
+    }
+
     /// Whether it is one number per instance that came near 0, and so may be as small as it likes.
     fn nears_zero(&self) -> bool {
         let crosses = self.values[0] <= 0.0 && self.values[1] >= 0.0;
-        self.typical.is_some_and(|typical| typical.spread == 0.0)
-            && (crosses || 3.0 * self.sizes[0] < self.typical_size())
+        self.is_per_instance() && (crosses || 3.0 * self.sizes[0] < self.typical_size())
     }
 
     fn other_units(&self, glance: &Glance, role: Role) -> Option<Fault> {
@@ -215,8 +220,12 @@ impl Ranges {
         let is_unusual = |typical: Typical| {
             let is_spike = is_large && glance.middle < factor * typical.middle;
             let distance = if is_large { glance.size - high } else { low - glance.size };
-            let is_shift = (1.0 / 3.0..3.0).contains(&(glance.spread() / typical.spread))
-                && distance < 3.0 * (self.values[1] - self.values[0]);
+            let keeps_scale = match self.is_per_instance() {
+                // One number has no spread, but another unit would be further off than this.
+                true => role == Role::Feature && (low / 7.0..7.0 * high).contains(&glance.size),
+                false => (1.0 / 3.0..3.0).contains(&(glance.spread() / typical.spread)),
+            };
+            let is_shift = keeps_scale && distance < 3.0 * (self.values[1] - self.values[0]);
             is_spike || is_shift
         };
         let [now, low, high] = [glance.size, low, high].map(rounded);

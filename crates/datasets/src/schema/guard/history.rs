@@ -133,10 +133,15 @@ impl Reader<'_> {
             None => entries[newest + 1..=at].iter().map(|entry| 1 + entry.skipped).sum(),
         };
         let (cadence, id) = (self.past.cadence.as_ref(), &entries[newest].group.id);
-        if age > delay {
+        // A break that training had, such as a holiday, is not counted in the age.
+        let gap = cadence.filter(|cadence| self.step.is_none() && cadence.is_even());
+        let gap = gap.map_or(age, |cadence| cadence.gap(&entries[newest].group.when, &due.when));
+        if age.max(gap) > delay {
             // A shop that often closes for a day cannot be told from a file that is a day late.
-            let may_be_closed = self.step.is_some()
-                && cadence.is_some_and(|cadence| cadence.is_common_gap(age - delay + 1));
+            let may_be_closed = age <= delay
+                || self.step.is_some()
+                    && cadence.is_some_and(|cadence| cadence.is_common_gap(age - delay + 1));
+            let age = age.max(gap);
             let (code, what) =
                 if may_be_closed { (ShortHistory, "may be") } else { (StaleHistory, "is") };
             let words = format!(
