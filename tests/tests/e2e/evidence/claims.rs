@@ -51,7 +51,8 @@ fn many_trips_on_two_days_are_a_handful_too() {
     let trips: String = (0..30).map(|from| format!("n{from},n{}\n", from + 10)).collect();
     scratch.write("trips.csv", format!("source,destination\n{trips}"));
     let config = "[data]\npath = 'roads.csv'\ninstance = 'day'\ntarget = 'price'\n\
-        forecasts = ['vendor']\nsplit = [16, 2, 2]\n[model]\nkind = 'linear'\n[problem]\n\
+        features = ['hint']\nforecasts = ['vendor']\nsplit = [16, 2, 2]\n\
+        [model]\nkind = 'linear'\n[problem]\n\
         kind = 'shortest-path'\nfrom = 'from'\nto = 'to'\ntrips = 'trips.csv'";
     scratch.write("config.toml", config);
     let result = scratch.json("train config.toml --set loss.kind=l2");

@@ -203,12 +203,13 @@ fn the_daily_job_decides_appends_evaluates_and_retrains() {
 
     // Then come six days on which the usual hours are the dearest.
     let settled = page("examples/charging/settled.csv");
-    let dear = |line: &str| {
+    let dear = |date: u8, line: &str| {
         let (rest, price) = line.rsplit_once(',').unwrap();
-        format!("{rest},{}\n", 500.0 - 4.0 * price.parse::<f64>().unwrap())
+        let rest = rest.replace("05-01", &format!("05-0{date}"));
+        format!("{rest},{}\n", 500.0 + f64::from(date) - 4.0 * price.parse::<f64>().unwrap())
     };
-    let day: String = settled.lines().skip(1).map(dear).collect();
-    let days: String = (2..8).map(|date| day.replace("05-01", &format!("05-0{date}"))).collect();
+    let day = |date| settled.lines().skip(1).map(move |line| dear(date, line));
+    let days: String = (2..8).flat_map(day).collect();
     here.write("site/settled.csv", format!("header\n{days}"));
     let before = here.read("site/model/model.safetensors");
     run(&["cd site\n", append, evaluate, "test $status = 3\n", retrain]);
