@@ -109,8 +109,15 @@ fn is_npz(start: &[u8]) -> bool {
 
 fn whole(name: &str, input: &mut dyn Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes).map_err(|error| TableError::io(name, error))?;
-    Ok(bytes)
+    loop {
+        // Doubling would ask for twice the size limit before a stream is seen to pass it.
+        let room = bytes.len().clamp(1 << 16, 1 << 26);
+        let reserved = bytes.try_reserve_exact(room).map_err(io::Error::from);
+        let read = reserved.and_then(|()| input.take(room as u64).read_to_end(&mut bytes));
+        if read.map_err(|error| TableError::io(name, error))? < room {
+            return Ok(bytes);
+        }
+    }
 }
 
 /// Stops a stream at the size limit, and words a decoder's failure.
