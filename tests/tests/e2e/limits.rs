@@ -40,13 +40,14 @@ fn a_table_beyond_a_limit_is_refused_by_name() {
         (packed(&wide(997), &("1,".repeat(999) + "1\n").repeat(1000), 51), "50000000 cells"),
         (packed(head, &format!("1,{},1\n", "x".repeat(200_000)), 2), "bytes in a cell"),
         (packed(head, &format!("1,{},1\n", "x".repeat(100_000)).repeat(10), 1100), "decompressed"),
-        (packed("day,slot,price,kind\n", &names, 1), "category"),
         (packed(head, "1,1,-1.797e308\n", 1), "line 2"),
     ];
     for (table, words) in cases {
         scratch.write("prices.csv", table);
         refuses(&scratch, "train config.toml", words);
     }
+    scratch.write("prices.csv", packed("day,slot,price,kind\n", &names, 1));
+    refuses(&scratch, "train config.toml --set data.features=[kind]", "category");
 }
 
 #[test]
