@@ -70,7 +70,10 @@ fn posed(known: &[&Scenario]) -> Result<Vec<Scenario>> {
     for &scenario in
         known.iter().rev().filter(|scenario| seen.insert(Arc::as_ptr(&scenario.instance)))
     {
-        let (values, mut scenario) = (scenario.truth.values(), scenario.clone());
+        // Of several targets, it forecasts the first.
+        let values: Vec<f64> =
+            scenario.truth.values().into_iter().step_by(scenario.truth.targets()).collect();
+        let mut scenario = scenario.clone();
         size = (size.0 + values.len(), size.1 + scenario.instance.features().len());
         if posed.len() >= 4 * FEWEST_INSTANCES && (size.0 > MOST.0 || size.1 > MOST.1) {
             break;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use pto_solvers::{Decision, Error, Problem, Relaxation, Result, Sense, State, Truth};
+use pto_solvers::{Decision, Error, Problem, Quantity, Relaxation, Result, Sense, State, Truth};
 
 /// The reasons to give up on work: a stop flag and a deadline.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +49,14 @@ impl Problem for Guarded {
 
     fn sense(&self) -> Sense {
         self.problem.sense()
+    }
+
+    fn targets(&self) -> usize {
+        self.problem.targets()
+    }
+
+    fn quantities(&self) -> &[Quantity] {
+        self.problem.quantities()
     }
 
     fn start(&self) -> State {

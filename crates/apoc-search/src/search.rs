@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use atgp_loss::Recipe;
 
 use crate::ensemble::{self, HeldOut};
-use crate::propose::space::{Mixed, Paper, Space};
+use crate::propose::space::{self, Open, Paper, Space};
 use crate::propose::{Rounds, portfolio};
 use crate::race::{Entrant, Race, Rung, Schedule, best_l2, enter, rung};
 use crate::runner::Runner;
@@ -96,10 +96,10 @@ fn propose_portfolio(
     options: &SearchOptions,
     seed: u64,
 ) -> Result<Vec<Entrant>> {
-    let (study, mut space) = (runner.study, Mixed::new(runner.study, options));
+    let (study, mut space) = (runner.study, space::open(runner.study, options));
     let mut starts = portfolio::starts(study, options.effort);
     if starts.is_empty() {
-        starts = screen(runner, &mut space, seed)?;
+        starts = screen(runner, &mut *space, seed)?;
     }
     let mut entrants = enter(runner, "starts", &starts, seed)?;
     let Some(leader) = entrants.first().map(|first| first.candidate.clone()) else {
@@ -110,8 +110,8 @@ fn propose_portfolio(
     let mut more = portfolio::variations(study, &leader, network, options.effort);
     let rounds = Rounds::new(study, options, &network.recipe);
     if rounds.trials() > 0 {
-        let space = space.for_predictor(network.predictor.clone());
-        more.push(rounds.run(runner, &space, |round| round, seed)?);
+        space.set_predictor(network.predictor.clone());
+        more.push(rounds.run(runner, &*space, |round| round, seed)?);
     }
     more.retain(|candidate| !starts.contains(candidate));
     if !more.is_empty() && !runner.out_of_time() {
@@ -121,7 +121,7 @@ fn propose_portfolio(
 }
 
 /// For a single predictor, the best of the starting points of `space`, which is moved to the leader.
-fn screen(runner: &mut Runner, space: &mut Mixed, seed: u64) -> Result<Vec<Candidate>> {
+fn screen(runner: &mut Runner, space: &mut dyn Open, seed: u64) -> Result<Vec<Candidate>> {
     let points = space.starts();
     let starts: Vec<Candidate> = points.iter().map(|point| space.candidate(point)).collect();
     let entrants: Vec<Entrant> = starts.iter().cloned().map(Into::into).collect();
@@ -168,7 +168,7 @@ fn outlook(study: &Study, options: &SearchOptions) -> Outlook {
         (starts.iter().map(|start| start.recipe.clone()).collect(), starts.len());
     let mut screening = Outlook::default();
     if starts.is_empty() {
-        let space = Mixed::new(study, options);
+        let space = space::open(study, options);
         recipes = space.starts().iter().map(|point| space.candidate(point).recipe).collect();
         (screening, count) = (
             Outlook::of_trials(study, &recipes, recipes.len(), SCREENING.0, false),

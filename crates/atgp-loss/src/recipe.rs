@@ -75,6 +75,9 @@ impl Recipe {
             match &term.component {
                 Component::Baseline { kind, .. } => Kind::named(kind)?.check(problem)?,
                 Component::Decisions { .. } => require_linear("comparing decisions", problem)?,
+                _ if !problem.quantities().is_empty() => {
+                    require_linear("comparing items", problem)?
+                }
                 _ => {}
             }
         }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use pto_solvers::{LEVELS, Problem, Quantity};
 use serde::{Deserialize, Serialize};
 
+use crate::time::REPEAT;
 use crate::time::ages::Ages;
 use crate::time::when::{When, each_series};
-use crate::time::{DAY, REPEAT};
 use crate::{Instance, Scenario};
 
 /// A rule looks at most this far back for the same weekday.
@@ -19,6 +20,9 @@ pub struct Rule {
     /// With none, all that are known.
     last: Option<usize>,
     cycle: Option<Cycle>,
+    /// Whether it gives their quantiles in place of their mean.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    quantiles: bool,
 }
 
 /// Keeps to the instances at the same point of this.
@@ -35,6 +39,9 @@ impl fmt::Display for Rule {
         match self.last {
             None => f.write_str("each item's mean so far")?,
             Some(1) => f.write_str("each item's last known value")?,
+            Some(count) if self.quantiles => {
+                write!(f, "the quantiles of each item's last {count} values")?
+            }
             Some(count) => write!(f, "the mean of each item's last {count} values")?,
         }
         f.write_str(match self.cycle {
@@ -53,6 +60,8 @@ pub struct Rules<'a> {
     places: HashMap<&'a str, (usize, usize)>,
     cycle: Option<Cycle>,
     delay: usize,
+    /// One of the problems.
+    problem: Option<&'a dyn Problem>,
 }
 
 #[derive(Debug)]
@@ -60,7 +69,8 @@ struct Series<'a> {
     ages: Ages,
     /// Each instance's mean target, which stands in for an item without a past.
     means: Vec<f64>,
-    items: HashMap<&'a str, Vec<Observation>>,
+    /// By item and target.
+    items: HashMap<(&'a str, usize), Vec<Observation>>,
 }
 
 #[derive(Debug)]
@@ -73,8 +83,7 @@ struct Observation {
 }
 
 fn phase(when: &When) -> u8 {
-    let count = when.date.map(|date| date.div_euclid(DAY)).or(when.key.map(|key| key as i64));
-    count.unwrap_or(0).rem_euclid(7) as u8
+    when.day().unwrap_or(0).rem_euclid(7) as u8
 }
 
 impl<'a> Rules<'a> {
@@ -105,9 +114,12 @@ impl<'a> Rules<'a> {
             {
                 places.insert(instance.id(), (series.len(), position as usize));
                 let (mut total, mut count) = (0.0, 0.0);
-                for (item, value) in
-                    instance.items.iter().zip(targets).filter(|pair| !pair.1.is_nan())
-                {
+                let width = targets.len() / instance.items.len();
+                let cells = instance
+                    .items
+                    .iter()
+                    .flat_map(|item| (0..width).map(move |target| (&**item, target)));
+                for (item, value) in cells.zip(targets).filter(|pair| !pair.1.is_nan()) {
                     let (past, value) = (track.items.entry(item).or_default(), factor * value);
                     let sum = past.last().map_or(0.0, |last| last.sum) + value;
                     past.push(Observation { position, phase: phase(&instance.when), value, sum });
@@ -117,20 +129,34 @@ impl<'a> Rules<'a> {
             }
             series.push(track);
         }
-        Self { series, places, cycle, delay: delay.max(1) }
+        let problem = known.first().and_then(|known| Some(&**known.0.problems.first()?));
+        Self { series, places, cycle, delay: delay.max(1), problem }
     }
 
     /// The rules that these instances allow.
     pub fn list(&self) -> Vec<Rule> {
-        let plain = [Some(1), Some(7), Some(28), None].map(|last| Rule { last, cycle: None });
-        let weekly = [1, 4, 12].map(|last| Rule { last: Some(last), cycle: self.cycle });
+        if let Some(problem) = self.problem.filter(|problem| !problem.quantities().is_empty()) {
+            let rule = |last, cycle| Rule { last: Some(last), cycle, quantiles: true };
+            let weekly = [4, 8, 16, 52]
+                .map(|last| rule(last, self.cycle))
+                .into_iter()
+                .filter(|_| self.cycle.is_some());
+            // Those who order go by the weekday.
+            let plain = [7, 28].map(|last| rule(last, None)).into_iter();
+            return weekly
+                .chain(plain.filter(|_| self.cycle.is_none() || problem.stake(0).is_none()))
+                .collect();
+        }
+        let rule = |last, cycle| Rule { last, cycle, quantiles: false };
+        let plain = [Some(1), Some(7), Some(28), None].map(|last| rule(last, None));
+        let weekly = [1, 4, 12].map(|last| rule(Some(last), self.cycle));
         plain.into_iter().chain(weekly.into_iter().filter(|rule| rule.cycle.is_some())).collect()
     }
 
     /// Whether at least half the items of `scenarios` have a past, without which there is no rule.
     /// Rows that only have the same number in their instances are not one item.
     pub fn apply_to(&self, scenarios: &[Scenario]) -> bool {
-        let pasts = scenarios.iter().flat_map(|scenario| self.pasts(&scenario.instance).0);
+        let pasts = scenarios.iter().flat_map(|scenario| self.pasts(&scenario.instance, 0).0);
         let (all, known) = pasts
             .fold((0, 0), |(all, known), past| (all + 1, known + usize::from(!past.is_empty())));
         known > 0 && 2 * known >= all && scenarios.iter().all(|scenario| scenario.instance.is_named)
@@ -138,7 +164,10 @@ impl<'a> Rules<'a> {
 
     /// What `rule` forecasts for each item of `instance`, which must be one of those given.
     pub fn forecast(&self, rule: Rule, instance: &Instance) -> Vec<f64> {
-        let ((pasts, stand_in), now) = (self.pasts(instance), phase(&instance.when));
+        if rule.quantiles {
+            return self.quantiles(rule, instance);
+        }
+        let ((pasts, stand_in), now) = (self.pasts(instance, 0), phase(&instance.when));
         let forecast = |past: &[Observation]| {
             let Some(count) = rule.last else { return Some(past.last()?.sum / past.len() as f64) };
             let mean = |cycle: Option<Cycle>| {
@@ -153,16 +182,53 @@ impl<'a> Rules<'a> {
         pasts.into_iter().map(|past| forecast(past).unwrap_or(stand_in)).collect()
     }
 
-    /// What is known of each item when `instance` is due, and the mean of the last known instance.
-    fn pasts(&self, instance: &Instance) -> (Vec<&[Observation]>, f64) {
+    /// The quantiles of each of the problem's quantities, as they came out after the last such instances.
+    fn quantiles(&self, rule: Rule, instance: &Instance) -> Vec<f64> {
+        let (quantities, now) =
+            (self.problem.map_or(&[][..], Problem::quantities), phase(&instance.when));
+        let pasts: Vec<_> =
+            quantities.iter().map(|quantity| self.pasts(instance, quantity.target)).collect();
+        let mut all = Vec::new();
+        for item in 0..instance.items.len() {
+            for (&Quantity { ahead: [first, last], .. }, (pasts, stand_in)) in
+                quantities.iter().zip(&pasts)
+            {
+                let values = |cycle: Option<Cycle>| -> Vec<f64> {
+                    let runs = pasts[item].windows(last + 1).rev().take(REACH);
+                    let alike = runs.filter(|run| cycle.is_none() || run[0].phase == now);
+                    let mean = |run: &[Observation]| {
+                        run[first..].iter().map(|seen| seen.value).sum::<f64>()
+                            / (last - first + 1) as f64
+                    };
+                    alike.take(rule.last.unwrap_or(REACH)).map(mean).collect()
+                };
+                let found =
+                    [rule.cycle, None].into_iter().map(values).find(|values| !values.is_empty());
+                let mut values = found.unwrap_or(vec![*stand_in]);
+                values.sort_by(f64::total_cmp);
+                all.extend(LEVELS.map(|level| {
+                    let rank = (level * (values.len() + 1) as f64 - 1.0)
+                        .clamp(0.0, (values.len() - 1) as f64);
+                    let [below, above] = [rank.floor(), rank.ceil()].map(|at| values[at as usize]);
+                    below + rank.fract() * (above - below)
+                }));
+            }
+        }
+        all
+    }
+
+    /// What is known of each item's `target` when `instance` is due, and the mean of the last known instance.
+    fn pasts<'s>(&'s self, instance: &'s Instance, target: usize) -> (Vec<&'s [Observation]>, f64) {
         let Some(&(series, at)) = self.places.get(instance.id()) else {
             return (vec![&[]; instance.items.len()], 0.0);
         };
         let series = &self.series[series];
         let known = series.ages.known(at, self.delay);
-        let past = |item: &std::sync::Arc<str>| {
-            let all =
-                series.items.get(item.trim_end_matches(REPEAT)).map_or(&[][..], Vec::as_slice);
+        let past = |item: &'s std::sync::Arc<str>| {
+            let all = series
+                .items
+                .get(&(item.trim_end_matches(REPEAT), target))
+                .map_or(&[][..], Vec::as_slice);
             &all[..all.partition_point(|seen| (seen.position as usize) < known)]
         };
         let stand_in = known.checked_sub(1).map_or(0.0, |last| series.means[last]);

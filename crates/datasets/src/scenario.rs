@@ -1,10 +1,11 @@
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use pto_solvers::{Problem, Truth};
+use pto_solvers::{Problem, Quantity, Truth};
 
 use crate::error::invalid;
 use crate::time::datetime;
-use crate::time::when::When;
+use crate::time::when::{When, each_series};
 use crate::{Result, TieBreak};
 
 /// What is known when a decision is due: the items, their features and the constraints.
@@ -24,6 +25,8 @@ pub struct Instance {
     pub(crate) codes: Vec<u32>,
     /// Each of the user's forecasts, for each item.
     pub(crate) forecasts: Vec<Vec<f64>>,
+    /// Likewise the user's decisions.
+    pub(crate) decisions: Vec<Vec<f64>>,
     pub(crate) problems: Vec<Arc<dyn Problem>>,
     pub(crate) rows: Vec<usize>,
     pub(crate) trips: Vec<usize>,
@@ -58,6 +61,7 @@ impl Instance {
             history_widths: [0; 2],
             codes: Vec::new(),
             forecasts: Vec::new(),
+            decisions: Vec::new(),
             problems: vec![problem],
             rows,
             trips: Vec::new(),
@@ -90,6 +94,11 @@ impl Instance {
         &self.forecasts
     }
 
+    /// The same for [`crate::Columns::decisions`].
+    pub fn decisions(&self) -> &[Vec<f64>] {
+        &self.decisions
+    }
+
     /// The lot that settles ties between its predictions.
     pub fn tie_break(&self) -> TieBreak {
         TieBreak::new(&self.id)
@@ -98,6 +107,15 @@ impl Instance {
     /// The items' names, in the order of the cost vector.
     pub fn items(&self) -> &[Arc<str>] {
         &self.items
+    }
+
+    /// The position of each of `items` among its own.
+    fn places_of(&self, items: &[Arc<str>]) -> Vec<Option<usize>> {
+        if self.items == items {
+            return (0..items.len()).map(Some).collect();
+        }
+        let places: HashMap<&str, usize> = self.items.iter().map(|item| &**item).zip(0..).collect();
+        items.iter().map(|item| places.get(&**item).copied()).collect()
     }
 
     /// The number of features per item.
@@ -165,5 +183,54 @@ impl Scenario {
     pub fn new(instance: Instance, values: &[f64]) -> pto_solvers::Result<Self> {
         let truth = Truth::new(values, instance.problems.iter().cloned())?;
         Ok(Self { instance: Arc::new(instance), truth, filled: 0 })
+    }
+
+    /// Each item's first target, as a cost.
+    pub(crate) fn first_costs(&self) -> impl Iterator<Item = f64> {
+        self.truth.costs().iter().step_by(self.truth.targets()).copied()
+    }
+
+    /// Has the regret of `scenarios`, oldest first, count from the best decisions over them all.
+    pub fn in_sequence(scenarios: &mut [Self]) -> pto_solvers::Result<()> {
+        let mut series = BTreeMap::<_, Vec<&mut Truth>>::new();
+        for Self { instance, truth, .. } in
+            scenarios.iter_mut().filter(|scenario| scenario.truth.carries())
+        {
+            series.entry(instance.series()).or_default().push(truth);
+        }
+        series.values_mut().try_for_each(|truths| Truth::in_sequence(truths))
+    }
+
+    /// What each [quantity](Truth::quantities) of each item of `scenarios` came to. It is NaN where
+    /// they end too soon to tell, or lack the item.
+    pub fn quantities(scenarios: &[Self]) -> Vec<Vec<f64>> {
+        let mut all = vec![Vec::new(); scenarios.len()];
+        for series in each_series(scenarios.iter().map(|scenario| &scenario.instance.when)) {
+            for (position, &at) in series.iter().enumerate() {
+                let Self { instance, truth, .. } = &scenarios[at];
+                let (quantities, targets) = (truth.quantities(), truth.targets());
+                all[at] = vec![0.0; instance.items.len() * quantities.len()];
+                for (column, &Quantity { target, ahead: [first, last], .. }) in
+                    quantities.iter().enumerate()
+                {
+                    for step in first..=last {
+                        let later = series.get(position + step).map(|&at| &scenarios[at]);
+                        let places = later.map(|later| later.instance.places_of(&instance.items));
+                        for (item, mean) in
+                            all[at].iter_mut().skip(column).step_by(quantities.len()).enumerate()
+                        {
+                            let value = later.zip(places.as_ref()).and_then(|(later, places)| {
+                                Some(
+                                    truth.sense().sign()
+                                        * later.truth.costs()[places[item]? * targets + target],
+                                )
+                            });
+                            *mean += value.unwrap_or(f64::NAN) / (last - first + 1) as f64;
+                        }
+                    }
+                }
+            }
+        }
+        all
     }
 }

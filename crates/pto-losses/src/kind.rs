@@ -7,7 +7,8 @@ pub fn require_linear(loss: &str, problem: &dyn Problem) -> Result<()> {
     problem.is_linear().then_some(()).ok_or_else(|| {
         Error::NotApplicable(format!(
             "{loss} needs an objective that is linear in the target, and this problem's is not; \
-             use `l2`, or search for a loss"
+             use `{}`, or search for a loss",
+            if problem.quantities().is_empty() { "l2" } else { "pinball" }
         ))
     })
 }
@@ -54,11 +55,12 @@ pub struct Kind {
     build: fn(f64, &Setup) -> Box<dyn Loss>,
     applies: fn(&dyn Problem) -> Result<()>,
     solves: f64,
+    needs_linear: bool,
 }
 
 impl Kind {
     pub(crate) const fn new(name: &'static str, build: fn(f64, &Setup) -> Box<dyn Loss>) -> Self {
-        Self { name, parameter: None, build, applies: |_| Ok(()), solves: 0.0 }
+        Self { name, parameter: None, build, applies: |_| Ok(()), solves: 0.0, needs_linear: true }
     }
 
     pub(crate) const fn with_parameter(
@@ -72,6 +74,10 @@ impl Kind {
 
     pub(crate) const fn only_where(self, applies: fn(&dyn Problem) -> Result<()>) -> Self {
         Self { applies, ..self }
+    }
+
+    pub(crate) const fn for_any_objective(self) -> Self {
+        Self { needs_linear: false, ..self }
     }
 
     pub(crate) const fn with_solves(self, solves: f64) -> Self {
@@ -97,7 +103,7 @@ impl Kind {
 
     /// Fails with [`Error::NotApplicable`], and the reason, if it cannot train for `problem`.
     pub fn check(&self, problem: &dyn Problem) -> Result<()> {
-        if self.name != "l2" {
+        if self.needs_linear {
             require_linear(&format!("`{}`", self.name), problem)?;
         }
         (self.applies)(problem)

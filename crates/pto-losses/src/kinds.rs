@@ -14,6 +14,7 @@ const KINDS: &[Kind] = &[
     crate::ltr_listwise::KIND,
     crate::ltr_pairwise::KIND,
     crate::pg::KIND,
+    crate::pinball::KIND,
 ];
 
 impl Kind {

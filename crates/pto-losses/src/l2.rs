@@ -1,6 +1,6 @@
-use crate::{Example, Kind, Loss, Output, Result};
+use crate::{Example, Kind, Loss, Observed, Output, Result};
 
-pub(crate) const KIND: Kind = Kind::new("l2", |_, _| Box::new(L2));
+pub(crate) const KIND: Kind = Kind::new("l2", |_, _| Box::new(L2)).for_any_objective();
 
 /// Mean squared error, `‖ĉ − c‖² / d`: the two-stage method, which ignores the decision.
 #[derive(Debug, Clone, Copy, Default)]
@@ -15,6 +15,15 @@ impl Loss for L2 {
     ) -> Result<f64> {
         let share = 1.0 / predicted.len().max(1) as f64;
         let mut sum = 0.0;
+        if let Some(each) = predicted.len().checked_div(example.observed.len()) {
+            for (at, (slope, predicted)) in gradient.iter_mut().zip(predicted).enumerate() {
+                let Observed { value, weight, .. } = example.observed[at / each];
+                let error = predicted - f64::from(value);
+                sum += f64::from(weight) * error * error;
+                *slope += 2.0 * share * f64::from(weight) * error;
+            }
+            return Ok(share * sum);
+        }
         for ((slope, predicted), cost) in
             gradient.iter_mut().zip(predicted).zip(example.truth.costs())
         {

@@ -13,12 +13,31 @@ pub struct Example<'a> {
     /// A number that stands for this example alone during one training run. A loss may remember
     /// things under it, such as solutions. Without one, nothing is carried between calls.
     pub id: Option<usize>,
+    /// Where the problem decides from distributions, what each came to. A predictor's outputs are
+    /// then equally many for each of these, and no costs.
+    pub observed: &'a [Observed],
+}
+
+/// What one distribution came to.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Observed {
+    /// On the scale of its predictor's outputs.
+    pub value: f32,
+    /// What an error of 1 on that scale costs. It is 0 if the value is not known.
+    pub weight: f32,
+    /// The quantile that its decision turns on, if there is one.
+    pub level: Option<f32>,
 }
 
 impl<'a> Example<'a> {
     /// An example without an id.
     pub fn new(truth: &'a Truth) -> Self {
-        Self { truth, id: None }
+        Self { truth, id: None, observed: &[] }
+    }
+
+    /// The same example for a predictor of distributions.
+    pub fn with_observed(self, observed: &'a [Observed]) -> Self {
+        Self { observed, ..self }
     }
 
     /// The same example under `id`.
@@ -39,6 +58,8 @@ pub enum Output {
     /// Scores whose comparisons are right. Their scale and their offset are both arbitrary, so a
     /// solver that cares about the offset needs them calibrated first.
     Scores,
+    /// The quantiles of distributions.
+    Quantiles,
 }
 
 /// A training loss on predicted costs.
@@ -74,7 +95,11 @@ pub trait Loss: Send {
         predicted: &[f64],
         gradient: &mut [f64],
     ) -> Result<f64> {
-        let expected = example.truth.costs().len();
+        let expected = match example.observed.len() {
+            0 => example.truth.costs().len(),
+            count if predicted.len() == count => count,
+            count => count * pto_solvers::LEVELS.len(),
+        };
         for found in [predicted.len(), gradient.len()] {
             if found != expected {
                 return Err(pto_solvers::Error::Size { expected, found }.into());

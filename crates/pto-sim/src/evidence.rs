@@ -3,7 +3,7 @@
 use pto_solvers::{Regret, Sense};
 use serde::{Deserialize, Serialize};
 
-use crate::{Estimate, Support, Verdict};
+use crate::{Account, Estimate, Support, Verdict};
 
 /// The model's name among the methods.
 pub const MODEL: &str = "apoc";
@@ -88,7 +88,7 @@ pub struct Evidence {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// `apoc`, `l2`, `rule`, or a forecast's column.
+    /// `apoc`, `l2`, `rule`, a policy's name, or a column of the user's.
     pub name: String,
     /// What kind of method it is.
     pub kind: MethodKind,
@@ -104,6 +104,36 @@ pub struct Outcome {
     pub saving: Estimate,
     /// What that saving shows; none for the model itself.
     pub verdict: Option<Verdict>,
+    /// What it did in its problem's own terms.
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+/// What a method did with its orders or its battery.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Usage {
+    /// The share of the demand that it met.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub demand_met: Option<f64>,
+    /// What an instance left over on average: waste, or with `carry` stock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<f64>,
+    /// How many times its capacity it drew from the battery, in all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cycles: Option<f64>,
+}
+
+impl From<&Account> for Usage {
+    fn from(account: &Account) -> Self {
+        let met = |(sold, lost): (f64, f64)| if lost > 0.0 { sold / (sold + lost) } else { 1.0 };
+        Self {
+            demand_met: account.sum_of("sold").zip(account.sum_of("lost")).map(met),
+            left: account.sum_of("left").map(|left| left / account.outcomes.len() as f64),
+            cycles: account.sum_of("cycles"),
+        }
+    }
 }
 
 /// The kinds of method.
@@ -119,6 +149,10 @@ pub enum MethodKind {
     Rule,
     /// A column of the user's own forecasts.
     Forecast,
+    /// A column of the decisions that the user really took.
+    Decisions,
+    /// A way of deciding that needs no forecast, such as self-consumption.
+    Policy,
 }
 
 /// Some decisions in a row.
@@ -155,6 +189,7 @@ impl Evidence {
                 test,
                 saving,
                 verdict,
+                usage: Usage::default(),
             }
         };
         let model = outcome(MODEL, MethodKind::Model, model, Estimate::new(&[[0.0]], 1), None);

@@ -153,7 +153,9 @@ impl Ledger {
 
     fn is_poor(&self, baseline: &Method) -> bool {
         let is_beaten_by = |chance: &Account| baseline.account.total() > chance.total();
-        baseline.hardly_trained || self.chance.as_ref().is_some_and(is_beaten_by)
+        // What people really do is an alternative, however poor.
+        let is_real = matches!(baseline.kind, MethodKind::Decisions | MethodKind::Policy);
+        baseline.hardly_trained || !is_real && self.chance.as_ref().is_some_and(is_beaten_by)
     }
 
     /// The baseline that a conclusion is drawn against. Of the user's alternatives it is the one
@@ -185,6 +187,7 @@ impl Ledger {
                 test: (&method.account.regret()).into(),
                 saving,
                 verdict: (method.kind != MethodKind::Model).then(|| Verdict::of(&saving, support)),
+                usage: (&method.account).into(),
             }
         };
         let hindsight = self.model().decisions.iter().map(|decision| decision.hindsight).sum();

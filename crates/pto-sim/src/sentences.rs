@@ -16,6 +16,8 @@ impl Outcome {
             MethodKind::L2 => "an ordinary forecast (l2)".into(),
             MethodKind::Rule => "the best simple rule".into(),
             MethodKind::Forecast => format!("your forecast `{}`", self.name),
+            MethodKind::Decisions => format!("your decisions `{}`", self.name),
+            MethodKind::Policy => self.name.clone(),
         }
     }
 }

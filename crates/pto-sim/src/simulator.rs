@@ -1,11 +1,12 @@
 //! Making the decisions that some predictions lead to, and pricing them by what came true.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use datasets::Scenario;
-use pto_solvers::{Decision, Realized, Regret, State, Task, Truth};
+use pto_solvers::{Decision, Details, Problem, Realized, Regret, State, Task, Truth};
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -32,6 +33,15 @@ pub enum Error {
     },
 }
 
+impl Error {
+    fn of(instance: &str, cause: pto_solvers::Error) -> Self {
+        match cause {
+            pto_solvers::Error::Interrupted => Self::Interrupted,
+            cause => Self::Undecided { instance: instance.into(), cause },
+        }
+    }
+}
+
 /// The result of a simulation.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -39,33 +49,32 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Debug, Default)]
 pub struct Episode<'a> {
     /// By series and task.
-    states: HashMap<(Option<&'a str>, usize), Option<[State; 2]>>,
+    states: HashMap<(Option<&'a str>, usize), State>,
     decision: Decision,
 }
 
 impl<'a> Episode<'a> {
-    /// Decides each task of `truth` by `predicted_costs`, from the state that the last step in
-    /// its `series` left, and gives `record` what came of it. An error from that ends the step.
-    pub fn step(
+    /// Has `decide` make and price each task of `truth`, from the state that the last step in its
+    /// `series` left.
+    fn step(
         &mut self,
         truth: &Truth,
         series: Option<&'a str>,
-        predicted_costs: &[f64],
-        mut record: impl FnMut(&Task, &Decision, Realized) -> pto_solvers::Result<()>,
+        mut decide: impl FnMut(&Task, &mut State, &mut Decision) -> pto_solvers::Result<()>,
     ) -> pto_solvers::Result<()> {
-        let costs = truth.floored(predicted_costs);
         for (position, task) in truth.tasks().iter().enumerate() {
-            let states = match truth.is_linear() {
-                true => &mut None,
-                false => self.states.entry((series, position)).or_default(),
+            let state = match truth.carries() {
+                true => {
+                    self.states.entry((series, position)).or_insert_with(|| task.problem().start())
+                }
+                false => &mut State::new(),
             };
-            let realized = truth.realize(task, &costs, states, &mut self.decision)?;
-            record(task, &self.decision, realized)?;
+            decide(task, state, &mut self.decision)?;
         }
         Ok(())
     }
 
-    /// [`Self::step`], which only adds to `regret`.
+    /// Decides `truth`, the next in its `series`, by `predicted_costs`, and adds that to `regret`.
     pub fn add_regret(
         &mut self,
         truth: &Truth,
@@ -73,8 +82,9 @@ impl<'a> Episode<'a> {
         predicted_costs: &[f64],
         regret: &mut Regret,
     ) -> pto_solvers::Result<()> {
-        self.step(truth, series, predicted_costs, |_, _, realized| {
-            regret.push(realized);
+        let costs = truth.floored(predicted_costs);
+        self.step(truth, series, |task, state, decision| {
+            regret.push(truth.realize(task, &costs, state, decision)?);
             Ok(())
         })
     }
@@ -88,6 +98,10 @@ pub struct Account {
     pub decisions: Vec<Realized>,
     /// For each scenario, the items that its decisions take, and how much of each.
     pub taken: Vec<Vec<(usize, f64)>>,
+    /// For each scenario, its decision's [settings](pto_solvers::Problem::settings),
+    pub settings: Vec<Details>,
+    /// and its [outcome](pto_solvers::Problem::outcome).
+    pub outcomes: Vec<Details>,
 }
 
 impl Account {
@@ -101,12 +115,45 @@ impl Account {
         self.decisions.iter().map(|decision| decision.cost).sum()
     }
 
+    /// The column of this `name` among the settings or the outcome of the scenario at `position`.
+    pub fn column(&self, position: usize, name: &str) -> Option<&[f64]> {
+        let mut columns = self.settings.get(position)?.iter().chain(self.outcomes.get(position)?);
+        columns.find(|column| column.0 == name).map(|column| &column.1[..])
+    }
+
+    /// Its sum over all the scenarios, if they have it.
+    pub fn sum_of(&self, name: &str) -> Option<f64> {
+        let sum = |position| Some(self.column(position, name)?.iter().sum::<f64>());
+        (0..self.outcomes.len().max(1)).map(sum).sum()
+    }
+
     /// How far they were behind hindsight.
     pub fn regret(&self) -> Regret {
         let mut regret = Regret::default();
         self.decisions.iter().for_each(|&decision| regret.push(decision));
         regret
     }
+}
+
+/// Makes the decision of one task of the scenario at a position, and prices it.
+trait Decide:
+    Fn(usize, &Task, &mut State, &mut Decision) -> pto_solvers::Result<Realized> + Sync
+{
+}
+
+impl<F: Fn(usize, &Task, &mut State, &mut Decision) -> pto_solvers::Result<Realized> + Sync> Decide
+    for F
+{
+}
+
+/// `scenarios`, with hindsight over them all where state carries over.
+fn sequenced(scenarios: &[Scenario]) -> Result<Cow<'_, [Scenario]>> {
+    let mut sequenced = Cow::Borrowed(scenarios);
+    if let Some(first) = scenarios.iter().find(|scenario| scenario.truth.carries()) {
+        Scenario::in_sequence(sequenced.to_mut())
+            .map_err(|cause| Error::of(first.instance.id(), cause))?;
+    }
+    Ok(sequenced)
 }
 
 /// Plays methods through scenarios, on the current rayon pool.
@@ -129,66 +176,115 @@ impl Simulator {
 
     /// Decides `scenarios`, oldest first, each by its row of `predicted` targets.
     pub fn play(&self, scenarios: &[Scenario], predicted: &[Vec<f64>]) -> Result<Account> {
-        let mut tasks = scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
+        self.play_sequenced(
+            &sequenced(&scenarios[..predicted.len().min(scenarios.len())])?,
+            predicted,
+        )
+    }
+
+    /// Prices the decisions that `given` makes for each scenario's position, problem and state.
+    pub fn follow(
+        &self,
+        scenarios: &[Scenario],
+        given: impl Fn(usize, &dyn Problem, &State) -> pto_solvers::Result<Decision> + Sync,
+    ) -> Result<Account> {
+        let scenarios = sequenced(scenarios)?;
+        self.run(&scenarios, |position, task, state, decision| {
+            *decision = given(position, task.problem(), state)?;
+            Ok(scenarios[position].truth.price(task, decision, state))
+        })
+    }
+
+    fn play_sequenced(&self, scenarios: &[Scenario], predicted: &[Vec<f64>]) -> Result<Account> {
+        let costs = |(Scenario { instance, truth, .. }, values): (&Scenario, &Vec<f64>)| {
+            let mut costs = truth.sense().costs(values);
+            // Only where items compete would a tie favour the earlier one.
+            if truth.is_linear() {
+                instance.tie_break().apply(&mut costs);
+            }
+            truth.floored(&costs).into_owned()
+        };
+        let costs: Vec<Vec<f64>> = scenarios.iter().zip(predicted).map(costs).collect();
+        self.run(scenarios, |position, task, state, decision| {
+            scenarios[position].truth.realize(task, &costs[position], state, decision)
+        })
+    }
+
+    fn run(&self, scenarios: &[Scenario], decide: impl Decide) -> Result<Account> {
         // Each thread may start a copy of the user's solver, so idle ones must not all join in.
-        let runs = match tasks.all(|task| task.problem().start().is_empty()) {
-            true => 4 * std::thread::available_parallelism().map_or(1, usize::from),
-            false => 1,
+        let runs = match scenarios.iter().any(|scenario| scenario.truth.carries()) {
+            false => 4 * std::thread::available_parallelism().map_or(1, usize::from),
+            true => 1,
         };
         let size = (scenarios.len() / runs).max(1);
-        let runs = scenarios.par_chunks(size).zip(predicted.par_chunks(size));
+        let runs = scenarios.par_chunks(size).enumerate();
         let parts: Vec<Account> = runs
-            .map(|(run, predicted)| self.play_in_order(run, predicted))
+            .map(|(at, run)| self.run_in_order(run, at * size, &decide))
             .collect::<Result<_>>()?;
         let mut account = Account::default();
         for part in parts {
             account.decisions.extend(part.decisions);
             account.taken.extend(part.taken);
+            account.settings.extend(part.settings);
+            account.outcomes.extend(part.outcomes);
         }
         Ok(account)
     }
 
-    fn play_in_order(&self, scenarios: &[Scenario], predicted: &[Vec<f64>]) -> Result<Account> {
+    /// `scenarios` have the positions from `first` on.
+    fn run_in_order(
+        &self,
+        scenarios: &[Scenario],
+        first: usize,
+        decide: &impl Decide,
+    ) -> Result<Account> {
         let (mut episode, mut account) = (Episode::default(), Account::default());
         let check_stop = || match self.stop.load(Ordering::Relaxed) {
             true => Err(pto_solvers::Error::Interrupted),
             false => Ok(()),
         };
-        for (Scenario { instance, truth, .. }, values) in scenarios.iter().zip(predicted) {
-            let (mut costs, mut taken) = (truth.sense().costs(values), Vec::new());
-            // Only where items compete would a tie favour the earlier one.
-            if truth.is_linear() {
-                instance.tie_break().apply(&mut costs);
-            }
-            let record = |task: &Task, decision: &Decision, realized| {
-                let amount = |&(item, entry): &_| (item, task.problem().amount(item, entry));
-                taken.extend(decision.entries().iter().map(amount));
-                account.decisions.push(realized);
+        for (position, Scenario { instance, truth, .. }) in (first..).zip(scenarios) {
+            let (actual, mut taken, mut details) = (truth.values(), Vec::new(), Default::default());
+            let record = |task: &Task, state: &mut State, decision: &mut Decision| {
+                let (problem, before) = (task.problem(), state.clone());
+                account.decisions.push(decide(position, task, state, decision)?);
+                taken.extend(
+                    decision
+                        .entries()
+                        .iter()
+                        .map(|&(item, entry)| (item, problem.amount(item, entry))),
+                );
+                details = (problem.settings(decision), problem.outcome(decision, &actual, &before));
                 check_stop()
             };
-            match check_stop().and_then(|()| episode.step(truth, instance.series(), &costs, record))
-            {
-                Ok(()) => account.taken.push(taken),
-                Err(pto_solvers::Error::Interrupted) => return Err(Error::Interrupted),
-                Err(cause) => {
-                    return Err(Error::Undecided { instance: instance.id().into(), cause });
-                }
-            }
+            let stepped =
+                check_stop().and_then(|()| episode.step(truth, instance.series(), record));
+            stepped.map_err(|cause| Error::of(instance.id(), cause))?;
+            account.taken.push(taken);
+            account.settings.push(details.0);
+            account.outcomes.push(details.1);
         }
         Ok(account)
     }
 
     /// The mean cost of deciding by targets that are drawn at random from those of `scenarios`.
     pub fn chance(&self, scenarios: &[Scenario], seed: u64) -> Result<Account> {
-        let targets: Vec<f64> =
+        let scenarios = &*sequenced(scenarios)?;
+        let width = scenarios.first().map_or(1, |first| first.truth.targets());
+        let values: Vec<f64> =
             scenarios.iter().flat_map(|scenario| scenario.truth.values()).collect();
+        let targets: Vec<&[f64]> = values.chunks(width).collect();
         let affordable = CHANCE_WORK / effort(scenarios) / scenarios.len() as f64;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut play = || {
             let draw = |Scenario { truth, .. }: &Scenario| {
-                truth.costs().iter().filter_map(|_| targets.choose(&mut random)).copied().collect()
+                let items = truth.costs().chunks(width);
+                items
+                    .filter_map(|_| targets.choose(&mut random))
+                    .flat_map(|item| item.iter().copied())
+                    .collect()
             };
-            self.play(scenarios, &scenarios.iter().map(draw).collect::<Vec<_>>())
+            self.play_sequenced(scenarios, &scenarios.iter().map(draw).collect::<Vec<_>>())
         };
         let mut decisions = play()?.decisions;
         for draws in 2..=affordable.min(MOST_DRAWS) as u32 {
@@ -197,6 +293,6 @@ impl Simulator {
                 mean.proven &= drawn.proven;
             }
         }
-        Ok(Account { decisions, taken: Vec::new() })
+        Ok(Account { decisions, ..Account::default() })
     }
 }

@@ -10,17 +10,20 @@
 pub struct Decision {
     entries: Vec<(usize, f64)>,
     fixed_cost: f64,
+    /// What else its problem has settled, such as a battery's band, in a layout of that problem's.
+    pub(crate) settings: Vec<f64>,
 }
 
 impl Clone for Decision {
     fn clone(&self) -> Self {
-        Self { entries: self.entries.clone(), fixed_cost: self.fixed_cost }
+        Self { entries: self.entries.clone(), settings: self.settings.clone(), ..*self }
     }
 
     // Unlike the derived one, this keeps the allocation.
     fn clone_from(&mut self, source: &Self) {
         self.entries.clone_from(&source.entries);
         self.fixed_cost = source.fixed_cost;
+        self.settings.clone_from(&source.settings);
     }
 }
 
@@ -30,9 +33,17 @@ impl Decision {
         Self::default()
     }
 
+    /// The decision that takes these `amounts`, one for each item.
+    pub fn of_amounts(amounts: &[f64]) -> Self {
+        let mut decision = Self::new();
+        decision.select(amounts.len(), |item| (amounts[item] != 0.0, amounts[item]));
+        decision
+    }
+
     /// Takes nothing again, keeping the allocation.
     pub fn clear(&mut self) {
         self.entries.clear();
+        self.settings.clear();
         self.fixed_cost = 0.0;
     }
 

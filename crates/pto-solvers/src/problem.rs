@@ -3,7 +3,7 @@ use std::fmt::Debug;
 use serde::{Deserialize, Serialize};
 
 use crate::floor::floored;
-use crate::{Decision, Error, Relaxation, Result};
+use crate::{Decision, Error, Quantity, Relaxation, Result, Stake};
 
 /// Whether small or large objectives are better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +57,9 @@ impl Solution {
 /// What an instance starts with, such as the stock of each item. Most problems have none.
 pub type State = Vec<f64>;
 
+/// Named columns, each with a number for every item.
+pub type Details = Vec<(&'static str, Vec<f64>)>;
+
 /// One instance's rules: how to decide from a prediction, and what a decision really costs.
 ///
 /// A problem whose objective is `values · z` implements [`Self::minimize`], and gets the rest from
@@ -74,9 +77,28 @@ pub trait Problem: Debug + Send + Sync {
         1
     }
 
+    /// What it would have forecast as distributions; nothing if one value for each target will do.
+    /// The first are its targets, in their order.
+    ///
+    /// [`Self::decide`] then also takes, item by item, each quantity's quantiles at [`crate::LEVELS`].
+    fn quantities(&self) -> &[Quantity] {
+        &[]
+    }
+
+    /// What a wrong forecast of `item` costs, if its decision turns on one quantile.
+    fn stake(&self, _item: usize) -> Option<Stake> {
+        None
+    }
+
     /// The state before the first of a series of instances. It is empty only if nothing carries over.
     fn start(&self) -> State {
         State::new()
+    }
+
+    /// The state for a decision that is really due: the one that the user reports, or else what the
+    /// plan for the instance before it is `expected` to leave.
+    fn opening(&self, expected: Option<State>) -> Result<State> {
+        Ok(expected.unwrap_or_else(|| self.start()))
     }
 
     /// Overwrites `decision` with the best one from `state` if the targets are as `predicted`, and
@@ -95,7 +117,45 @@ pub trait Problem: Debug + Send + Sync {
         self.sense().sign() * decision.dot(&self.sense().costs(actual))
     }
 
-    /// Whether the objective is `values · z` with no state, so that [`Self::minimize`] applies.
+    /// All that hindsight needs to know of this instance and those after it, when it decides the one
+    /// before. `later` is what the next instance gave, and is empty for the last.
+    fn foresee(&self, _actual: &[f64], _later: &[f64]) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// [`Self::decide`] with the `actual` targets known, and what the `later` instances
+    /// [foresaw](Self::foresee). With none, the instance stands alone.
+    fn decide_in_hindsight(
+        &self,
+        actual: &[f64],
+        _later: Option<&[f64]>,
+        state: &State,
+        decision: &mut Decision,
+    ) -> Result<bool> {
+        self.decide(actual, state, decision)
+    }
+
+    /// The decision of someone who took these `amounts` of the items, from `state`.
+    fn adopt(&self, amounts: &[f64], _state: &State) -> Result<Decision> {
+        Ok(Decision::of_amounts(amounts))
+    }
+
+    /// The ways of deciding that need no forecast, by name, each with its decision from `state`.
+    fn fixed_policies(&self, _state: &State) -> Vec<(&'static str, Decision)> {
+        Vec::new()
+    }
+
+    /// What it takes to follow `decision`, besides its amounts.
+    fn settings(&self, _decision: &Decision) -> Details {
+        Details::new()
+    }
+
+    /// What becomes of each item under `decision` and the `actual` targets, from `state`.
+    fn outcome(&self, _decision: &Decision, _actual: &[f64], _state: &State) -> Details {
+        Details::new()
+    }
+
+    /// Whether the objective is `values · z`, so that [`Self::minimize`] applies.
     /// SPO+ and the other losses that call a solver need this.
     fn is_linear(&self) -> bool {
         true
@@ -114,10 +174,10 @@ pub trait Problem: Debug + Send + Sync {
         ))
     }
 
-    /// The best decision from [`Self::start`] for `values`, in the problem's own sense.
+    /// The best decision from [`Self::start`] if `values` are certain, in the problem's own sense.
     fn solve(&self, values: &[f64]) -> Result<Solution> {
         let (mut state, mut decision) = (self.start(), Decision::new());
-        let proven = self.decide(values, &state, &mut decision)?;
+        let proven = self.decide_in_hindsight(values, None, &state, &mut decision)?;
         let (sign, has_floor) = (self.sense().sign(), self.is_non_negative());
         let floor = |&value: &f64| if has_floor && sign * value < 0.0 { 0.0 } else { value };
         let values: Vec<f64> = values.iter().map(floor).collect();

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Decision, Problem, Relaxation, Result, Sense, State};
+use crate::{Decision, Problem, Quantity, Relaxation, Result, Sense, State};
 
 /// A problem whose costs, fixed ones included, are counted in multiples of `unit`.
 #[derive(Debug)]
@@ -30,6 +30,10 @@ impl Problem for Rescaled {
 
     fn targets(&self) -> usize {
         self.problem.targets()
+    }
+
+    fn quantities(&self) -> &[Quantity] {
+        self.problem.quantities()
     }
 
     fn start(&self) -> State {

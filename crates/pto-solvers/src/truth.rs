@@ -4,7 +4,7 @@ use std::sync::Arc;
 use crate::error::check_values;
 use crate::floor::floored;
 use crate::rescaled::Rescaled;
-use crate::{Decision, Error, Problem, Realized, Regret, Result, Sense, State};
+use crate::{Decision, Error, LEVELS, Problem, Quantity, Realized, Regret, Result, Sense, State};
 
 /// A problem with its best decision under the true costs.
 #[derive(Debug, Clone)]
@@ -14,6 +14,8 @@ pub struct Task {
     optimum: Arc<Decision>,
     cost: f64,
     proven: bool,
+    /// The cost that regret counts from. With state, it depends on the other instances.
+    hindsight: f64,
 }
 
 impl Task {
@@ -55,6 +57,7 @@ pub struct Truth {
     tasks: Vec<Task>,
     non_negative: bool,
     linear: bool,
+    carries: bool,
 }
 
 impl Truth {
@@ -82,15 +85,51 @@ impl Truth {
                 (problem.minimize(&costs, &mut optimum)?, optimum.dot(&costs))
             } else {
                 let mut state = problem.start();
-                let proven = problem.decide(values, &state, &mut optimum)?;
+                let proven = problem.decide_in_hindsight(values, None, &state, &mut optimum)?;
                 (proven, sense.sign() * problem.realize(&optimum, values, &mut state))
             };
             let identity = Arc::as_ptr(&problem).addr();
-            tasks.push(Task { identity, problem, cost, optimum: optimum.into(), proven });
+            tasks.push(Task {
+                identity,
+                problem,
+                cost,
+                optimum: optimum.into(),
+                proven,
+                hindsight: cost,
+            });
         }
         let non_negative = tasks.iter().all(|task| task.problem.is_non_negative());
         let linear = tasks.iter().all(|task| task.problem.is_linear());
-        Ok(Self { sense, costs, tasks, non_negative, linear })
+        let carries = tasks.iter().any(|task| !task.problem.start().is_empty());
+        Ok(Self { sense, costs, tasks, non_negative, linear, carries })
+    }
+
+    /// Has regret count from the best decisions over the whole of one `series`, oldest first, where
+    /// state carries over.
+    pub fn in_sequence(series: &mut [&mut Self]) -> Result<()> {
+        for position in 0..series.iter().map(|truth| truth.tasks.len()).max().unwrap_or(0) {
+            let has_task = |truth: &&mut &mut Self| truth.carries && position < truth.tasks.len();
+            let mut truths: Vec<_> = series.iter_mut().filter(has_task).collect();
+            let mut futures = vec![Vec::new()];
+            for truth in truths.iter().skip(1).rev() {
+                let later = futures.last().map_or(&[][..], Vec::as_slice);
+                futures.push(truth.tasks[position].problem.foresee(&truth.values(), later));
+            }
+            let mut state = None;
+            for (truth, later) in truths.iter_mut().zip(futures.iter().rev()) {
+                let (actual, sign, is_linear) = (truth.values(), truth.sense.sign(), truth.linear);
+                let (task, mut best) = (&mut truth.tasks[position], Decision::new());
+                let state = state.get_or_insert_with(|| task.problem.start());
+                task.proven &=
+                    task.problem.decide_in_hindsight(&actual, Some(later), state, &mut best)?;
+                task.hindsight = sign * task.problem.realize(&best, &actual, state);
+                // The losses of a linear problem learn from its optimum from its own start.
+                if !is_linear {
+                    (task.cost, task.optimum) = (task.hindsight, best.into());
+                }
+            }
+        }
+        Ok(())
     }
 
     /// [`Self::new`] for one problem.
@@ -113,7 +152,22 @@ impl Truth {
         self.sense.costs(&self.costs)
     }
 
-    /// Whether all its problems are [linear](Problem::is_linear), and so carry no state.
+    /// Whether state carries over from it to the next instance.
+    pub fn carries(&self) -> bool {
+        self.carries
+    }
+
+    /// What its problems would have [forecast as distributions](Problem::quantities).
+    pub fn quantities(&self) -> &[Quantity] {
+        self.tasks[0].problem.quantities()
+    }
+
+    /// The number of [targets](Problem::targets) that each item has.
+    pub fn targets(&self) -> usize {
+        self.tasks[0].problem.targets()
+    }
+
+    /// Whether all its problems are [linear](Problem::is_linear).
     pub fn is_linear(&self) -> bool {
         self.linear
     }
@@ -130,14 +184,24 @@ impl Truth {
             let mut task = task.clone();
             if !self.linear {
                 let problem = Arc::new(Rescaled { problem: task.problem, unit });
-                return Task { problem, cost: task.cost / unit, ..task };
+                return Task {
+                    problem,
+                    cost: task.cost / unit,
+                    hindsight: task.hindsight / unit,
+                    ..task
+                };
             }
             let fixed_cost = task.optimum.fixed_cost();
             if fixed_cost != 0.0 || !task.problem.ignores_scale() {
                 Arc::make_mut(&mut task.optimum).set_fixed_cost(fixed_cost / unit);
                 task.problem = Arc::new(Rescaled { problem: task.problem, unit });
             }
-            Task { cost: task.optimum.dot(&costs), ..task }
+            let cost = task.optimum.dot(&costs);
+            Task {
+                cost,
+                hindsight: if self.carries { task.hindsight / unit } else { cost },
+                ..task
+            }
         };
         Self { tasks: self.tasks.iter().map(rescale).collect(), costs, ..*self }
     }
@@ -172,43 +236,43 @@ impl Truth {
         let (mut regret, mut decision) = (Regret::default(), Decision::new());
         let costs = self.sense.costs(predicted);
         for task in &self.tasks {
-            regret.push(self.realize(task, &self.floored(&costs), &mut None, &mut decision)?);
+            regret.push(self.realize(
+                task,
+                &self.floored(&costs),
+                &mut task.problem.start(),
+                &mut decision,
+            )?);
         }
         Ok(regret)
     }
 
     /// Makes the `decision` of one of its tasks by the [floored](Self::floored) `predicted_costs`,
-    /// and prices it by the truth.
-    ///
-    /// `states` are what the earlier instances left: after such decisions, and after those of
-    /// hindsight. With none, both begin at the problem's start.
+    /// and prices it by the truth. `state` is what the earlier instances left, and then what it leaves.
     pub fn realize(
         &self,
         task: &Task,
         predicted_costs: &[f64],
-        states: &mut Option<[State; 2]>,
+        state: &mut State,
         decision: &mut Decision,
     ) -> Result<Realized> {
-        let Task { problem, cost: hindsight, .. } = task;
-        if self.linear {
+        let &Task { ref problem, hindsight, .. } = task;
+        if self.linear && !self.carries {
             let proven = problem.minimize(predicted_costs, decision)? && task.proven;
             let cost = decision.dot(&self.costs);
             // Only rounding can put a decision ahead of a proven optimum.
-            let cost = if task.proven { cost.max(*hindsight) } else { cost };
-            return Ok(Realized { cost, hindsight: *hindsight, proven });
+            let cost = if task.proven { cost.max(hindsight) } else { cost };
+            return Ok(Realized { cost, hindsight, proven });
         }
-        let actual = self.values();
-        let play = |known: &[f64], state: &mut State, decision: &mut Decision| -> Result<_> {
-            let proven = problem.decide(known, state, decision)?;
-            Ok((self.sense.sign() * problem.realize(decision, &actual, state), proven))
-        };
-        check_values(predicted_costs, actual.len())?;
-        let [state, best_state] = states.get_or_insert_with(|| [problem.start(), problem.start()]);
-        let (hindsight, is_best_proven) = match best_state.is_empty() {
-            true => (*hindsight, task.proven),
-            false => play(&actual, best_state, decision)?,
-        };
-        let (cost, proven) = play(&self.sense.costs(predicted_costs), state, decision)?;
-        Ok(Realized { cost, hindsight, proven: proven && is_best_proven })
+        if predicted_costs.len() != problem.size() * LEVELS.len() * problem.quantities().len() {
+            check_values(predicted_costs, self.costs.len())?;
+        }
+        let proven = problem.decide(&self.sense.costs(predicted_costs), state, decision)?;
+        Ok(Realized { proven: proven && task.proven, ..self.price(task, decision, state) })
+    }
+
+    /// What `decision` costs for one of its tasks, from `state`, which becomes what it leaves.
+    pub fn price(&self, task: &Task, decision: &Decision, state: &mut State) -> Realized {
+        let cost = self.sense.sign() * task.problem.realize(decision, &self.values(), state);
+        Realized { cost, hindsight: task.hindsight, proven: task.proven }
     }
 }

@@ -1,5 +1,5 @@
 use datasets::Input;
-use pto_losses::{Example, Loss};
+use pto_losses::Loss;
 
 use crate::{Error, Result, Sample};
 
@@ -33,7 +33,7 @@ pub fn batch_loss(
     loss: &mut dyn Loss,
     outputs: &[f64],
 ) -> Result<(f64, Vec<f64>)> {
-    let sizes = batch.iter().map(|&position| Ok(sample(samples, position)?.input.items()));
+    let sizes = batch.iter().map(|&position| Ok(sample(samples, position)?.input.outputs()));
     let (expected, found) = (sizes.sum::<Result<usize>>()?, outputs.len());
     if found != expected {
         return Err(pto_solvers::Error::Size { expected, found }.into());
@@ -41,7 +41,7 @@ pub fn batch_loss(
     let (mut outputs, mut slopes) = (outputs.to_vec(), vec![0.0; found]);
     let (share, mut sum, mut start) = (1.0 / batch.len().max(1) as f64, 0.0, 0);
     for &position in batch {
-        let items = start..start + samples[position].input.items();
+        let items = start..start + samples[position].input.outputs();
         start = items.end;
         sum += evaluate(samples, position, loss, &mut outputs[items.clone()], &mut slopes[items])?;
     }
@@ -57,9 +57,9 @@ pub(crate) fn evaluate(
     outputs: &mut [f64],
     gradient: &mut [f64],
 ) -> Result<f64> {
-    let Sample { truth, mean_cost, .. } = &samples[position];
+    let sample @ Sample { mean_cost, .. } = &samples[position];
     outputs.iter_mut().for_each(|output| *output += mean_cost);
-    let example = Example::new(truth).with_id(position);
+    let example = sample.example().with_id(position);
     loss.evaluate(example, outputs, gradient).map_err(|error| match error {
         pto_losses::Error::Solver(pto_solvers::Error::NotFinite { .. }) => Error::Diverged,
         other => other.into(),

@@ -2,6 +2,7 @@
 
 use datasets::Input;
 use pto_losses::Output;
+use pto_solvers::{LEVELS, Sense};
 use serde::{Deserialize, Serialize};
 
 use crate::{Predict, Result, Sample};
@@ -37,7 +38,9 @@ impl Calibration {
     /// since scores leave each instance's level arbitrary.
     pub(crate) fn fit(predict: &mut Predict, output: Output, train: &[Sample]) -> Result<Self> {
         let none = Self::none(train);
-        if output == Output::Forecasts || (output == Output::Costs && !ignore_scale(train)) {
+        if matches!(output, Output::Forecasts | Output::Quantiles)
+            || (output == Output::Costs && !ignore_scale(train))
+        {
             return Ok(none);
         }
         let items: usize = train.iter().map(|sample| sample.input.items()).sum();
@@ -64,6 +67,21 @@ impl Calibration {
         let free = output == Output::Scores || ignore_offset(train);
         let offset = if free { mean_cost - scale * mean_output } else { scale * none.offset };
         Ok(Self { scale, offset })
+    }
+
+    /// Appends the costs that the `outputs` for `input` stand for, in a problem of this `sense`.
+    pub(crate) fn append(self, input: &Input, sense: Sense, outputs: &[f64], costs: &mut Vec<f64>) {
+        if input.norms().is_empty() {
+            return costs.extend(outputs.iter().map(|&output| self.apply(output)));
+        }
+        for (norm, outputs) in input.norms().iter().zip(outputs.chunks(input.quantiles())) {
+            // A single output is a certain value. Quantiles that cross are sorted.
+            let mut quantiles: [f64; LEVELS.len()] =
+                std::array::from_fn(|at| outputs[at % outputs.len()]);
+            quantiles.sort_unstable_by(f64::total_cmp);
+            costs
+                .extend(quantiles.map(|output| sense.sign() * (norm.level + norm.spread * output)));
+        }
     }
 
     pub(crate) fn apply(self, output: f64) -> f64 {

@@ -52,6 +52,7 @@ impl PredictorSpec {
         options.items = self.inputs.items.unwrap_or(false);
         options.embeddings = self.kind != "trees";
         options.keeps_missing = self.kind == "trees";
+        options.single_output = self.is_own();
         Ok(options)
     }
 

@@ -23,7 +23,7 @@ pub use backend::{Backend, batch_loss};
 pub use error::{Error, Result};
 pub use kind::PredictorKind;
 pub use member::Member;
-pub use model::{FORMAT_VERSION, Forecaster, Interval, Model, ModelFile};
+pub use model::{FORMAT_VERSION, Forecaster, Hedge, Interval, Model, ModelFile};
 pub use network::{Architecture, Fused};
 pub use predictor::Predictor;
 pub use sample::{Predict, Sample};

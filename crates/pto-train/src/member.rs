@@ -3,8 +3,8 @@ use std::sync::Arc;
 use datasets::Encoding;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::PredictorSpec;
 use crate::calibration::Calibration;
+use crate::{Predict, PredictorSpec, Sample};
 
 /// One trained predictor.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -34,6 +34,12 @@ impl Member {
     /// The cost, in the encoding's unit, that one of its outputs stands for.
     pub fn cost(&self, output: f64) -> f64 {
         self.calibration.apply(output)
+    }
+
+    /// The costs that it predicts for `samples`, one after another, given what [`crate::Predictor::load`]
+    /// made of its weights.
+    pub fn costs(&self, predict: &mut Predict, samples: &[Sample]) -> crate::Result<Vec<f64>> {
+        crate::validation::costs(predict, self.calibration, samples)
     }
 
     /// Its kind, shape and choice of inputs, once [`Self::trained_as`] has given them.

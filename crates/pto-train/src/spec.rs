@@ -88,6 +88,7 @@ impl PredictorSpec {
             }
             "mlp" => "a network",
             "linear" => "a linear model",
+            "trees" if self.shape.get("bagged") == Some(&Value::Bool(true)) => "a quantile forest",
             "trees" if self.shape.get("leaves").and_then(Value::as_u64) > Some(31) => {
                 "deep boosted trees"
             }

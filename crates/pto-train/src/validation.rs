@@ -1,7 +1,7 @@
 //! Calibration and validation regret, for anything that predicts.
 
 use datasets::Input;
-use pto_losses::Output;
+use pto_losses::{L2, Loss, Output, Pinball};
 use pto_sim::Episode;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ pub struct Fit {
     /// Their regret on the validation samples, in the samples' unit. It is empty if the solver
     /// was interrupted.
     pub validation: Regret,
-    /// The mean validation regret at each check; empty without early stopping.
+    /// [`Validator::check`] at each check; empty without early stopping.
     pub curve: Vec<f64>,
     /// The step that the weights come from.
     pub best_step: usize,
@@ -56,9 +56,27 @@ impl<'a> Validator<'a> {
         !self.validation.is_empty()
     }
 
-    /// The mean validation regret, for early stopping. It calibrates only where that changes the
-    /// decisions.
+    /// Whether the predictor learns distributions.
+    pub(crate) fn has_distributions(&self) -> bool {
+        self.train.first().is_some_and(|sample| !sample.observed.is_empty())
+    }
+
+    /// The score to stop early on: the mean validation regret, with a calibration only where that
+    /// changes the decisions. Distributions have a smoother one, their own loss.
     pub fn check(&self, predict: &mut Predict) -> Result<f64> {
+        if self.has_distributions() {
+            let loss: &mut dyn Loss =
+                if self.output == Output::Forecasts { &mut L2 } else { &mut Pinball::new(1.0) };
+            let mut sum = 0.0;
+            each_output(predict, self.validation, |sample, outputs| {
+                sum += loss.accumulate(sample.example(), outputs, &mut vec![0.0; outputs.len()])?;
+                Ok(())
+            })?;
+            return sum
+                .is_finite()
+                .then_some(sum / self.validation.len() as f64)
+                .ok_or(Error::Diverged);
+        }
         let calibration = if Calibration::is_needed(self.output, self.train) {
             Calibration::fit(predict, self.output, self.train)?
         } else {
@@ -90,23 +108,42 @@ impl Member {
 }
 
 /// The calibrated costs of each sample's items, one sample after another.
-fn costs(predict: &mut Predict, calibration: Calibration, samples: &[Sample]) -> Result<Vec<f64>> {
-    let inputs: Vec<&Input> = samples.iter().map(|sample| &*sample.input).collect();
+pub(crate) fn costs(
+    predict: &mut Predict,
+    calibration: Calibration,
+    samples: &[Sample],
+) -> Result<Vec<f64>> {
     let mut costs = Vec::new();
-    predict(&inputs, &mut costs)?;
-    costs.iter_mut().for_each(|cost| *cost = calibration.apply(*cost));
+    each_output(predict, samples, |sample, outputs| {
+        calibration.append(&sample.input, sample.truth.sense(), outputs, &mut costs);
+        Ok(())
+    })?;
     if !costs.iter().all(|cost| cost.is_finite()) || !calibration.offset.is_finite() {
         return Err(Error::Diverged);
     }
-
     Ok(costs)
+}
+
+/// Gives `read` each of `samples` with its outputs.
+fn each_output(
+    predict: &mut Predict,
+    samples: &[Sample],
+    mut read: impl FnMut(&Sample, &[f64]) -> Result<()>,
+) -> Result<()> {
+    let inputs: Vec<&Input> = samples.iter().map(|sample| &*sample.input).collect();
+    let mut outputs = Vec::new();
+    predict(&inputs, &mut outputs)?;
+    let mut rest = &outputs[..];
+    samples.iter().try_for_each(|sample| {
+        read(sample, rest.split_off(..sample.input.outputs()).unwrap_or_default())
+    })
 }
 
 /// The regret of deciding `samples` in order by these `costs`, one sample after another.
 pub fn regret(samples: &[Sample], mut costs: &[f64]) -> Result<Regret> {
     let (mut episode, mut regret) = (Episode::default(), Regret::default());
     for sample in samples {
-        let mut predicted = costs.split_off(..sample.input.items()).unwrap_or_default().to_vec();
+        let mut predicted = costs.split_off(..sample.predictions()).unwrap_or_default().to_vec();
         if sample.truth.is_linear() {
             sample.ties.apply(&mut predicted);
         }

@@ -5,7 +5,7 @@ use pto_losses::Kind;
 
 use super::grid::{Axis, Grid};
 use crate::ensemble::train;
-use crate::propose::space::{GAMMAS, Mixed, Paper, Space};
+use crate::propose::space::{GAMMAS, Mixed, Open, Paper, Space};
 use crate::search::search_from;
 use crate::{Candidate, Error, Observer, Result, SearchOptions, SpaceKind, Study, Trained, policy};
 

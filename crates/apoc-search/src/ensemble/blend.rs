@@ -1,6 +1,6 @@
 //! The final trainings of some chosen candidates, and the model that they make.
 
-use pto_train::{Fit, Member, Model};
+use pto_train::{Fit, Hedge, Member, Model};
 
 use super::refit::Refit;
 use super::weights::HeldOut;
@@ -50,7 +50,7 @@ impl Blend {
         finals: Vec<Vec<Fit>>,
     ) -> Result<(Trained, Vec<Candidate>)> {
         let study = runner.study;
-        let (weights, parts) = match self
+        let (weights, parts, hedge) = match self
             .parts
             .iter()
             .map(|part| part.candidate.share)
@@ -58,9 +58,13 @@ impl Blend {
         {
             Some(shares) if !shares.is_empty() => {
                 let held_out = HeldOut::new(study, &self.parts)?;
-                (held_out.weights(&shares), held_out.parts(&shares)?)
+                (held_out.weights(&shares), held_out.parts(&shares)?, held_out.hedge(&shares)?)
             }
-            _ => (finals.iter().map(|fits| fits.len().max(1) as f64).collect(), Vec::new()),
+            _ => (
+                finals.iter().map(|fits| fits.len().max(1) as f64).collect(),
+                Vec::new(),
+                Hedge::default(),
+            ),
         };
         let (mut members, mut unseen, mut refits) = (Vec::new(), Vec::new(), Vec::new());
         for ((Entrant { candidate, fits }, finals), weight) in
@@ -94,9 +98,9 @@ impl Blend {
         let shortfall =
             |loss: &Candidate| Shortfall::of(study, loss, study.trial(loss, 0, 1.0).steps);
         let trained = Trained {
-            validation: validate(runner, &study.blend(unseen)?)?,
-            model: study.blend(members)?,
-            forecasts: losses.iter().all(Candidate::forecasts),
+            validation: validate(runner, &study.blend(unseen)?.with_hedge(hedge))?,
+            model: study.blend(members)?.with_hedge(hedge),
+            forecasts: study.folds.has_distributions() || losses.iter().all(Candidate::forecasts),
             hardly_trained: losses
                 .iter()
                 .map(shortfall)

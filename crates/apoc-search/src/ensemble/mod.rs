@@ -1,6 +1,7 @@
 //! The final model, which every method shares: blending, averaging and refitting.
 
 mod blend;
+mod hedge;
 mod refit;
 mod weights;
 

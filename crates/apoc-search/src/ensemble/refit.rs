@@ -90,7 +90,7 @@ pub fn refit(
         let fitted = model.refits.iter().zip(&mut fits);
         let members: Vec<_> =
             fitted.filter_map(|((weight, _), fit)| Some((*weight, fit?.member))).collect();
-        (!members.is_empty()).then(|| study.blend(members))
+        (!members.is_empty()).then(|| Ok(study.blend(members)?.with_hedge(model.model.hedge())))
     };
     let blends: Vec<Model> = models.iter().map_while(blend).collect::<Result<_>>()?;
     if blends.is_empty() { Err(runner.all_failed()) } else { Ok(blends) }

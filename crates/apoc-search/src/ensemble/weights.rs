@@ -2,7 +2,7 @@
 
 use pto_sim::Paired;
 use pto_solvers::Regret;
-use pto_train::Sample;
+use pto_train::{Hedge, Sample};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,9 @@ use crate::{Result, Study};
 
 /// A member with less than this share is left out.
 const LEAST_SHARE: f64 = 0.07;
+
+/// Weighing distributions may take about this many nanoseconds of solving, and so may hedging them.
+const WORK: f64 = 1.5e10;
 
 /// One kind of member in a blend, and what it was worth. Regrets are means over the instances that
 /// were held out, in the target's units.
@@ -52,7 +55,8 @@ impl<'a> HeldOut<'a> {
             slopes: vec![1.0; entrants.len()],
         };
         // There is nothing to weigh, or no time to ask the solver.
-        if entrants.len() < 2 || study.pool.is_empty() {
+        let fewest = if study.folds.has_distributions() { 1 } else { 2 };
+        if entrants.len() < fewest || entrants[0].fits.is_empty() || study.pool.is_empty() {
             return Ok(held_out);
         }
         let view = study.pool.usage.map(|pool| study.pool_view(pool.rounds)).transpose()?;
@@ -85,17 +89,32 @@ impl<'a> HeldOut<'a> {
         normalized(shares.iter().zip(&self.slopes).map(|(share, slope)| share * slope).collect())
     }
 
+    /// Whether the blend with these `shares` has any spread.
+    pub(super) fn has_distributions(&self, shares: &[f64]) -> bool {
+        let mut parts = self.entrants.iter().zip(shares).filter(|part| *part.1 > 0.0);
+        self.study.folds.has_distributions()
+            && !self.costs.is_empty()
+            && parts.any(|part| !part.0.candidate.forecasts())
+    }
+
+    /// Whether there is time to decide all the samples this many `times`.
+    pub(super) fn can_afford(&self, times: usize) -> bool {
+        let tasks = self.samples.iter().flatten().flat_map(|sample| sample.truth.tasks());
+        times as f64 * tasks.map(|task| task.problem().effort()).sum::<f64>() <= WORK
+    }
+
     /// The regret of the blend with these `shares`.
-    fn regret(&self, shares: &[f64]) -> Result<Regret> {
+    pub(super) fn regret(&self, shares: &[f64], hedge: Hedge) -> Result<Regret> {
         let mut blended = vec![0.0; self.costs[0].len()];
         for (costs, weight) in
             self.costs.iter().zip(self.weights(shares)).filter(|(_, weight)| *weight > 0.0)
         {
             blended.iter_mut().zip(costs).for_each(|(sum, cost)| *sum += weight * cost);
         }
+        hedge.apply(self.study.encoding().quantities(), &mut blended);
         let (mut regret, mut rest) = (Regret::default(), blended.as_slice());
         for fold in &self.samples {
-            let items: usize = fold.iter().map(|sample| sample.input.items()).sum();
+            let items: usize = fold.iter().map(Sample::predictions).sum();
             regret.merge(&pto_train::regret(fold, rest.split_off(..items).unwrap_or_default())?);
         }
         Ok(regret)
@@ -112,13 +131,23 @@ impl<'a> HeldOut<'a> {
         if self.costs.is_empty() {
             return Ok(equal(1));
         }
-        let subsets: Vec<Vec<f64>> = (1..1 << count).map(equal).collect();
-        let regrets: Vec<Regret> =
-            subsets.par_iter().map(|subset| self.regret(subset)).collect::<Result<_>>()?;
-        let best = regrets.iter().min_by(|a, b| a.total.total_cmp(&b.total)).unwrap_or(&regrets[0]);
+        // A forecast without a spread is only the baseline of those that have one.
+        let spread = (0..count)
+            .filter(|&at| self.has_distributions(&equal(1 << at)))
+            .map(|at| 1 << at)
+            .sum();
+        let allowed: usize = if spread > 0 { spread } else { (1 << count) - 1 };
+        let subsets: Vec<Vec<f64>> =
+            (1..1 << count).filter(|subset| subset & !allowed == 0).map(equal).collect();
+        if spread > 0 && (subsets.len() == 1 || !self.can_afford(subsets.len())) {
+            return Ok(equal(allowed));
+        }
+        let regrets: Vec<Regret> = subsets
+            .par_iter()
+            .map(|subset| self.regret(subset, Hedge::default()))
+            .collect::<Result<_>>()?;
         let mut shares = vec![0.0; count];
-        for (subset, regret) in subsets.iter().zip(&regrets) {
-            let likelihood = likelihood(&regret.each, &best.each);
+        for (subset, likelihood) in subsets.iter().zip(likelihoods(&regrets)) {
             shares.iter_mut().zip(subset).for_each(|(share, part)| *share += likelihood * part);
         }
         let is_kept = |share: f64| if share < LEAST_SHARE { 0.0 } else { share };
@@ -128,8 +157,9 @@ impl<'a> HeldOut<'a> {
     /// What each entrant is worth in the blend with these `shares`.
     pub(super) fn parts(&self, shares: &[f64]) -> Result<Vec<BlendPart>> {
         let (unit, shares) = (self.study.encoding().unit(), normalized(shares.to_vec()));
-        let regret =
-            |shares: &[f64]| (!self.costs.is_empty()).then(|| self.regret(shares)).transpose();
+        let regret = |shares: &[f64]| {
+            (self.costs.len() > 1).then(|| self.regret(shares, Hedge::default())).transpose()
+        };
         let whole = regret(&shares)?.unwrap_or_default().mean();
         let part = |(at, entrant): (usize, &Entrant)| {
             let mut others = shares.clone();
@@ -156,6 +186,12 @@ fn normalized(mut weights: Vec<f64>) -> Vec<f64> {
     let total: f64 = weights.iter().sum();
     weights.iter_mut().for_each(|weight| *weight /= total);
     weights
+}
+
+/// How likely each of `regrets` is to be as good as the best of them.
+pub(super) fn likelihoods(regrets: &[Regret]) -> Vec<f64> {
+    let best = regrets.iter().min_by(|a, b| a.total.total_cmp(&b.total)).unwrap_or(&regrets[0]);
+    regrets.iter().map(|regret| likelihood(&regret.each, &best.each)).collect()
 }
 
 /// A bell curve in the paired t-statistic of `regrets` against the `best`. Its variance is taken

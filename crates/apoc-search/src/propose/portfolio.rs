@@ -9,6 +9,7 @@ use crate::{Candidate, Effort, Error, Result, Study};
 const TREES: &str = "trees";
 /// Trees with more and smaller leaves, for tables with little noise.
 const DEEP: &str = "deep trees";
+const FOREST: &str = "quantile forest";
 const NETWORK: &str = "mlp";
 const LINEAR: &str = "linear";
 const DRAWS: usize = 4;
@@ -23,6 +24,8 @@ enum Loss {
     /// Pairs, and comparisons of whole decisions.
     Mixed,
     SpoPlus,
+    /// The quantile loss with this focus.
+    Pinball(f64),
 }
 
 impl Loss {
@@ -43,6 +46,7 @@ impl Loss {
                 Recipe::new([Term::new(Component::pairs(6)).with_gap(1.0).weighted(1.0)])
             }
             Self::SpoPlus => Recipe::baseline("spo-plus", None),
+            Self::Pinball(focus) => Recipe::baseline("pinball", Some(focus)),
         }
     }
 }
@@ -59,6 +63,11 @@ fn predictor(
         DEEP => {
             PredictorSpec::new(TREES).with("leaves", 63).with("leaf_items", 10).with("bins", 255)
         }
+        FOREST => PredictorSpec::new(TREES)
+            .with("bagged", true)
+            .with("leaves", 128)
+            .with("leaf_items", 15)
+            .with("feature_share", 0.5),
         _ => PredictorSpec::new(kind),
     };
     let inputs = &mut spec.inputs;
@@ -72,7 +81,16 @@ fn predictor(
 pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
     use Effort::{Normal, Quick};
     use HistoryUse::{All, MeansAlone, None, Relative};
-    let all = [
+    let for_distributions = [
+        (Quick, TREES, false, false, All, Loss::Pinball(1.0), 0.07),
+        (Quick, NETWORK, true, false, All, Loss::Pinball(1.0), 0.002),
+        (Quick, TREES, false, false, All, Loss::L2, 0.07),
+        (Normal, FOREST, false, false, All, Loss::Pinball(1.0), 0.07),
+        (Normal, NETWORK, false, true, All, Loss::Pinball(1.0), 0.002),
+        (Normal, TREES, true, false, All, Loss::Pinball(1.0), 0.04),
+        (Normal, LINEAR, false, true, All, Loss::Pinball(1.0), 0.005),
+    ];
+    let for_values = [
         (Quick, TREES, false, false, All, Loss::L2, 0.07),
         (Quick, NETWORK, true, true, Relative, Loss::Pairs, 0.002),
         (Quick, NETWORK, true, true, All, Loss::L2, 0.002),
@@ -86,7 +104,8 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Quick, LINEAR, false, false, MeansAlone, Loss::Pairs, 0.02),
     ];
     let mut starts = Vec::new();
-    for (least, kind, context, ramps, history, loss, rate) in all {
+    let all = if study.folds.has_distributions() { &for_distributions[..] } else { &for_values };
+    for &(least, kind, context, ramps, history, loss, rate) in all {
         if least <= effort && (history != MeansAlone || study.folds.has_history()) {
             let spec = predictor(kind, context, ramps, history, study);
             let rate = study.options().learning_rate.unwrap_or(rate);
@@ -156,10 +175,15 @@ pub(crate) fn variations(
     effort: Effort,
 ) -> Vec<Candidate> {
     let mut more = Vec::new();
-    if effort >= Effort::Normal {
+    if study.folds.has_distributions() {
+        let has_level = study.folds.scenarios[0].truth.tasks()[0].problem().stake(0).is_some();
+        more.extend(
+            (effort >= Effort::Normal && has_level).then_some((network, Loss::Pinball(0.4))),
+        );
+    } else if effort >= Effort::Normal {
         more.extend([Loss::CostlyPairs, Loss::SpoPlus].map(|loss| (network, loss)));
     }
-    if effort >= Effort::Thorough && leader != network {
+    if !study.folds.has_distributions() && effort >= Effort::Thorough && leader != network {
         more.extend([Loss::Pairs, Loss::Mixed, Loss::SpoPlus].map(|loss| (leader, loss)));
     }
     let vary = |(base, loss): (&Candidate, Loss)| {

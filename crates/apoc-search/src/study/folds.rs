@@ -25,7 +25,9 @@ impl Folds {
             return Err(Error::Invalid("there is no validation data; change data.split".into()));
         };
         let by_trip = train.iter().any(|scenario| Arc::ptr_eq(&scenario.instance, &first.instance));
-        Ok(Self { scenarios: [train, validation].concat(), train: train.len(), ordered, by_trip })
+        let mut scenarios = [train, validation].concat();
+        Scenario::in_sequence(&mut scenarios).map_err(pto_train::Error::from)?;
+        Ok(Self { scenarios, train: train.len(), ordered, by_trip })
     }
 
     pub(crate) fn validation(&self) -> &[Scenario] {
@@ -61,6 +63,11 @@ impl Folds {
 
     pub(crate) fn has_history(&self) -> bool {
         self.scenarios[0].instance.has_history()
+    }
+
+    /// Whether the problem decides from distributions.
+    pub(crate) fn has_distributions(&self) -> bool {
+        !self.scenarios[0].truth.quantities().is_empty()
     }
 
     pub(crate) fn is_linear(&self) -> bool {

@@ -146,17 +146,22 @@ impl Learner {
         settings.weights_seed = Stream::Weights.seed(trial.seed, 0);
         let validator = Validator::new(train, held_out, loss.output());
         let mut fit = self.predictor.fit(&mut *loss, &validator, &settings, progress)?;
+        // Distributions stop on their loss, and are compared by their regret.
+        let lowest = fit.curve.iter().copied().fold(f64::INFINITY, f64::min);
+        if !encoding.quantities().is_empty() && lowest > 0.0 {
+            let regret = fit.validation.mean();
+            fit.curve
+                .iter_mut()
+                .for_each(|score| *score = regret + regret.abs() * (*score / lowest - 1.0));
+        }
         fit.member = fit.member.trained_as(self.spec.clone(), encoding.clone());
         Ok(fit)
     }
 
     /// The cost that `fit` predicts for each item of the samples at `positions`.
     pub(crate) fn costs(&self, fit: &Fit, positions: Range<usize>) -> Result<Vec<f64>> {
-        let inputs: Vec<_> =
-            self.data.samples[positions].iter().map(|sample| &*sample.input).collect();
-        let mut outputs = Vec::new();
-        self.predictor.load(fit.member.weights())?(&inputs, &mut outputs)?;
-        Ok(outputs.into_iter().map(|output| fit.member.cost(output)).collect())
+        let mut predict = self.predictor.load(fit.member.weights())?;
+        Ok(fit.member.costs(&mut *predict, &self.data.samples[positions])?)
     }
 
     /// Gives `fit` its regret on `held_out`, and moves its curve by as much as that changes it.

@@ -105,7 +105,7 @@ impl Study {
 
     /// Fails, with the reason, if `recipe` cannot train for these problems.
     pub fn check(&self, recipe: &Recipe) -> Result<()> {
-        Ok(recipe.check(self.samples()[0].truth.tasks()[0].problem())?)
+        Ok(recipe.check(self.folds.scenarios[0].truth.tasks()[0].problem())?)
     }
 
     /// The steps of a full training with `recipe`.

@@ -14,21 +14,25 @@ const RECURRING: usize = 3;
 impl Arranged {
     /// A warning if rows are missing, and the config does not say what that means.
     pub(crate) fn holes(&self, columns: &Columns) -> Option<String> {
+        Some(format!(
+            "{}. What has no row is taken as unavailable; to confirm that, set data.missing_rows = \
+             \"unavailable\". Set it to \"zero\" if its target is 0, or to \"previous\" if the \
+             last row still holds",
+            self.first_hole(columns)?
+        ))
+    }
+
+    /// Where they are.
+    pub(crate) fn first_hole(&self, columns: &Columns) -> Option<String> {
         if columns.missing_rows.is_some() {
             return None;
         }
         let thin =
             |row| format!("{}: the rows cover only a part of this slot", self.table.place(row));
-        let found = match self.groups.iter().any(|group| timed(group).is_some()) {
+        match self.groups.iter().any(|group| timed(group).is_some()) {
             true => self.missing_slots(columns).or(self.thin.map(thin)),
             false => columns.item.as_ref().and_then(|_| self.missing_item()),
-        };
-        Some(format!(
-            "{}. What has no row is taken as unavailable; to confirm that, set data.missing_rows = \
-             \"unavailable\". Set it to \"zero\" if its target is 0, or to \"previous\" if the \
-             last row still holds",
-            found?
-        ))
+        }
     }
 
     fn missing_slots(&self, columns: &Columns) -> Option<String> {

@@ -25,6 +25,8 @@ pub(super) enum Cause {
 pub(super) struct Merge {
     parts: Vec<WeightedRow>,
     ends: Vec<usize>,
+    /// The seconds that each old row lasts, where parts are weighted by those.
+    pub(super) lengths: Vec<f64>,
 }
 
 impl Merge {
@@ -79,9 +81,12 @@ impl Merge {
         let sources: Vec<usize> = order.iter().map(|&planned| source(planned)).collect();
 
         let mut changed = Vec::new();
-        for column in table.columns().iter().filter(|_| self.parts.len() > self.ends.len()) {
+        let is_changed = |column: &&Column| {
+            self.parts.len() > self.ends.len() || is_amount(table, column, columns, cause)
+        };
+        for column in table.columns().iter().filter(is_changed) {
             let Some((old, how)) = numbers(table, column, columns, cause)? else { continue };
-            let combine = |&planned: &usize| how.combine(self.parts(planned), &old);
+            let combine = |&planned: &usize| how.combine(self.parts(planned), &old, &self.lengths);
             let new: Vec<f64> = order.iter().map(combine).collect();
             // A column that comes out the same keeps its text.
             if new.iter().zip(&sources).any(|(new, &row)| new.to_bits() != old[row].to_bits()) {
@@ -143,6 +148,8 @@ impl Arranger<'_> {
 #[derive(Clone, Copy)]
 enum Combine {
     Sum,
+    /// Of each part's share of its row.
+    Shares,
     /// Of the parts that are not missing.
     Mean,
     /// Missing if any part is.
@@ -153,10 +160,13 @@ enum Combine {
 }
 
 impl Combine {
-    fn combine(self, parts: &[WeightedRow], old: &[f64]) -> f64 {
+    fn combine(self, parts: &[WeightedRow], old: &[f64], lengths: &[f64]) -> f64 {
         let values = || parts.iter().map(|part| old[part.0]);
         match self {
             Self::Sum => values().sum(),
+            Self::Shares => {
+                parts.iter().map(|&(row, seconds)| old[row] * (seconds / lengths[row])).sum()
+            }
             Self::Least => values().fold(f64::INFINITY, f64::min),
             Self::Greatest => values().fold(f64::NEG_INFINITY, f64::max),
             Self::Last => parts.iter().map(|part| part.0).max().map_or(f64::NAN, |row| old[row]),
@@ -172,6 +182,10 @@ impl Combine {
     }
 }
 
+fn is_amount(table: &Table, column: &Column, columns: &Columns, cause: Cause) -> bool {
+    cause == Cause::Slot && columns.amounts.iter().any(|name| is_named(table, column, name))
+}
+
 /// The numbers of `column` and how they combine, unless it takes one part's cell.
 fn numbers(
     table: &Table,
@@ -180,6 +194,9 @@ fn numbers(
     cause: Cause,
 ) -> Result<Option<(Vec<f64>, Combine)>> {
     let is = |name: &String| is_named(table, column, name);
+    if is_amount(table, column, columns, cause) {
+        return Ok(Some((column.numbers()?.into(), Combine::Shares)));
+    }
     let of_targets = match cause {
         Cause::Slot => Some(Combine::WholeMean),
         Cause::Repeats(Duplicates::First | Duplicates::Last) => return Ok(None),
@@ -210,7 +227,8 @@ fn numbers(
         return Ok(None);
     }
     // A level or a limit that no row states must not reach a decision.
-    let is_limit = cause != Cause::Slot && columns.constraints.iter().any(is);
+    let is_limit =
+        cause != Cause::Slot && columns.constraints.iter().chain(&columns.states).any(is);
     match column.numbers() {
         Ok(numbers) if is_limit => Ok(Some((numbers.into(), Combine::Last))),
         Ok(numbers) => Ok(Some((numbers.into(), Combine::Mean))),

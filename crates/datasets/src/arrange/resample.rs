@@ -10,7 +10,8 @@ use crate::time::moment::Moment;
 use crate::{Result, TimeSpan};
 
 impl Arranger<'_> {
-    /// Gives each slot of `step` the mean of the rows that overlap it, by the time that they do.
+    /// Gives each slot of `step` the mean of the rows that overlap it, by the time that they do. Of
+    /// an amount, it gets their shares added up.
     pub(super) fn resample(&mut self, tracks: &mut [Track], step: TimeSpan) -> Result<()> {
         let (inset, day_start) = (self.columns.clock.inset(), self.columns.clock.day_start());
         let all = || tracks.iter().flat_map(|track| &track.slots);
@@ -22,11 +23,13 @@ impl Arranger<'_> {
             );
         }
         let mut merge = Merge::default();
+        merge.lengths = vec![1.0; self.table.rows()];
         for track in tracks.iter_mut() {
             let mut pieces = Vec::with_capacity(track.slots.len());
             for &Slot { row, moment, length, .. } in &track.slots {
                 let mut local = moment.local + inset * (1 - length);
                 let end = local + length;
+                merge.lengths[row] = length as f64;
                 while local < end {
                     let start = local - (local - day_start).rem_euclid(step.0);
                     let seconds = end.min(start + step.0) - local;

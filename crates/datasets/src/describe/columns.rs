@@ -19,6 +19,9 @@ pub struct Columns {
     pub item: Option<String>,
     /// The cost or value, known only afterwards.
     pub target: String,
+    /// A site's further targets.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub more_targets: Vec<String>,
     /// What to predict from, by name or by a pattern with a `*`; without it, every column that has
     /// no other part.
     pub features: Option<Vec<String>>,
@@ -50,6 +53,9 @@ pub struct Columns {
     /// Forecasts of the target that the user already has, to be scored beside the model.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub forecasts: Vec<String>,
+    /// Decisions that were really taken, to be scored beside the model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<String>,
     /// How many instances old the newest known target is, for simple rules and back-tests. Lags and
     /// history have their own.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,6 +75,12 @@ pub struct Columns {
     /// The columns that the problem reads.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) constraints: Vec<String>,
+    /// Those that report its state, which only a decision that is due needs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) states: Vec<String>,
+    /// Those of amounts per slot, which add up where slots are joined.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) amounts: Vec<String>,
 }
 
 /// What it means when a recurring item or a slot has no row.
@@ -136,13 +148,23 @@ impl Columns {
     }
 
     /// The columns besides the target that are known only afterwards.
-    pub(crate) fn outcomes(&self) -> &[String] {
-        self.history.as_ref().map_or(&[], History::outcomes)
+    pub(crate) fn outcomes(&self) -> Vec<&String> {
+        self.history.iter().flat_map(History::outcomes).chain(&self.more_targets).collect()
+    }
+
+    /// The target, then any others.
+    pub fn targets(&self) -> Vec<&str> {
+        [&self.target].into_iter().chain(&self.more_targets).map(String::as_str).collect()
+    }
+
+    /// Whether `column` of `table` holds decisions or state, which no other row can stand in for.
+    pub(crate) fn is_reported(&self, table: &Table, column: &Column) -> bool {
+        self.decisions.iter().chain(&self.states).any(|name| is_named(table, column, name))
     }
 
     /// Whether `column` of `table` is the target or an outcome.
     pub(crate) fn is_afterwards(&self, table: &Table, column: &Column) -> bool {
-        self.outcomes().iter().chain([&self.target]).any(|name| is_named(table, column, name))
+        self.outcomes().into_iter().chain([&self.target]).any(|name| is_named(table, column, name))
     }
 
     /// How many instances back the nearest one is that is read, and the step that counts them.

@@ -47,6 +47,9 @@ pub struct History {
     pub(crate) step: Option<f64>,
     /// The instances that the longest series of the training table had.
     pub(crate) length: usize,
+    /// Whether each target's past is measured from the item's own level, in its own spread.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) standardised: bool,
 }
 
 impl History {
@@ -54,7 +57,7 @@ impl History {
     /// due: 1 if the previous instance's are.
     pub fn new(delay: usize, outcomes: &[String]) -> Result<Self> {
         check_delay(delay)?;
-        Ok(Self { delay, outcomes: outcomes.into(), step: None, length: 0 })
+        Ok(Self { delay, outcomes: outcomes.into(), step: None, length: 0, standardised: false })
     }
 
     /// The columns besides the target that are known only afterwards.

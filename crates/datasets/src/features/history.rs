@@ -3,8 +3,10 @@
 
 use std::collections::HashMap;
 
+use super::decaying::Decaying;
 use super::outliers::Fences;
 use super::past::{Entry, Known, Past, older};
+use super::standardised::{self, Memory};
 use crate::time::{DAY, REPEAT};
 use crate::{History, Result};
 
@@ -19,26 +21,6 @@ const LEVELS: usize = 6;
 const PER_OUTCOME: usize = 3;
 /// With fewer earlier instances than this, the longer means are unsettled.
 pub(crate) const ENOUGH: usize = 16;
-
-/// A mean in which each value counts half as much after `HALF_LIFE` more.
-#[derive(Clone, Copy, Default)]
-struct Decaying<const HALF_LIFE: u32> {
-    sum: f64,
-    weight: f64,
-}
-
-impl<const HALF_LIFE: u32> Decaying<HALF_LIFE> {
-    fn add(&mut self, value: f64) {
-        // Square roots are rounded alike on every processor.
-        let kept = (0..HALF_LIFE.ilog2()).fold(0.5, |kept: f64, _| kept.sqrt());
-        (self.sum, self.weight) = (kept * self.sum + value, kept * self.weight + 1.0);
-    }
-
-    /// NaN before the first value.
-    fn mean(self) -> f64 {
-        self.sum / self.weight
-    }
-}
 
 /// The last two values of one quantity, and its decaying means.
 #[derive(Clone, Default)]
@@ -80,7 +62,7 @@ struct ItemPast {
 
 impl ItemPast {
     /// Its features in an instance on `weekday`, when `known` instances are known.
-    fn read(&self, weekday: Option<usize>, known: usize, outcomes: usize, out: &mut Vec<f64>) {
+    fn read(&self, weekday: Option<usize>, known: usize, out: &mut Vec<f64>) {
         let (level, distance, score) = (self.level.read(), self.distance.read(), self.score.read());
         let (that_day, its_score) = weekday.map(|day| self.weekdays[day]).unwrap_or_default();
         let away = if self.seen == 0 { f64::NAN } else { ((known - self.until) as f64).sqrt() };
@@ -95,6 +77,9 @@ impl ItemPast {
         ]);
         out.extend([its_score.mean(), away, self.seen.min(ENOUGH) as f64]);
         out.extend(level[..5].iter().chain([&that_day.unwrap_or(f64::NAN)]));
+    }
+
+    fn read_outcomes(&self, outcomes: usize, out: &mut Vec<f64>) {
         for at in 0..outcomes {
             let trace = self.outcomes.get(at).map_or([f64::NAN; 6], Trace::read);
             out.extend([trace[0], trace[3], trace[4]]);
@@ -107,15 +92,25 @@ fn weekday(entry: &Entry) -> Option<usize> {
 }
 
 impl History {
-    /// How many of its features are relative, and how many that follow them are not.
-    pub(crate) fn widths(&self) -> [usize; 2] {
-        [RELATIVE, LEVELS + PER_OUTCOME * self.outcomes.len()]
+    /// The widths of its two runs of features for this many `targets`: those that are relative and
+    /// the rest, or if it is standardised those of the outcomes and those of the targets.
+    pub(crate) fn widths(&self, targets: usize) -> [usize; 2] {
+        let outcomes = PER_OUTCOME * self.outcomes.len();
+        match self.standardised {
+            true => [outcomes, targets * standardised::WIDTH],
+            false => [RELATIVE, LEVELS + outcomes],
+        }
     }
 
     /// The column behind each run of its features, and the run's length.
-    pub(crate) fn sources<'a>(&'a self, target: &'a str) -> impl Iterator<Item = (&'a str, usize)> {
+    pub(crate) fn sources<'a>(&'a self, targets: &[&'a str]) -> Vec<(&'a str, usize)> {
         let outcomes = self.outcomes.iter().map(|name| (name.as_str(), PER_OUTCOME));
-        [(target, RELATIVE + LEVELS)].into_iter().chain(outcomes)
+        match self.standardised {
+            true => {
+                outcomes.chain(targets.iter().map(|&name| (name, standardised::WIDTH))).collect()
+            }
+            false => [(targets[0], RELATIVE + LEVELS)].into_iter().chain(outcomes).collect(),
+        }
     }
 
     /// Settles how to count, from the table that a model is trained on.
@@ -124,27 +119,56 @@ impl History {
         self.length = past.series.iter().map(Vec::len).max().unwrap_or(0);
     }
 
-    /// The features of each row of the table, row after row, with NaN for what is not known.
-    pub(crate) fn features(&self, past: &Past, target: &str, fences: &Fences) -> Result<Vec<f64>> {
-        let targets = past.known(target)?;
+    /// The features of each row of the table, row after row, with NaN for what is not known. Only the
+    /// `wanted` rows are filled in.
+    pub(crate) fn features(
+        &self,
+        past: &Past,
+        targets: &[&str],
+        fences: &Fences,
+        wanted: &[bool],
+    ) -> Result<Vec<f64>> {
+        let targets: Vec<Known> =
+            targets.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
         let outcomes: Vec<Known> =
             self.outcomes.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
-        let (width, stranger) = (self.widths().iter().sum::<usize>(), ItemPast::default());
-        let (mut features, mut of_row) =
-            (vec![f64::NAN; width * past.arranged.table.rows()], Vec::new());
+        let (width, stranger) =
+            (self.widths(targets.len()).iter().sum::<usize>(), ItemPast::default());
+        // Zeros take no memory until they are written.
+        let (mut features, mut of_row) = (vec![0.0; width * wanted.len()], Vec::new());
         for entries in &past.series {
             let (mut pasts, mut known) = (HashMap::<&str, ItemPast>::new(), 0);
+            let mut memories: Vec<_> =
+                targets.iter().filter(|_| self.standardised).map(|_| Memory::default()).collect();
             for (at, entry) in entries.iter().enumerate().filter(|entry| entry.1.index.is_some()) {
                 while known < older(entries, at, self.delay, self.step) {
-                    let target = |row| fences.winsorise(targets.at(&entries[known], row));
-                    remember(&mut pasts, (known, &entries[known]), target, &outcomes);
+                    let value = |target: usize, row| match targets[target].at(&entries[known], row)
+                    {
+                        value if target == 0 => fences.winsorise(value),
+                        value => value,
+                    };
+                    if !self.standardised || !outcomes.is_empty() {
+                        remember(
+                            &mut pasts,
+                            (known, &entries[known]),
+                            |row| value(0, row),
+                            &outcomes,
+                        );
+                    }
+                    for (target, memory) in memories.iter_mut().enumerate() {
+                        memory.add(entries[known].known(), |row| value(target, row));
+                    }
                     known += 1;
                 }
-                for (row, item) in entry.group.all() {
+                for (row, item) in entry.group.all().filter(|member| wanted[member.0]) {
                     of_row.clear();
                     // The hour that a clock repeats has the past of that hour.
                     let item_past = pasts.get(item.trim_end_matches(REPEAT)).unwrap_or(&stranger);
-                    item_past.read(weekday(entry), known, outcomes.len(), &mut of_row);
+                    if !self.standardised {
+                        item_past.read(weekday(entry), known, &mut of_row);
+                    }
+                    item_past.read_outcomes(outcomes.len(), &mut of_row);
+                    memories.iter().for_each(|memory| memory.read(entry.group, item, &mut of_row));
                     features[row * width..][..width].copy_from_slice(&of_row);
                 }
             }

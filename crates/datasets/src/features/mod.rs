@@ -1,6 +1,7 @@
 //! Stage 3: columns become a predictor's inputs.
 
 pub(crate) mod cadence;
+mod decaying;
 pub(crate) mod encoding;
 pub(crate) mod feature;
 pub(crate) mod fill;
@@ -9,3 +10,4 @@ pub(crate) mod lags;
 pub(crate) mod likeness;
 pub(crate) mod outliers;
 pub(crate) mod past;
+pub(crate) mod standardised;

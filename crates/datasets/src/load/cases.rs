@@ -27,7 +27,7 @@ pub(super) struct Case {
     /// Its position in [`Arranged::groups`].
     pub(super) group: usize,
     pub(super) instance: Instance,
-    /// NaN where one is still to be filled.
+    /// Item by item, with NaN where one is still to be filled.
     pub(super) targets: Vec<f64>,
     /// None until it is solved under those targets.
     pub(super) truth: Option<Truth>,
@@ -49,23 +49,37 @@ pub(super) struct Cases<'a> {
 
 impl<'a> Cases<'a> {
     /// Poses each instance that can be learned from. With `gaps`, some of its targets may be missing.
-    pub(super) fn new(schema: &Schema, arranged: &'a Arranged, gaps: bool) -> Result<Self> {
+    /// The groups before the `first` serve only as history.
+    pub(super) fn new(
+        schema: &Schema,
+        arranged: &'a Arranged,
+        gaps: bool,
+        first: usize,
+    ) -> Result<Self> {
         let (Arranged { table, groups, .. }, columns) = (arranged, &schema.columns);
         let targets = table.column(&columns.target)?.numbers()?;
-        if let Some(row) = targets.iter().position(|target| target.abs() > MAX_TARGET) {
-            invalid!(
-                "{}: `{}` passes the limit of {MAX_TARGET:e}; if that value means missing, list it \
-                 in data.format.missing",
-                table.place(row),
-                columns.target
-            );
+        let more = columns.more_targets.iter().map(|name| Ok(table.column(name)?.numbers()?));
+        let more: Vec<_> = more.collect::<Result<_>>()?;
+        let all = || [&targets].into_iter().chain(&more);
+        for (name, numbers) in columns.targets().into_iter().zip(all()) {
+            if let Some(row) = numbers.iter().position(|target| target.abs() > MAX_TARGET) {
+                invalid!(
+                    "{}: `{name}` passes the limit of {MAX_TARGET:e}; if that value means missing, \
+                     list it in data.format.missing",
+                    table.place(row)
+                );
+            }
         }
         let past = columns.lags.as_ref().map(|_| Past::new(arranged, None, columns)).transpose()?;
         let is_early = columns.lags.as_ref().zip(past).map(|(lags, past)| lags.warm_up(&past));
         let (mut report, mut kept, mut incomplete) = (Labelled::default(), Vec::new(), Vec::new());
         for ((at, group), is_partial) in groups.iter().enumerate().zip(arranged.partial_ends()) {
-            let missing = group.rows.iter().filter(|&&row| targets[row].is_nan()).count();
-            if is_early.as_ref().is_some_and(|is_early| is_early[at]) {
+            let missing = group
+                .rows
+                .iter()
+                .filter(|&&row| all().any(|numbers| numbers[row].is_nan()))
+                .count();
+            if at < first || is_early.as_ref().is_some_and(|is_early| is_early[at]) {
                 report.history += 1;
             } else if is_partial {
                 report.partial.push(group.id.clone());
@@ -90,11 +104,17 @@ impl<'a> Cases<'a> {
             return Err(faults.swap_remove(at).error);
         }
         report.warnings = arranged.cautions(kind.counts_slots());
-        report.warnings.extend(left_out(arranged, &columns.target, &incomplete, &report.partial));
+        report.warnings.extend(left_out(
+            arranged,
+            &columns.targets().join("` or `"),
+            &incomplete,
+            &report.partial,
+        ));
         report.warnings.extend(warnings);
         let mut positions = 0..groups.len();
         let case = |(group, instance): (&'a Group, Instance)| {
-            let targets = group.rows.iter().map(|&row| targets[row]).collect();
+            let targets =
+                group.rows.iter().flat_map(|&row| all().map(move |numbers| numbers[row])).collect();
             let group = positions.find(|&at| std::ptr::eq(&groups[at], group)).unwrap_or(0);
             Case { group, instance, targets, truth: None, filled: 0, segment: Segment::Train }
         };

@@ -96,6 +96,12 @@ impl Schema {
             self.as_one(table).ok_or(error)
         })?;
         let (table, mut due) = (&arranged.table, Due::default());
+        // Today's problem may read other columns than training's did.
+        if self.problem.columns().iter().any(|name| {
+            table.column(name).is_ok_and(|column| self.columns.is_afterwards(table, column))
+        }) {
+            self.check_known_beforehand(table)?;
+        }
         let mut groups: Vec<&Group> = arranged.groups.iter().collect();
         let holds_past = self.columns.reads_past() && earlier.is_none();
         if let Some(column) = table.column(&self.columns.target).ok().filter(|_| holds_past) {
@@ -188,6 +194,16 @@ impl Schema {
         found.extend(lags.into_iter().filter(|finding| !stale.contains(&finding.instance)));
         found.extend(self.guard_limits(arranged, groups)?);
         found.extend(self.guard_series(arranged, &upcoming));
+        let mut series = HashSet::new();
+        for group in upcoming
+            .iter()
+            .filter(|group| !group.rows.is_empty() && series.insert(&group.when.series))
+        {
+            let doubt = self.problem.kind().doubt_state(&arranged.table, group);
+            found.extend(
+                doubt.map(|(code, words)| Finding::new(&arranged.table, group, code, words)),
+            );
+        }
         if !upcoming.is_empty() {
             let broken = found.iter().filter(|finding| finding.code.is_broken());
             let broken: HashSet<&str> = broken.map(|finding| finding.instance.as_str()).collect();

@@ -34,7 +34,7 @@ impl Schema {
     /// is passed over. So is one that has too few items or is infeasible, unless over a third are.
     pub fn scenarios(&self, table: &Table) -> Result<Labelled> {
         let arranged = self.arrange(table)?;
-        let mut cases = Cases::new(self, &arranged, self.fill.is_some())?;
+        let mut cases = Cases::new(self, &arranged, self.fill.is_some(), 0)?;
         let all = cases.sample(|_| true);
         let mut outliers = Vec::new();
         let inputs = self.inputs(&arranged, None, &all.rows, &mut outliers)?;

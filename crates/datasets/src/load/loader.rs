@@ -4,11 +4,32 @@ use super::cases::Cases;
 use super::gaps::{Segment, check_time_order, leave_gaps};
 use super::labelled::Labelled;
 use crate::arrange::Arranged;
+use crate::error::invalid;
 use crate::features::fill::Fill;
 use crate::features::outliers::{Fences, Sample};
 use crate::schema::guard::Profile;
 use crate::table::Table;
 use crate::{Columns, Due, OwnSolver, ProblemSpec, Result, Schema, Split, Splits};
+
+/// Distributions are learned and tested on at most this many of the newest rows, which bounds the
+/// memory, but on no fewer times than the second number.
+const MOST_ROWS: usize = 1_000_000;
+const FEWEST_TIMES: usize = 100;
+
+/// The first instance of those.
+fn first_within_limit(arranged: &Arranged) -> usize {
+    let (mut first, mut rows) = (arranged.groups.len(), 0);
+    for (count, time) in
+        arranged.groups.chunk_by(|a, b| a.when.name == b.when.name).rev().enumerate()
+    {
+        rows += time.iter().map(|group| group.rows.len()).sum::<usize>();
+        if rows > MOST_ROWS && count >= FEWEST_TIMES {
+            break;
+        }
+        first -= time.len();
+    }
+    first
+}
 
 /// Reads a training table in one pass through the stages.
 ///
@@ -89,7 +110,18 @@ impl Loader {
     pub fn load(&self, table: &Table, split: &Split) -> Result<Loaded> {
         let (mut schema, arranged) = self.settle(table)?;
         // Only the instances that have a decision count towards the split.
-        let mut cases = self.solved(&schema, &arranged)?;
+        let is_capped =
+            schema.problem.kind().needs_distributions() && matches!(split, Split::Shares(_));
+        let first = if is_capped { first_within_limit(&arranged) } else { 0 };
+        let mut cases = self.solved(&schema, &arranged, first)?;
+        cases.report.warnings.extend((first > 0).then(|| {
+            format!(
+                "{}: it has over {MOST_ROWS} rows, so those before `{}` serve only as history; to \
+                 learn from them too, give data.split as dates",
+                table.name(),
+                arranged.groups[first].when.name
+            )
+        }));
         let instances: Vec<_> = cases.list.iter().map(|case| &case.instance).collect();
         let folds = split.folds(&instances, &schema, &arranged.table)?;
         cases.list.iter_mut().zip(folds).for_each(|(case, fold)| case.segment = fold.into());
@@ -115,7 +147,7 @@ impl Loader {
     /// The scenarios of `table` undivided, each with its targets as they stand, and their schema.
     pub fn solve(&self, table: &Table) -> Result<(Schema, Labelled)> {
         let (mut schema, arranged) = self.settle(table)?;
-        let cases = self.solved(&schema, &arranged)?;
+        let cases = self.solved(&schema, &arranged, 0)?;
         let (labelled, _) = self.fit(&mut schema, &arranged, cases, false)?;
         Ok((schema, labelled))
     }
@@ -125,14 +157,22 @@ impl Loader {
         self.settle(table)?.0.due(table, None)
     }
 
-    pub(super) fn solved<'a>(&self, schema: &Schema, arranged: &'a Arranged) -> Result<Cases<'a>> {
-        let mut cases = Cases::new(schema, arranged, self.fills)?;
+    pub(super) fn solved<'a>(
+        &self,
+        schema: &Schema,
+        arranged: &'a Arranged,
+        first: usize,
+    ) -> Result<Cases<'a>> {
+        let mut cases = Cases::new(schema, arranged, self.fills, first)?;
         cases.solve(schema)?;
         Ok(cases)
     }
 
     /// `table` arranged, and a schema that has learned nothing from its targets or its features.
     pub(super) fn settle(&self, table: &Table) -> Result<(Schema, Arranged)> {
+        if !self.columns.more_targets.is_empty() && (self.fills || self.columns.wide.is_some()) {
+            invalid!("data.wide and data.missing_targets take only one data.target; remove them");
+        }
         let mut schema = Schema::new(table, self.columns.clone(), self.problem.clone())?;
         self.solver.clone().map_or(Ok(()), |solver| schema.allow_solver(solver))?;
         let arranged = schema.settle(table)?;
@@ -161,7 +201,12 @@ impl Loader {
         // With folds on its trips, one instance may be in the test part too.
         let is_winsorised = !fences.is_empty() && !schema.is_split_by_trip();
         for case in cases.list.iter_mut().filter(|case| is_winsorised && learns(case.segment)) {
-            for target in case.targets.iter_mut().filter(|target| !target.is_nan()) {
+            for target in case
+                .targets
+                .iter_mut()
+                .step_by(1 + self.columns.more_targets.len())
+                .filter(|target| !target.is_nan())
+            {
                 if fences.winsorise(*target) != *target {
                     (*target, case.truth) = (fences.winsorise(*target), None);
                 }

@@ -53,6 +53,7 @@ impl Schema {
                 history_widths: [0; 2],
                 codes: Vec::new(),
                 forecasts: Vec::new(),
+                decisions: Vec::new(),
                 problems: posed.problems,
                 rows: group.rows.clone(),
                 trips: posed.trips,

@@ -46,7 +46,7 @@ impl Loader {
                  `fold` column for a back-test"
             );
         }
-        let (cases, mut warnings) = self.solved(&schema, &arranged)?.into_parts();
+        let (cases, mut warnings) = self.solved(&schema, &arranged, 0)?.into_parts();
         if arranged.groups.iter().any(|group| group.when.key.is_none()) {
             warnings.push(format!(
                 "{}: the instances are neither dates nor numbers, so the file's order is taken as that of time",

@@ -10,7 +10,7 @@ use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Columns, OwnSolver, Result, Trip};
+use crate::{Columns, OwnSolver, Result, Trip, WarningCode};
 
 /// A kind's keys, and what it read and fitted for a model. That state is a field which serde skips,
 /// so that no config can set it.
@@ -18,7 +18,35 @@ pub(crate) trait ProblemKind {
     /// The columns that hold constraints.
     fn columns(&self) -> Vec<&str>;
 
-    /// Those of them that name things, however much they look like amounts.
+    /// Those that report the state, which only a decision that is due needs.
+    fn state_columns(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// What is wrong with the state that `table` reports for `group`, the first of its series to be due.
+    fn doubt_state(&self, _table: &Table, _group: &Group) -> Option<(WarningCode, String)> {
+        None
+    }
+
+    /// Those of amounts per slot, targets included, which add up where slots are joined.
+    fn amount_columns<'a>(&'a self, _columns: &'a Columns) -> Vec<&'a str> {
+        Vec::new()
+    }
+
+    /// Whether its problems have [quantities](Problem::quantities).
+    fn needs_distributions(&self) -> bool {
+        false
+    }
+
+    /// Learns which columns are targets.
+    fn bind(&mut self, columns: &Columns) -> Result<()> {
+        if !columns.more_targets.is_empty() {
+            invalid!("data.target lists several columns, which only a `site` takes; give one");
+        }
+        Ok(())
+    }
+
+    /// Those of [`Self::columns`] that name things, however much they look like amounts.
     fn label_columns(&self) -> Vec<&str> {
         Vec::new()
     }

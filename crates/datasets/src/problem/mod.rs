@@ -1,14 +1,17 @@
 //! The `[problem]` of a config. Each kind has a module with its `GUIDE` and its [`ProblemKind`].
 
+mod battery;
 mod command;
 mod guide;
 mod kind;
 mod knapsack;
 mod linear_program;
+mod order;
 mod schedule;
 mod selection;
 mod setting;
 mod shortest_path;
+mod site;
 mod storage;
 pub(crate) mod stored;
 mod top_k;
@@ -16,6 +19,10 @@ mod top_k;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::error::invalid;
+use crate::{Error, Result};
 
 pub use guide::{Clues, Form, Guide, IsSet, Key, Layout};
 pub(crate) use kind::Allowed;
@@ -68,6 +75,10 @@ kinds! {
     Schedule(schedule::ScheduleSpec),
     /// Buy low and sell high with a store of energy; the items are slots of time.
     Storage(storage::StorageSpec),
+    /// Keep the bill of a site with a battery, a load and generation low; the items are slots of time.
+    Site(site::SiteSpec),
+    /// Order an amount of each item; the target is its demand.
+    Order(order::OrderSpec),
     /// Solve the user's own LP or MPS file; the items are some of its variables.
     LinearProgram(linear_program::LinearProgramSpec),
     /// Ask the user's own solver.
@@ -83,6 +94,49 @@ impl ProblemSpec {
     /// The columns that hold constraints.
     pub fn columns(&self) -> Vec<&str> {
         self.kind().columns()
+    }
+
+    /// The same problem with this `value` for `key`, or without that key.
+    pub(crate) fn with(&self, key: &str, value: Option<Value>) -> Result<Self> {
+        // A model's predictions mean something only under these, and its file holds what they name.
+        const LEARNED: &[&str] = &[
+            "kind",
+            "sense",
+            "carry",
+            "lead_time",
+            "load",
+            "generation",
+            "file",
+            "variables",
+            "trips",
+            "from",
+            "to",
+            "command",
+            "directory",
+        ];
+        if LEARNED.contains(&key) {
+            invalid!("the model was trained for its problem.{key}; train again to change that");
+        }
+        let change = || {
+            let mut keys = serde_json::to_value(self)?;
+            if let Some(keys) = keys.as_object_mut() {
+                match value {
+                    Some(value) => keys.insert(key.into(), value),
+                    None => keys.remove(key),
+                };
+            }
+            let mut changed: Self = serde_json::from_value(keys)?;
+            self.kind().fitted().map_or(Ok(()), |fitted| changed.kind_mut().restore(fitted))?;
+            Ok(changed)
+        };
+        change().map_err(|cause: serde_json::Error| {
+            Error::Invalid(cause.to_string().replace("unknown field", "unknown key"))
+        })
+    }
+
+    /// Whether its decisions rest on forecasts of whole distributions.
+    pub fn needs_distributions(&self) -> bool {
+        self.kind().needs_distributions()
     }
 
     /// The files that it reads, each with its key.

@@ -82,6 +82,15 @@ impl Setting<f64> {
         })
     }
 
+    /// Gives its value for each item of an instance. A column's may differ between them.
+    pub(super) fn per_item<'a>(&'a self, table: &'a Table) -> Result<Lookup<'a, Vec<f64>>> {
+        let Self::Column { column } = self else {
+            let value = self.numbers(table)?;
+            return Ok(Box::new(move |group| Ok(vec![value(group)?; group.rows.len()])));
+        };
+        column_per_item(table, column)
+    }
+
     /// The count of items that `problem.KEY` gives, as a whole number or as the time that they last.
     pub(super) fn slots<'a>(&'a self, table: &'a Table, key: &'a str) -> Result<Lookup<'a, usize>> {
         match self {
@@ -109,6 +118,18 @@ impl Setting<f64> {
             ),
         }))
     }
+}
+
+/// Gives the number that each item of an instance has in `column`.
+pub(super) fn column_per_item<'a>(
+    table: &'a Table,
+    column: &'a str,
+) -> Result<Lookup<'a, Vec<f64>>> {
+    let numbers = table.column(column)?.numbers()?;
+    Ok(Box::new(move |group| {
+        check_complete(table, column, &numbers, group.rows.iter().copied())?;
+        Ok(group.rows.iter().map(|&row| numbers[row]).collect())
+    }))
 }
 
 /// How many of a group's slots last `span`.

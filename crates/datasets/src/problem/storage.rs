@@ -1,37 +1,35 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use pto_solvers::{Problem, Storage, StorageOptions};
+use pto_solvers::{CarriedStorage, Problem, Storage, StorageOptions};
 use serde::{Deserialize, Serialize};
 
+use super::battery::{self, Battery, Stated};
 use super::{Factory, Form, Guide, Key, Layout, Posed, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::table::Table;
-use crate::time::HOUR;
-use crate::{Columns, Error, Result};
+use crate::{Columns, Error, Result, WarningCode};
 
-/// The hours of the longest day. More slots than this may well be shorter than an hour.
-const MOST_HOURS: usize = 25;
-
-pub(super) const GUIDE: Guide = Guide { layout: Layout::Timeline, ..Guide::new("storage", KEYS) };
+pub(super) const GUIDE: Guide = Guide {
+    layout: Layout::Timeline,
+    guess: |_| vec![("carry", Some(true.into()))],
+    ..Guide::new("storage", KEYS)
+};
 
 const KEYS: &[Key] = &[
-    Key::needed("capacity", Form::Amount, "100", "The most energy that the store holds"),
-    Key::needed(
-        "power",
-        Form::Amount,
-        "25",
-        "The most energy that the store buys or sells in an hour",
-    ),
+    battery::CAPACITY,
+    battery::POWER,
+    battery::EFFICIENCY,
+    battery::WEAR_COST,
     Key::optional(
-        "efficiency",
-        Form::Amount,
-        "0.9",
-        "The share of what is bought that can be sold again",
+        "carry",
+        Form::Text,
+        "true",
+        "Whether its level carries from one instance to the next",
     ),
-    Key::optional("wear_cost", Form::Amount, "2", "The cost of each unit sold"),
-    Key::optional("start", Form::Amount, "0", "The store's level before the first slot"),
-    Key::optional("end", Form::Amount, "0", "Its least level after the last slot, if not the same"),
+    battery::RESERVE,
+    battery::START,
+    Key::optional("end", Form::Amount, "0", "Its least level after the last slot"),
 ];
 
 /// `kind = "storage"`
@@ -49,18 +47,21 @@ pub struct StorageSpec {
     pub efficiency: Option<Setting<f64>>,
     /// The cost of each unit sold. 0 by default.
     pub wear_cost: Option<Setting<f64>>,
-    /// The level before the first slot. 0 by default.
+    /// Whether the level carries over, and a plan allows for what it will be worth.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub carry: bool,
+    /// The level below which it never discharges. 0 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reserve: Option<Setting<f64>>,
+    /// The level before the first slot. The reserve by default.
     pub start: Option<Setting<f64>>,
-    /// The least level after the last slot. `start` by default.
+    /// The least level after the last slot. Without `carry`, `start` by default.
     pub end: Option<Setting<f64>>,
     /// How many times its capacity may be drawn from the store in one instance.
     pub max_cycles: Option<Setting<f64>>,
     /// The hours in a slot. By default the timestamps say, and without them it is 1.
     pub slot_hours: Option<Setting<f64>>,
 }
-
-/// Puts one key's value into the options.
-type Setter = fn(StorageOptions, f64) -> StorageOptions;
 
 impl StorageSpec {
     /// A store that starts empty, and has no losses or wear.
@@ -71,6 +72,8 @@ impl StorageSpec {
             charge_power: None,
             efficiency: None,
             wear_cost: None,
+            carry: false,
+            reserve: None,
             start: None,
             end: None,
             max_cycles: None,
@@ -78,36 +81,55 @@ impl StorageSpec {
         }
     }
 
-    /// The optional limits and costs that are set.
-    fn optional(&self) -> impl Iterator<Item = (&Setting<f64>, Setter)> {
-        let keys: [(_, Setter); 6] = [
-            (&self.charge_power, StorageOptions::with_charge_power),
-            (&self.efficiency, StorageOptions::with_efficiency),
-            (&self.wear_cost, StorageOptions::with_wear_cost),
-            (&self.start, StorageOptions::with_start),
-            (&self.end, StorageOptions::with_end),
-            (&self.max_cycles, StorageOptions::with_max_cycles),
-        ];
-        keys.into_iter().filter_map(|(setting, setter)| Some((setting.as_ref()?, setter)))
+    fn battery(&self) -> Battery<'_> {
+        Battery {
+            capacity: &self.capacity,
+            power: &self.power,
+            optional: vec![
+                (&self.charge_power, StorageOptions::with_charge_power),
+                (&self.efficiency, StorageOptions::with_efficiency),
+                (&self.wear_cost, StorageOptions::with_wear_cost),
+                (&self.reserve, StorageOptions::with_reserve),
+                (&self.end, StorageOptions::with_end),
+                (&self.max_cycles, StorageOptions::with_max_cycles),
+            ],
+            start: self.start.as_ref(),
+            slot_hours: self.slot_hours.as_ref(),
+            carries: self.carry,
+        }
     }
 
-    /// The capacity, the power, and then [`Self::optional`].
-    fn limits(&self) -> impl Iterator<Item = &Setting<f64>> {
-        [&self.capacity, &self.power].into_iter().chain(self.optional().map(|key| key.0))
-    }
-
-    /// The store that has these values of [`Self::limits`].
-    fn pose(&self, limits: &[f64], hours: f64, slots: &[Arc<str>]) -> pto_solvers::Result<Storage> {
-        let plain = StorageOptions::new(limits[0], limits[1]);
-        let set = |options, ((_, setter), &value): ((_, Setter), _)| setter(options, value);
-        let options = self.optional().zip(&limits[2..]).fold(plain, set);
-        Storage::new(&vec![hours; slots.len()], &options)?.with_names(slots)
+    fn pose(
+        &self,
+        hours: &[f64],
+        options: &StorageOptions,
+        slots: &[Arc<str>],
+    ) -> pto_solvers::Result<Arc<dyn Problem>> {
+        Ok(match self.carry {
+            true => Arc::new(CarriedStorage::new(hours, options)?),
+            false => Arc::new(Storage::new(hours, options)?.with_names(slots)?),
+        })
     }
 }
 
 impl ProblemKind for StorageSpec {
     fn columns(&self) -> Vec<&str> {
-        self.limits().chain(&self.slot_hours).filter_map(Setting::column).collect()
+        self.battery().columns()
+    }
+
+    fn state_columns(&self) -> Vec<&str> {
+        self.battery().state_columns()
+    }
+
+    fn doubt_state(&self, table: &Table, group: &Group) -> Option<(WarningCode, String)> {
+        let words = "nothing gives the store's level, so the plan starts from an empty one; add --set problem.start=LEVEL";
+        let unknown =
+            (self.carry && self.start.is_none()).then(|| (WarningCode::Problem, words.into()));
+        unknown.or_else(|| self.battery().doubt_state(table, group))
+    }
+
+    fn needs_distributions(&self) -> bool {
+        self.carry
     }
 
     fn counts_slots(&self) -> bool {
@@ -120,50 +142,21 @@ impl ProblemKind for StorageSpec {
         _: &'a Columns,
         _: &[&Group],
     ) -> Result<Factory<'a>> {
-        let limits: Vec<_> =
-            self.limits().map(|setting| setting.numbers(table)).collect::<Result<_>>()?;
-        let stated = self.slot_hours.as_ref().map(|setting| setting.numbers(table)).transpose()?;
+        let battery = self.battery().reader(table)?;
         let mut known: HashMap<_, Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let limits: Vec<f64> =
-                limits.iter().map(|lookup| lookup(group)).collect::<Result<_>>()?;
-            let stated = stated.as_ref().map(|lookup| lookup(group)).transpose()?;
-            let (hours, note) = slot_hours(stated, group, table)?;
-            let bits: Vec<u64> =
-                limits.iter().chain([&hours]).map(|number| number.to_bits()).collect();
-            let key = (bits, group.items.clone());
+            let Stated { options, hours, notes } = battery(group)?;
+            let key = (format!("{options:?} {}", hours[0]), group.items.clone());
             let problem = match known.get(&key) {
                 Some(problem) => Arc::clone(problem),
                 None => {
                     let problem = self
-                        .pose(&limits, hours, &group.items)
+                        .pose(&hours, &options, &group.items)
                         .map_err(|source| Error::Problem { place: group.place(table), source })?;
-                    known.entry(key).or_insert(Arc::new(problem)).clone()
+                    known.entry(key).or_insert(problem).clone()
                 }
             };
-            Ok(Posed { notes: note.into_iter().collect(), ..problem.into() })
+            Ok(Posed { notes, ..problem.into() })
         }))
     }
-}
-
-/// The hours in each of an instance's slots, and a note if they are in doubt.
-fn slot_hours(stated: Option<f64>, group: &Group, table: &Table) -> Result<(f64, Option<String>)> {
-    let measured = group.step(table)?.map(|seconds| seconds as f64 / HOUR as f64);
-    Ok(match (stated, measured) {
-        // A twelfth of an hour is written as 0.083.
-        (Some(stated), Some(measured)) if (stated / measured - 1.0).abs() > 0.05 => {
-            let note = format!(
-                "problem.slot_hours is {stated}, but the table's slots last {} hours; remove the \
-                 key to take theirs",
-                measured as f32
-            );
-            (stated, Some(note))
-        }
-        (Some(hours), _) | (None, Some(hours)) => (hours, None),
-        (None, None) => {
-            let note = "nothing says how long a slot lasts, so each is taken as an hour; set \
-                        problem.slot_hours";
-            (1.0, (group.size() > MOST_HOURS).then(|| note.into()))
-        }
-    })
 }

@@ -9,7 +9,7 @@ use crate::features::feature::{Cells, Feature, MAX_CATEGORIES};
 use crate::features::outliers::{Fences, Sample};
 use crate::features::past::Past;
 use crate::table::{Column, Kind, Table};
-use crate::{Columns, Guess, History, Instance, Result, Schema, Warning, WarningCode};
+use crate::{Columns, Guess, Instance, Result, Schema, Warning, WarningCode};
 
 /// Features are held as one dense block; this bounds it at 2 GB.
 const MAX_FEATURE_VALUES: usize = 250_000_000;
@@ -25,6 +25,7 @@ pub(crate) struct Inputs<'a> {
     width: usize,
     /// Each row's value in each of the user's columns of forecasts.
     forecasts: Vec<Vec<f64>>,
+    decisions: Vec<Vec<f64>>,
 }
 
 impl Inputs<'_> {
@@ -45,7 +46,15 @@ impl Inputs<'_> {
         }
         let of_items = |column: &Vec<f64>| instance.rows.iter().map(|&row| column[row]).collect();
         let forecasts = self.forecasts.iter().map(of_items).collect();
-        Instance { features, codes, forecasts, history_widths: self.history_widths, ..instance }
+        let decisions = self.decisions.iter().map(of_items).collect();
+        Instance {
+            features,
+            codes,
+            forecasts,
+            decisions,
+            history_widths: self.history_widths,
+            ..instance
+        }
     }
 }
 
@@ -54,7 +63,8 @@ impl Schema {
     pub(crate) fn feature_sources<'a>(&self, table: &'a Table) -> Result<Vec<&'a Column>> {
         let target = table.column(&self.columns.target)?.name();
         self.columns.categories.iter().try_for_each(|name| table.column(name).map(drop))?;
-        let outcomes = self.columns.outcomes().iter().map(|name| Ok(table.column(name)?.name()));
+        let outcomes =
+            self.columns.outcomes().into_iter().map(|name| Ok(table.column(name)?.name()));
         let outcomes: Vec<&str> = outcomes.collect::<Result<_>>()?;
         for name in &self.columns.forecasts {
             if table.column(name)?.name() == target {
@@ -65,6 +75,21 @@ impl Schema {
             }
         }
         let mut taken = [&[target, wide::ROW, wide::ITEM], &outcomes[..]].concat();
+        for name in &self.columns.decisions {
+            if table.column(name)?.name() == target {
+                invalid!(
+                    "{}: `{name}` is the target itself; remove it from data.decisions",
+                    table.name()
+                );
+            }
+        }
+        taken.extend(
+            table
+                .columns()
+                .iter()
+                .filter(|column| self.columns.is_reported(table, column))
+                .map(Column::name),
+        );
         let Some(names) = &self.columns.features else {
             for name in self.columns.named(self.problem.columns()) {
                 // A timestamp tells the time of day and the weekday.
@@ -91,10 +116,19 @@ impl Schema {
                     table.name()
                 ),
                 Ok(column) if outcomes.contains(&column.name()) => invalid!(
-                    "{}: `{name}` is in data.outcomes, so it is not known when the decision is \
-                     made; remove it from data.features",
+                    "{}: `{name}` is in data.target or data.outcomes, so it is not known when the \
+                     decision is made; remove it from data.features",
                     table.name()
                 ),
+                Ok(column)
+                    if self.columns.decisions.iter().any(|name| is_named(table, column, name)) =>
+                {
+                    invalid!(
+                        "{}: `{name}` is in data.decisions, so it is not known when the decision is \
+                     made; remove it from data.features",
+                        table.name()
+                    )
+                }
                 Ok(column) => chosen.push(column),
                 Err(error) => {
                     let mut found = wide::matches(table, name);
@@ -158,8 +192,8 @@ impl Schema {
             let column = table.column(name)?;
             let is_it = |name: &String| is_named(table, column, name);
             let part = match () {
-                _ if is_it(target) => "the target",
-                _ if self.columns.outcomes().iter().any(is_it) => "in data.outcomes",
+                _ if is_it(target) || self.columns.more_targets.iter().any(is_it) => "the target",
+                _ if self.columns.outcomes().into_iter().any(is_it) => "in data.outcomes",
                 _ => continue,
             };
             invalid!(
@@ -208,7 +242,7 @@ impl Schema {
         rows: &[usize],
         warnings: &mut Vec<Warning>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.raw_inputs(arranged, earlier)?;
+        let mut inputs = self.raw_inputs(arranged, earlier, rows)?;
         for (feature, cells) in self.features.iter().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
@@ -232,7 +266,7 @@ impl Schema {
         (learn, all): (&Sample, &Sample),
         warnings: &mut Vec<String>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.raw_inputs(arranged, None)?;
+        let mut inputs = self.raw_inputs(arranged, None, &all.rows)?;
         for (feature, cells) in self.features.iter_mut().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
@@ -258,21 +292,26 @@ impl Schema {
         &self,
         arranged: &'a Arranged,
         earlier: Option<&Arranged>,
+        rows: &[usize],
     ) -> Result<Inputs<'a>> {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
-        let history_widths = self.columns.history.as_ref().map_or([0; 2], History::widths);
+        let history_widths = self
+            .columns
+            .history
+            .as_ref()
+            .map_or([0; 2], |history| history.widths(self.columns.targets().len()));
         let is_counted = self.columns.counts_rows();
         let count = |row| arranged.merged.get(row).copied().unwrap_or(1.0);
         let width = history_widths.iter().sum::<usize>()
             + usize::from(is_counted)
             + self.features.iter().map(Feature::width).sum::<usize>()
             + lags.map_or(0, |lags| lags.list().len());
-        if width.saturating_mul(table.rows()) > MAX_FEATURE_VALUES {
+        if width.saturating_mul(rows.len()) > MAX_FEATURE_VALUES {
             invalid!(
                 "{}: {} rows of {width} encoded features pass the limit of {MAX_FEATURE_VALUES} \
                  values; list fewer columns in data.features",
                 table.name(),
-                table.rows()
+                rows.len()
             );
         }
         let mut cells: Vec<Cells> =
@@ -285,7 +324,14 @@ impl Schema {
                 cells.extend(values.into_iter().map(|lag| Cells::Numbers(Cow::Owned(lag))));
             }
             if let Some(settings) = &self.columns.history {
-                history = settings.features(&past, target, &self.target_fences)?;
+                let mut wanted = vec![false; table.rows()];
+                rows.iter().for_each(|&row| wanted[row] = true);
+                history = settings.features(
+                    &past,
+                    &self.columns.targets(),
+                    &self.target_fences,
+                    &wanted,
+                )?;
             }
         }
         if is_counted {
@@ -296,6 +342,11 @@ impl Schema {
             Err(_) => Ok(vec![f64::NAN; table.rows()]),
         };
         let forecasts = self.columns.forecasts.iter().map(forecast).collect::<Result<_>>()?;
-        Ok(Inputs { cells, history, history_widths, width, forecasts })
+        let decided = |name: &String| match table.column(name) {
+            Ok(column) => Ok(column.numbers()?.into_owned()),
+            Err(_) => Ok(vec![f64::NAN; table.rows()]),
+        };
+        let decisions = self.columns.decisions.iter().map(decided).collect::<Result<_>>()?;
+        Ok(Inputs { cells, history, history_widths, width, forecasts, decisions })
     }
 }

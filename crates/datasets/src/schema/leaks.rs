@@ -13,8 +13,8 @@ const SHARE: f64 = 0.9;
 fn follows(scenarios: &[Scenario], key: impl Fn(&Scenario, usize) -> Option<f64>) -> bool {
     let (mut count, mut rising, mut falling) = (0.0, 0.0, 0.0);
     for scenario in scenarios {
-        let costs = scenario.truth.costs();
-        let pairs = costs.iter().enumerate().map(|(at, &cost)| Some((key(scenario, at)?, cost)));
+        let pairs =
+            scenario.first_costs().enumerate().map(|(at, cost)| Some((key(scenario, at)?, cost)));
         let mut pairs: Vec<(f64, f64)> = pairs.collect::<Option<_>>().unwrap_or_default();
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         if pairs.chunk_by(|a, b| a.1 == b.1).count() >= FEWEST {
@@ -75,8 +75,9 @@ impl Schema {
     /// Two feature columns that add up to the target in the first thousand rows of `scenarios`.
     fn parts_of_target(&self, scenarios: &[Scenario]) -> Option<[&str; 2]> {
         let numbers: Vec<_> = self.number_features().take(WIDEST).collect();
-        let rows = scenarios.iter().flat_map(|Scenario { instance, truth, .. }| {
-            let rows = instance.features().chunks(instance.width().max(1)).zip(truth.costs());
+        let rows = scenarios.iter().flat_map(|scenario @ Scenario { instance, truth, .. }| {
+            let rows =
+                instance.features().chunks(instance.width().max(1)).zip(scenario.first_costs());
             rows.map(|(row, cost)| {
                 (numbers.iter().map(|number| row[number.0]).collect(), truth.sense().sign() * cost)
             })
@@ -89,9 +90,9 @@ impl Schema {
     pub fn lookalikes(&self, scenarios: &[Scenario]) -> Vec<&str> {
         let numbers = self.number_features().map(|(at, name)| (at, name, Likeness::default()));
         let mut numbers: Vec<_> = numbers.collect();
-        for Scenario { instance, truth, .. } in scenarios {
+        for scenario @ Scenario { instance, truth, .. } in scenarios {
             let rows = instance.features().chunks(instance.width().max(1));
-            for (row, cost) in rows.zip(truth.costs()) {
+            for (row, cost) in rows.zip(scenario.first_costs()) {
                 for (at, _, likeness) in &mut numbers {
                     likeness.add(*row.get(*at).unwrap_or(&f64::NAN), truth.sense().sign() * cost);
                 }

@@ -8,6 +8,7 @@ pub(crate) mod source;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::arrange::wide::{self, Stacking};
 use crate::arrange::{Arranged, arrange};
@@ -52,6 +53,14 @@ impl Schema {
         mut problem: ProblemSpec,
     ) -> Result<Self> {
         columns.ordered |= problem.is_in_time();
+        problem.kind_mut().bind(&columns)?;
+        let kind = problem.kind();
+        columns.states = kind.state_columns().into_iter().map(String::from).collect();
+        columns.amounts = kind.amount_columns(&columns).into_iter().map(String::from).collect();
+        columns
+            .history
+            .iter_mut()
+            .for_each(|history| history.standardised = kind.needs_distributions());
         columns.constraints = problem.columns().into_iter().map(String::from).collect();
         columns.identify_items(table, &problem.ends());
         let mut stacking = None;
@@ -128,6 +137,15 @@ impl Schema {
             *path = path.file_name().unwrap_or_default().into();
         }
         self
+    }
+
+    /// Gives `problem.KEY` this `value`, or with none withdraws it.
+    pub fn set_problem(&mut self, key: &str, value: Option<Value>) -> Result<()> {
+        self.problem = self.problem.with(key, value)?;
+        self.columns.constraints = self.problem.columns().into_iter().map(String::from).collect();
+        self.columns.states =
+            self.problem.kind().state_columns().into_iter().map(String::from).collect();
+        Ok(())
     }
 
     /// Has `argv`, a program and its arguments, solve this schema's problem in the current folder.

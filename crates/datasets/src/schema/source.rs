@@ -75,10 +75,10 @@ impl Source {
         varied
     }
 
-    /// Brings the `predictions` for an instance that was varied with `shift` into the items' order.
-    pub fn restore(&self, predictions: &mut [f64], shift: usize) {
-        if self.names_items {
-            predictions.rotate_left(shift % predictions.len().max(1));
+    /// Brings the `predictions` for these many `items`, which were varied with `shift`, into their order.
+    pub fn restore(&self, predictions: &mut [f64], items: usize, shift: usize) {
+        if self.names_items && items > 0 {
+            predictions.rotate_left(shift % items * (predictions.len() / items));
         }
     }
 }
@@ -96,7 +96,9 @@ impl Schema {
         widths.extend(columns.lags.iter().map(|lags| (past(&columns.target), lags.list().len())));
         widths.extend(columns.counts_rows().then(|| ("count of rows".into(), 1)));
         if let Some(history) = &columns.history {
-            widths.extend(history.sources(&columns.target).map(|run| (past(run.0), run.1)));
+            widths.extend(
+                history.sources(&columns.targets()).into_iter().map(|run| (past(run.0), run.1)),
+            );
         }
         let (mut start, mut codes) = (0, 0..);
         for (name, width) in widths {

@@ -14,6 +14,13 @@ pub(crate) struct When {
     pub(crate) series: Option<Arc<str>>,
 }
 
+impl When {
+    /// Its date in days, or else its number.
+    pub(crate) fn day(&self) -> Option<i64> {
+        self.date.map(|date| date.div_euclid(super::DAY)).or(self.key.map(|key| key as i64))
+    }
+}
+
 /// The positions of the groups of each series, oldest first.
 pub(crate) fn each_series<'a>(whens: impl Iterator<Item = &'a When>) -> Vec<Vec<usize>> {
     let mut found = std::collections::BTreeMap::<_, Vec<usize>>::new();

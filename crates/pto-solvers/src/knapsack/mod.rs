@@ -156,6 +156,12 @@ impl Problem for Knapsack {
         Sense::Max
     }
 
+    fn adopt(&self, amounts: &[f64], _: &crate::State) -> Result<Decision> {
+        let entries =
+            amounts.iter().zip(&self.quantities).map(|(amount, quantity)| amount * quantity);
+        Ok(Decision::of_amounts(&entries.collect::<Vec<_>>()))
+    }
+
     fn minimize(&self, costs: &[f64], decision: &mut Decision) -> Result<bool> {
         check_values(costs, self.size())?;
         SCRATCH.with_borrow_mut(|Scratch { items, taken, by_class, search }| {

@@ -4,6 +4,7 @@ use super::answer::Answer;
 use super::engine::Engine;
 use super::fence;
 use super::model::LinearModel;
+use super::model::{Constraint, Relation};
 use super::options::LinearOptions;
 use super::presolve::Reduced;
 use super::program::{Program, Variable};
@@ -32,6 +33,7 @@ pub struct LinearProgram {
     reduced: Reduced,
     implied: Vec<Variable>,
     engine: Engine,
+    options: LinearOptions,
     // These follow from the constraints alone, so it does not matter which call fills them.
     feasible: OnceLock<Result<Vec<f64>>>,
     start: OnceLock<Option<Vec<f64>>>,
@@ -104,6 +106,7 @@ impl LinearProgram {
             implied: reduced.program.implied_bounds(),
             engine: Engine::new(&reduced.program, options),
             typical: typical_values(&model, &sums, &options.typical),
+            options: options.clone(),
             start: OnceLock::new(),
             effort: OnceLock::new(),
             feasible: OnceLock::new(),
@@ -214,6 +217,26 @@ impl LinearProgram {
 }
 
 impl Problem for LinearProgram {
+    /// The other variables take their best values beside those amounts.
+    fn adopt(&self, amounts: &[f64], _: &crate::State) -> Result<Decision> {
+        let mut decision = Decision::of_amounts(amounts);
+        decision.set_fixed_cost(self.model.sense.sign() * self.model.constant);
+        if self.known_costs.iter().any(|&cost| cost != 0.0) {
+            let mut model = LinearModel::clone(&self.model);
+            for (terms, &rhs) in self.items.iter().zip(amounts) {
+                let held = Constraint::new(String::new(), Relation::Equal);
+                model.constraints.push(Constraint { terms: terms.clone(), rhs, ..held });
+            }
+            let named = |terms: &Vec<(usize, f64)>| -> Vec<_> {
+                terms.iter().map(|term| (&self.model.names[term.0], term.1)).collect()
+            };
+            let items: Vec<_> = self.items.iter().map(named).collect();
+            Self::with_sums(model, &items, &self.options)?
+                .minimize(&vec![0.0; items.len()], &mut decision)?;
+        }
+        Ok(decision)
+    }
+
     fn size(&self) -> usize {
         self.items.len()
     }

@@ -153,6 +153,12 @@ impl Problem for Schedule {
         Ok(true)
     }
 
+    fn adopt(&self, amounts: &[f64], _: &crate::State) -> Result<Decision> {
+        let mut decision = Decision::of_amounts(amounts);
+        decision.set_fixed_cost(self.limits.start_cost * self.limits.runs(&decision) as f64);
+        Ok(decision)
+    }
+
     fn ignores_offset(&self) -> bool {
         true
     }

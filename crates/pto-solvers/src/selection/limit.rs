@@ -3,11 +3,11 @@ use crate::{Error, Result};
 /// Bounds on a weighted sum of the amounts that a [`crate::Selection`] takes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Limit {
-    pub(super) name: String,
+    pub(crate) name: String,
     /// By ascending item.
-    pub(super) terms: Vec<(usize, f64)>,
-    pub(super) lower: f64,
-    pub(super) upper: f64,
+    pub(crate) terms: Vec<(usize, f64)>,
+    pub(crate) lower: f64,
+    pub(crate) upper: f64,
 }
 
 impl Limit {
@@ -38,7 +38,7 @@ impl Limit {
         self.at_least(total).at_most(total)
     }
 
-    pub(super) fn check(&self, size: usize) -> Result<()> {
+    pub(crate) fn check(&self, size: usize) -> Result<()> {
         let name = &self.name;
         let mistake = if let Some((item, _)) = self.terms.last().filter(|term| term.0 >= size) {
             format!("{name} has item {item}, but there are only {size}; count items from 0")

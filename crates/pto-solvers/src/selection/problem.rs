@@ -208,6 +208,12 @@ impl Problem for Selection {
         Ok(self.program().and_then(|program| program.minimize(costs, decision)).unwrap_or(false))
     }
 
+    fn adopt(&self, amounts: &[f64], _: &crate::State) -> Result<Decision> {
+        let quantities = &self.constraints.quantities;
+        let entries = amounts.iter().zip(quantities).map(|(amount, quantity)| amount * quantity);
+        Ok(Decision::of_amounts(&entries.collect::<Vec<_>>()))
+    }
+
     fn amount(&self, item: usize, entry: f64) -> f64 {
         self.constraints
             .quantities

@@ -8,7 +8,7 @@
 use std::mem::swap;
 
 use super::sweep::{Sweep, Trade, sold};
-use super::{ROUNDING, Storage};
+use super::{Battery, ROUNDING};
 
 /// Each round finds a new linear piece, and about ten are enough.
 const MAX_ROUNDS: usize = 200;
@@ -24,7 +24,7 @@ impl Scratch {
     /// Returns whether they are proven so.
     pub(super) fn limit(
         &mut self,
-        storage: &Storage,
+        storage: &Battery,
         most: f64,
         sweep: &mut Sweep,
         trades: &mut Vec<Trade>,

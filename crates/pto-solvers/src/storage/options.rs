@@ -10,7 +10,9 @@ pub struct StorageOptions {
     charge_power: Option<f64>,
     pub(super) efficiency: f64,
     pub(super) wear_cost: f64,
-    pub(super) start: f64,
+    pub(super) reserve: f64,
+    start: Option<f64>,
+    pub(crate) is_measured: bool,
     pub(super) end: Option<f64>,
     pub(super) max_cycles: Option<f64>,
 }
@@ -25,7 +27,9 @@ impl StorageOptions {
             charge_power: None,
             efficiency: 1.0,
             wear_cost: 0.0,
-            start: 0.0,
+            reserve: 0.0,
+            start: None,
+            is_measured: false,
             end: None,
             max_cycles: None,
         }
@@ -46,9 +50,21 @@ impl StorageOptions {
         Self { wear_cost, ..self }
     }
 
-    /// The level before the first slot.
+    /// The level below which it never discharges.
+    pub fn with_reserve(self, reserve: f64) -> Self {
+        Self { reserve, ..self }
+    }
+
+    /// The level before the first slot. By default it is the reserve.
     pub fn with_start(self, start: f64) -> Self {
-        Self { start, ..self }
+        Self { start: Some(start), ..self }
+    }
+
+    /// The same for a level that was read off the store, and so holds for this instance alone. A
+    /// reading up to 5% over the capacity is taken as full.
+    pub fn with_measured_start(self, level: f64) -> Self {
+        let is_full = (self.capacity..=1.05 * self.capacity).contains(&level);
+        Self { start: Some(if is_full { self.capacity } else { level }), is_measured: true, ..self }
     }
 
     /// The least level after the last slot. By default it is the level at the start.
@@ -61,19 +77,24 @@ impl StorageOptions {
         Self { max_cycles: Some(cycles), ..self }
     }
 
+    pub(super) fn start(&self) -> f64 {
+        self.start.unwrap_or(self.reserve)
+    }
+
     pub(super) fn charging(&self) -> f64 {
         self.charge_power.unwrap_or(self.power)
     }
 
     /// Checks that some trades in slots of these `hours` keep to all the limits.
     pub(super) fn check(&self, hours: &[f64]) -> Result<()> {
-        let &Self { capacity, efficiency, start, .. } = self;
+        let (&Self { capacity, efficiency, reserve, .. }, start) = (self, self.start());
         let end = self.end.unwrap_or(start);
         let amounts = [
             ("capacity", capacity),
             ("power", self.power),
             ("charge_power", self.charging()),
             ("wear_cost", self.wear_cost),
+            ("reserve", reserve),
             ("start", start),
             ("end", end),
             ("max_cycles", self.max_cycles.unwrap_or(0.0)),
@@ -93,7 +114,7 @@ impl StorageOptions {
                 "efficiency is {efficiency}; give a share above 0 and at most 1, such as 0.9 for 90%"
             )));
         }
-        for (name, level) in [("start", start), ("end", end)] {
+        for (name, level) in [("reserve", reserve), ("start", start), ("end", end)] {
             if level > capacity {
                 return Err(Error::Invalid(format!(
                     "{name} is {level}, which is more than the capacity of {capacity}; give it as \

@@ -1,18 +1,21 @@
 //! The store as a linear program, for the losses that differentiate through one.
 
-use super::Storage;
+use super::Battery;
 use crate::{Decision, Polytope, PolytopeColumn};
 
 /// Each slot has three columns: the shares of its time that buy and sell, and the level after it as
 /// a share of its range. It has two rows: the balance of energy, and the sum of the two shares.
-pub(super) fn polytope(storage: &Storage) -> Polytope {
+pub(super) fn polytope(storage: &Battery) -> Polytope {
     let (size, mut polytope) = (storage.slots.len(), Polytope::default());
     // The levels that can be reached bound the column better than a vast capacity does.
     let (mut lowest, mut highest) = (storage.start, storage.start);
     for (slot, limits) in storage.slots.iter().enumerate() {
         let (balance, time, is_last, before) = (2 * slot, 2 * slot + 1, slot + 1 == size, lowest);
         highest = (highest + limits.rise).min(storage.capacity);
-        lowest = (lowest - limits.fall).max(if is_last { storage.end } else { 0.0 }).min(highest);
+        lowest = (lowest - limits.fall)
+            .max(storage.reserve.min(storage.start))
+            .max(if is_last { storage.end } else { 0.0 })
+            .min(highest);
         polytope.rows.extend([(lowest - before, lowest - before), (f64::NEG_INFINITY, 1.0)]);
 
         let mut add = |entries: Vec<(usize, f64)>, amount: f64, fixed_cost: f64| {

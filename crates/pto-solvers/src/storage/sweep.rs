@@ -7,19 +7,19 @@
 //! 0, and the dearest are withdrawn until the highest is not above the capacity.
 
 use super::book::{Book, Offer};
-use super::{ROUNDING, Storage};
+use super::{Battery, ROUNDING};
 use crate::headroom::least;
 
 /// The energy that crosses the meter in one slot.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Trade {
+pub(crate) struct Trade {
     pub(super) bought: f64,
     pub(super) sold: f64,
 }
 
 /// What one slot allows.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     /// What all its time buys, or sells.
     pub(super) most: Trade,
     /// How far each of those moves the level.
@@ -30,6 +30,11 @@ pub(super) struct Slot {
 impl Slot {
     pub(super) fn new(bought: f64, sold: f64, one_way: f64) -> Self {
         Self { most: Trade { bought, sold }, rise: bought * one_way, fall: sold / one_way }
+    }
+
+    /// The trade that makes this `change` to the level.
+    pub(super) fn trade(&self, change: f64, battery: &Battery) -> Trade {
+        Move { change, split: false }.trade(self, battery)
     }
 }
 
@@ -71,8 +76,10 @@ impl Sweep {
 
     /// Overwrites `trades` with the best, when each unit sold also pays a `toll`. An infinite toll
     /// forbids selling.
-    pub(super) fn solve(&mut self, storage: &Storage, toll: f64, trades: &mut Vec<Trade>) {
-        let &Storage { capacity, one_way, start, .. } = storage;
+    pub(super) fn solve(&mut self, storage: &Battery, toll: f64, trades: &mut Vec<Trade>) {
+        // Levels count from the reserve.
+        let (one_way, base) = (storage.one_way, least(storage.reserve, storage.start));
+        let (capacity, start) = (storage.capacity - base, storage.start - base);
         let (wear_cost, per_stored) = (self.wear_cost + toll, 1.0 / one_way);
         // A slot adds at most one offer from each end.
         let middle = storage.slots.len();
@@ -114,7 +121,7 @@ impl Sweep {
                 room -= least(rise, room);
             }
         }
-        book.accept(storage.end - start + fallen, |slot, part| moves[slot].change += part);
+        book.accept(storage.end - storage.start + fallen, |slot, part| moves[slot].change += part);
         let gains = |offer: &&Offer| offer.cost < 0.0 || (offer.cost == 0.0 && offer.calms);
         for offer in book.open().iter().take_while(gains) {
             moves[offer.slot as usize].change += offer.amount;
@@ -126,7 +133,7 @@ impl Sweep {
 }
 
 impl Move {
-    fn trade(self, slot: &Slot, storage: &Storage) -> Trade {
+    fn trade(self, slot: &Slot, storage: &Battery) -> Trade {
         let Trade { bought, sold } = slot.most;
         let crumb = ROUNDING * least(slot.rise + slot.fall, storage.capacity);
         // Full power is exact, and a remainder that only rounding left is nothing.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::forecaster::Errors;
-use super::{Forecaster, Model, Placement, migration};
+use super::{Forecaster, Hedge, Model, Placement, migration};
 use crate::calibration::Calibration;
 use crate::{Error, Member, PredictorSpec, Result, weights};
 
@@ -51,6 +51,8 @@ struct Header {
     forecasts: bool,
     encodings: Vec<Encoding>,
     members: Vec<MemberHeader>,
+    #[serde(default, skip_serializing_if = "Hedge::is_none")]
+    hedge: Hedge,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     forecaster: Option<ForecasterHeader>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -97,7 +99,7 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
     ))
 }
 
-fn describe(Model { encodings, members, parts }: &Model) -> (Vec<Encoding>, Vec<MemberHeader>) {
+fn describe(Model { encodings, members, parts, .. }: &Model) -> (Vec<Encoding>, Vec<MemberHeader>) {
     let member = |(part, member): (&Placement, &Member)| MemberHeader {
         predictor: part.predictor.clone(),
         encoding: part.encoding,
@@ -156,6 +158,7 @@ impl ModelFile {
             forecasts: self.forecasts,
             encodings,
             members,
+            hedge: self.model.hedge,
             forecaster,
             validation_regrets: self.validation_regrets.clone(),
             rule: self.rule,
@@ -204,12 +207,15 @@ impl ModelFile {
         if data(CHECKSUM)? != checksum(text, stored.iter().copied()) {
             return Err(damaged("it does not match its checksum"));
         }
+        if !(1e-3..1e3).contains(&header.hedge.spread) {
+            return Err(damaged("its hedge is out of range"));
+        }
         let (deciding, forecasting) = stored.split_at(header.members.len());
         let forecaster = |ForecasterHeader { encodings, members, errors }| {
             Ok::<_, Error>(Forecaster { model: restore(encodings, members, forecasting)?, errors })
         };
         Ok(Self {
-            model: restore(header.encodings, header.members, deciding)?,
+            model: restore(header.encodings, header.members, deciding)?.with_hedge(header.hedge),
             forecaster: header.forecaster.map(forecaster).transpose()?,
             validation_regrets: header.validation_regrets,
             rule: header.rule,

@@ -2,16 +2,19 @@
 
 mod file;
 mod forecaster;
+mod hedge;
 mod migration;
 
 use std::sync::Arc;
 
 use datasets::{Encoding, Input, Instance, Scenario};
 use pto_sim::Episode;
-use pto_solvers::Regret;
+use pto_solvers::{Distribution, LEVELS, Regret};
 
 pub use file::{FORMAT_VERSION, ModelFile};
 pub use forecaster::{Forecaster, Interval};
+
+pub use hedge::Hedge;
 
 use crate::{Error, Member, Predict, PredictorSpec, Result, network};
 
@@ -22,6 +25,7 @@ pub struct Model {
     encodings: Vec<Arc<Encoding>>,
     members: Vec<Member>,
     parts: Vec<Placement>,
+    hedge: Hedge,
 }
 
 /// One member's place in a blend.
@@ -44,7 +48,12 @@ impl Model {
     /// The weighted mean of members of any kinds, shapes and inputs. Only the weights' ratios count.
     pub fn blend(weighted: impl IntoIterator<Item = (f64, Member)>) -> Result<Self> {
         let invalid = |message: &str| Err(Error::Invalid(message.into()));
-        let mut model = Self { encodings: Vec::new(), members: Vec::new(), parts: Vec::new() };
+        let mut model = Self {
+            encodings: Vec::new(),
+            members: Vec::new(),
+            parts: Vec::new(),
+            hedge: Hedge::default(),
+        };
         for (weight, member) in weighted {
             let Some(design) = &member.design else {
                 return invalid("a member's predictor is unknown; give it with `trained_as`");
@@ -73,8 +82,44 @@ impl Model {
                 "some members minimise and others maximise; blend those of one problem",
             );
         }
+        if model
+            .encodings
+            .iter()
+            .any(|encoding| encoding.quantities() != model.encoding().quantities())
+        {
+            return invalid(
+                "its members forecast different quantities; blend those of one problem",
+            );
+        }
         model.load().try_for_each(|predictor| predictor.map(drop))?;
         Ok(model)
+    }
+
+    /// The same model with this `hedge` on its distributions.
+    pub fn with_hedge(self, hedge: Hedge) -> Self {
+        Self { hedge, ..self }
+    }
+
+    /// How it bends its distributions.
+    pub fn hedge(&self) -> Hedge {
+        self.hedge
+    }
+
+    /// What it `predicted`, without its hedge.
+    pub fn unhedged(&self, predicted: &[f64]) -> Vec<f64> {
+        let mut plain = predicted.to_vec();
+        self.hedge.inverse().apply(self.encoding().quantities(), &mut plain);
+        plain
+    }
+
+    /// One number for each item from what it `predicted`. Of distributions, it is the first one's mean.
+    pub fn per_item(&self, predicted: &[f64]) -> Vec<f64> {
+        let each = self.encoding().quantities().len() * LEVELS.len();
+        if each == 0 {
+            return predicted.into();
+        }
+        let mean = |item: &[f64]| Some(Distribution::new(item.get(..LEVELS.len())?)?.mean());
+        self.unhedged(predicted).chunks(each).filter_map(mean).collect()
     }
 
     /// The scaling of the costs, and of the first member's features.
@@ -104,7 +149,7 @@ impl Model {
         })
     }
 
-    /// One prediction per item of each instance.
+    /// One prediction per item of each instance, or the quantiles that its problem asks for.
     ///
     /// Each instance passes through a predictor alone, so that its predictions are the same to the
     /// last bit whatever it is given with. Equal ones are nudged apart by a [`datasets::TieBreak`].
@@ -124,24 +169,30 @@ impl Model {
             (part.encoding, share * (self.encodings[part.encoding].unit() / unit))
         };
         let parts: Vec<_> = self.shares().into_iter().zip(&self.parts).map(in_one_unit).collect();
-        let mut outputs = Vec::new();
+        let (mut outputs, mut costs) = (Vec::new(), Vec::new());
         Ok(move |instance: &Instance| {
             let inputs = self.encodings.iter().map(|encoding| encoding.encode(instance));
             let inputs: Vec<Input> = inputs.collect::<datasets::Result<_>>()?;
-            let mut values = vec![0.0; instance.items().len()];
+            let mut values = Vec::new();
             for ((predict, member), &(encoding, share)) in
                 predictors.iter_mut().zip(&self.members).zip(&parts)
             {
                 predict(&[&inputs[encoding]], &mut outputs)?;
-                values
-                    .iter_mut()
-                    .zip(&outputs)
-                    .for_each(|(sum, &output)| *sum += share * member.cost(output));
+                costs.clear();
+                member.calibration.append(
+                    &inputs[encoding],
+                    self.encoding().sense(),
+                    &outputs,
+                    &mut costs,
+                );
+                values.resize(costs.len(), 0.0);
+                values.iter_mut().zip(&costs).for_each(|(sum, cost)| *sum += share * cost);
             }
             if instance.problems().iter().all(|problem| problem.is_linear()) {
                 instance.tie_break().apply(&mut values);
             }
             values.iter_mut().for_each(|cost| *cost *= sign * unit);
+            self.hedge.apply(self.encoding().quantities(), &mut values);
             Ok(values)
         })
     }
@@ -149,7 +200,9 @@ impl Model {
     /// The regret of its decisions on `scenarios`, oldest first, in the target's units.
     pub fn regret(&self, scenarios: &[Scenario]) -> Result<Regret> {
         let predictions = self.predict(scenarios.iter().map(|scenario| &*scenario.instance))?;
-        let (mut episode, mut regret) = (Episode::default(), Regret::default());
+        let (mut scenarios, mut regret) = (scenarios.to_vec(), Regret::default());
+        Scenario::in_sequence(&mut scenarios)?;
+        let mut episode = Episode::default();
         for (Scenario { instance, truth, .. }, predicted) in scenarios.iter().zip(predictions) {
             let costs = truth.sense().costs(&predicted);
             episode.add_regret(truth, instance.series(), &costs, &mut regret)?;

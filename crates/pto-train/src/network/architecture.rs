@@ -14,7 +14,7 @@ const MAX_UNITS: usize = 16_384;
 /// The output layer starts small, so that early predictions are near the mean cost.
 const HEAD_GAIN: f32 = 0.1;
 
-/// The shape of a linear or MLP predictor: ReLU layers, then one linear output per head.
+/// The shape of a linear or MLP predictor: ReLU layers, then one linear output per head or quantile.
 ///
 /// Its weights are one flat vector: each layer's matrix, row by row, and then its biases. The first
 /// hidden layer's matrix is `inputs × outputs`, and every other is `outputs × inputs`.
@@ -37,7 +37,7 @@ pub(crate) struct Layer {
 impl Architecture {
     /// A network for `encoding`'s inputs. Without `hidden` layers it is linear.
     pub fn new(encoding: &Encoding, hidden: &[usize]) -> Result<Self> {
-        let (inputs, heads) = (encoding.width(), encoding.heads());
+        let (inputs, heads) = (encoding.width(), encoding.heads() * encoding.quantiles());
         if hidden.contains(&0) {
             return Err(Error::Invalid("model.hidden has a layer of size 0; remove it".into()));
         }
@@ -75,7 +75,7 @@ impl Architecture {
         let Some((head, hidden)) = layers.split_last() else { return 0 };
         let per_row: usize = hidden.iter().skip(1).map(|layer| layer.matrix.len()).sum();
         let first = hidden.first().map_or(0, |layer| input.stored_values() * layer.outputs);
-        first + input.rows() * per_row + input.items() * head.inputs
+        first + input.rows() * per_row + input.outputs() * head.inputs
     }
 
     /// Starting weights, uniform within `±1/√inputs`, from our own generator so that they repeat.
@@ -104,7 +104,7 @@ impl Architecture {
     }
 
     pub(crate) fn check_input(&self, input: &Input) -> Result<()> {
-        if input.width() != self.inputs || input.heads() > self.heads {
+        if input.width() != self.inputs || input.heads() * input.quantiles() > self.heads {
             return Err(Error::Invalid(
                 "the input does not fit the network; make both from the same encoding".into(),
             ));

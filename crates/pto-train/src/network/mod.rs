@@ -77,7 +77,7 @@ impl Predictor for Architecture {
                 / samples.len() as f64
         };
         EFFORT_PER_MULTIPLICATION * mean(&|input| self.multiplications(input))
-            + EFFORT_PER_ITEM * mean(&Input::items)
+            + EFFORT_PER_ITEM * mean(&|input| input.items() * input.quantiles().isqrt())
     }
 
     fn weight_count(&self) -> usize {

@@ -2,6 +2,7 @@
 
 use datasets::Input;
 use multiversion::multiversion;
+use pto_solvers::LEVELS;
 
 use super::columns;
 use crate::{Error, Result};
@@ -24,14 +25,29 @@ pub(super) struct Question {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Tree {
     pub(super) splits: Vec<(u8, Question)>,
-    /// What each leaf adds to an output.
+    /// What each leaf adds to each of an item's outputs, leaf after leaf.
     pub(super) values: Vec<f32>,
 }
 
 impl Tree {
-    /// The number of weights in a tree that has this many `leaves`.
-    pub(super) fn weight_count(leaves: usize) -> usize {
-        1 + 4 * (leaves - 1) + leaves
+    /// The number of weights in a tree of this many `leaves`, and `outputs` for each item.
+    pub(super) fn weight_count(leaves: usize, outputs: usize) -> usize {
+        1 + 4 * (leaves - 1) + leaves * outputs
+    }
+
+    /// Adds to each item's `outputs` the values of its one of `leaves`.
+    #[inline(always)]
+    pub(super) fn add(&self, leaves: impl Iterator<Item = usize>, outputs: &mut [f32]) {
+        if self.values.len() == self.splits.len() + 1 {
+            return outputs
+                .iter_mut()
+                .zip(leaves)
+                .for_each(|(sum, leaf)| *sum += self.values[leaf]);
+        }
+        let values = self.values.as_chunks::<{ LEVELS.len() }>().0;
+        for (sums, leaf) in outputs.as_chunks_mut::<{ LEVELS.len() }>().0.iter_mut().zip(leaves) {
+            sums.iter_mut().zip(&values[leaf]).for_each(|(sum, value)| *sum += value);
+        }
     }
 
     /// Appends its count of splits, four numbers for each, and its leaves' values.
@@ -44,7 +60,7 @@ impl Tree {
     }
 
     /// Takes what [`Self::write`] wrote off the front of `weights`.
-    fn read(weights: &mut &[f32], columns: usize) -> Option<Self> {
+    fn read(weights: &mut &[f32], columns: usize, outputs: usize) -> Option<Self> {
         let below = |number: f32, limit: usize| {
             Some(number as usize).filter(|&whole| whole as f32 == number && whole < limit)
         };
@@ -56,7 +72,7 @@ impl Tree {
         let splits = weights.split_off(..4 * count)?.as_chunks().0.iter().zip(1..).map(split);
         Some(Self {
             splits: splits.collect::<Option<_>>()?,
-            values: weights.split_off(..=count)?.to_vec(),
+            values: weights.split_off(..(count + 1) * outputs)?.to_vec(),
         })
     }
 }
@@ -66,15 +82,17 @@ pub(super) struct Forest {
     /// Their questions' columns are positions in `used`.
     trees: Vec<Tree>,
     used: Vec<usize>,
+    outputs: usize,
 }
 
 impl Forest {
     /// The trees in `weights`, for inputs of this many `columns`.
-    pub(super) fn read(mut weights: &[f32], columns: usize) -> Result<Self> {
+    pub(super) fn read(mut weights: &[f32], columns: usize, outputs: usize) -> Result<Self> {
         let (mut trees, is_finite) = (Vec::new(), weights.iter().all(|weight| weight.is_finite()));
         while !weights.is_empty() {
-            let tree =
-                Tree::read(&mut weights, columns).filter(|_| is_finite).ok_or_else(|| {
+            let tree = Tree::read(&mut weights, columns, outputs)
+                .filter(|_| is_finite)
+                .ok_or_else(|| {
                     Error::Invalid(format!(
                         "tree {} is damaged, or is for other inputs",
                         trees.len() + 1
@@ -89,10 +107,10 @@ impl Forest {
         for (_, question) in trees.iter_mut().flat_map(|tree| &mut tree.splits) {
             question.column = used.partition_point(|&column| column < question.column);
         }
-        Ok(Self { trees, used })
+        Ok(Self { trees, used, outputs })
     }
 
-    /// Overwrites `outputs` with one for each item of each of `inputs`.
+    /// Overwrites `outputs` with those of each item of each of `inputs`.
     pub(super) fn predict(&self, mut inputs: &[&Input], outputs: &mut Vec<f64>) {
         outputs.clear();
         let mut values = Vec::new();
@@ -107,7 +125,8 @@ impl Forest {
             for &column in &self.used {
                 block.iter().for_each(|input| columns::append(input, column, &mut values));
             }
-            outputs.extend(sums(&self.trees, &values, items).into_iter().map(f64::from));
+            outputs
+                .extend(sums(&self.trees, &values, items, self.outputs).into_iter().map(f64::from));
         }
     }
 }
@@ -115,8 +134,8 @@ impl Forest {
 /// `values` holds one column after another. Asking every item every question is quicker than
 /// following each item's own path, because it has no branches.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
-fn sums(trees: &[Tree], values: &[f32], items: usize) -> Vec<f32> {
-    let (mut sums, mut leaf_of) = (vec![0.0; items], vec![0u32; items]);
+fn sums(trees: &[Tree], values: &[f32], items: usize, outputs: usize) -> Vec<f32> {
+    let (mut sums, mut leaf_of) = (vec![0.0; items * outputs], vec![0u32; items]);
     for tree in trees {
         leaf_of.fill(0);
         for (new, &(old, question)) in (1..).zip(&tree.splits) {
@@ -126,7 +145,7 @@ fn sums(trees: &[Tree], values: &[f32], items: usize) -> Vec<f32> {
                 *leaf = if (*leaf == u32::from(old)) & moves { new } else { *leaf };
             }
         }
-        sums.iter_mut().zip(&leaf_of).for_each(|(sum, &leaf)| *sum += tree.values[leaf as usize]);
+        tree.add(leaf_of.iter().map(|&leaf| leaf as usize), &mut sums);
     }
     sums
 }

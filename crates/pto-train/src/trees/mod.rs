@@ -1,11 +1,13 @@
 //! Gradient-boosted trees, grown leaf by leaf on histograms as in LightGBM (Ke et al. 2017).
 
+mod bag;
 mod bins;
 mod boost;
 mod columns;
 mod forest;
 mod grow;
 mod histogram;
+mod quantiles;
 mod split;
 mod targets;
 #[cfg(test)]
@@ -20,6 +22,8 @@ use serde::Deserialize;
 use crate::{Error, Fit, Predict, Predictor, PredictorSpec, Result, Sample, Settings, Validator};
 use bins::Binned;
 use forest::{Forest, MAX_LEAVES};
+use split::Restraint;
+use targets::Targets;
 
 pub(crate) const TREES: &str = "trees";
 /// A training ends when its trees have this many weights: 6,500 trees of the default size.
@@ -27,6 +31,8 @@ const MAX_WEIGHTS: usize = 1_000_000;
 /// A row's weight in a histogram is a whole number, and all rows' must fit in 28 bits.
 const MAX_ITEMS: usize = 40_000_000;
 const ROUNDS: usize = 400;
+/// The trees of a quantile forest.
+const BAGGED: usize = 40;
 const CHECK_EVERY: usize = 10;
 const PATIENCE: usize = 8;
 /// The share of the instances that each tree learns from.
@@ -49,17 +55,30 @@ struct Shape {
     ridge: f64,
     /// The most bins for one column's values.
     bins: usize,
+    /// Whether they are a quantile forest, and not boosted.
+    bagged: bool,
 }
 
 impl Default for Shape {
     fn default() -> Self {
-        Self { leaves: 31, leaf_items: None, feature_share: 0.6, ridge: 1.0, bins: 127 }
+        Self {
+            leaves: 31,
+            leaf_items: None,
+            feature_share: 0.6,
+            ridge: 1.0,
+            bins: 127,
+            bagged: false,
+        }
     }
 }
 
 impl Shape {
-    fn leaf_items(&self, items: usize) -> usize {
-        self.leaf_items.unwrap_or((items / 50).clamp(2, 30))
+    fn restraint(&self, targets: &Targets) -> Restraint {
+        let least = self.leaf_items.unwrap_or((targets.rows.len() / 50).clamp(2, 30));
+        Restraint {
+            least: least as f64 * targets.row_weight,
+            ridge: self.ridge * targets.row_weight,
+        }
     }
 
     fn check(&self) -> Result<()> {
@@ -88,6 +107,7 @@ struct Trees {
     shape: Shape,
     width: usize,
     heads: usize,
+    quantiles: usize,
     /// The samples that [`Predictor::prepare`] was given.
     binned: Option<Binned>,
 }
@@ -95,7 +115,18 @@ struct Trees {
 pub(crate) fn trees(spec: &PredictorSpec, encoding: &Encoding) -> Result<Box<dyn Predictor>> {
     let shape: Shape = spec.parse_shape()?;
     shape.check()?;
-    Ok(Box::new(Trees { shape, width: encoding.width(), heads: encoding.heads(), binned: None }))
+    if shape.bagged && encoding.quantiles() == 1 {
+        return Err(Error::Invalid(
+            "`bagged` trees give distributions, which this problem does not take".into(),
+        ));
+    }
+    Ok(Box::new(Trees {
+        shape,
+        width: encoding.width(),
+        heads: encoding.heads(),
+        quantiles: encoding.quantiles(),
+        binned: None,
+    }))
 }
 
 impl Trees {
@@ -133,6 +164,9 @@ impl Predictor for Trees {
         settings.learning_rate = self.learning_rate();
         (settings.check_every, settings.patience, settings.smoothing) =
             (CHECK_EVERY, PATIENCE, true);
+        if self.shape.bagged {
+            (settings.steps, settings.patience) = (BAGGED, 0);
+        }
         Some(settings)
     }
 
@@ -152,12 +186,15 @@ impl Predictor for Trees {
             Some(binned) => binned,
             None => &self.bin(train, held_out)?,
         };
-        boost::boost(&self.shape, binned, loss, validator, settings, progress)
+        match self.shape.bagged {
+            true => bag::bag(&self.shape, binned, validator, settings, progress),
+            false => boost::boost(&self.shape, binned, loss, validator, settings, progress),
+        }
     }
 
     fn load(&self, weights: &[f32]) -> Result<Box<Predict<'static>>> {
         let (width, heads) = (self.width, self.heads);
-        let forest = Forest::read(weights, columns::count(width, heads))?;
+        let forest = Forest::read(weights, columns::count(width, heads), self.quantiles)?;
         Ok(Box::new(move |inputs, outputs| {
             inputs.iter().try_for_each(|input| check_input(input, width, heads))?;
             forest.predict(inputs, outputs);
@@ -174,8 +211,9 @@ impl Predictor for Trees {
         };
         let items: usize = samples.iter().map(|sample| sample.input.items()).sum();
         let Shape { feature_share, leaves, .. } = self.shape;
-        let summing =
-            items as f64 * (EFFORT_PER_ITEM + EFFORT_PER_CELL * feature_share * features as f64);
+        let summing = items as f64
+            * (EFFORT_PER_ITEM * self.quantiles.isqrt() as f64
+                + EFFORT_PER_CELL * feature_share * features as f64);
         let searching = EFFORT_PER_BIN * feature_share * (bins * leaves) as f64 / BATCH_SHARE;
         (summing + searching) / samples.len() as f64
     }

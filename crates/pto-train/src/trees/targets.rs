@@ -11,7 +11,7 @@
 
 use std::ops::Range;
 
-use pto_losses::{Example, Loss, Output};
+use pto_losses::{Loss, Output};
 
 use super::histogram::Pull;
 use crate::{Error, Result, Sample};
@@ -58,7 +58,7 @@ impl Targets {
             self.predicted.extend(costs);
             self.gradient.resize(self.rows.len() + rows.len(), 0.0);
             let gradient = &mut self.gradient[self.rows.len()..];
-            loss.evaluate(Example::new(&sample.truth).with_id(id), &self.predicted, gradient)?;
+            loss.evaluate(sample.example().with_id(id), &self.predicted, gradient)?;
             if output == Output::Forecasts {
                 // The loss is a mean over the instance, and here every item counts the same.
                 gradient.iter_mut().for_each(|slope| *slope *= rows.len() as f64);
@@ -68,6 +68,24 @@ impl Targets {
             self.rows.extend(rows.start as u32..rows.end as u32);
         }
         self.quantize(output, squared_error)
+    }
+
+    /// Aims the next tree at the weighted mean of `slope / weight`, over these `(row, slope, weight)`.
+    pub(super) fn set_weighted(&mut self, rows: impl Iterator<Item = (u32, f64, f64)> + Clone) {
+        let add = |(size, total), (_, slope, weight): (u32, f64, f64)| {
+            (size + slope.abs(), total + weight)
+        };
+        let (size, total): (f64, f64) =
+            rows.clone().fold((f64::MIN_POSITIVE.sqrt(), f64::MIN_POSITIVE.sqrt()), add);
+        let pull = |slope: f64, weight: f64| {
+            Pull::new(
+                (slope / size * Pull::TARGETS) as i64,
+                (weight / total * Pull::WEIGHTS) as u32,
+            )
+        };
+        (self.rows, self.pulls) =
+            rows.map(|(row, slope, weight)| (row, pull(slope, weight))).unzip();
+        self.row_weight = Pull::WEIGHTS / self.rows.len().max(1) as f64;
     }
 
     fn quantize(&mut self, output: Output, squared_error: f64) -> Result<()> {

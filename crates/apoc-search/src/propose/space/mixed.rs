@@ -5,7 +5,7 @@
 use atgp_loss::{Component, Filter, Recipe, Term};
 use pto_train::PredictorSpec;
 
-use super::{Space, bank, bank_axes};
+use super::{Open, Space, bank, bank_axes};
 use crate::policy::Axis;
 use crate::{Candidate, SearchOptions, Study};
 
@@ -57,14 +57,14 @@ impl Mixed {
             predictor: None,
         }
     }
+}
 
-    /// The same space for another predictor than the study's own.
-    pub(crate) fn for_predictor(self, predictor: Option<PredictorSpec>) -> Self {
-        Self { predictor, ..self }
+impl Open for Mixed {
+    fn set_predictor(&mut self, predictor: Option<PredictorSpec>) {
+        self.predictor = predictor;
     }
 
-    /// Points far apart, each best on some kind of data. The first is the best guess before any trial.
-    pub(crate) fn starts(&self) -> Vec<Vec<f64>> {
+    fn starts(&self) -> Vec<Vec<f64>> {
         let centre: Vec<f64> = self.axes.iter().map(Axis::theta).collect();
         let only = |family: usize| {
             let mut point = centre.clone();
@@ -85,8 +85,7 @@ impl Mixed {
         rates.iter().flat_map(each).collect()
     }
 
-    /// Moves the policy's starting distribution to `point`.
-    pub(crate) fn centre_on(&mut self, point: &[f64]) {
+    fn centre_on(&mut self, point: &[f64]) {
         self.axes.iter_mut().zip(point).for_each(|(axis, &theta)| *axis = axis.at(theta));
     }
 }

@@ -1,21 +1,44 @@
 //! Search spaces: each turns a point, a vector of numbers, into a candidate.
 
+mod focus;
 mod mixed;
 mod paper;
 
+use focus::Focus;
 pub(crate) use mixed::Mixed;
 pub(crate) use paper::{GAMMAS, Paper};
 
 use atgp_loss::Filter;
+use pto_train::PredictorSpec;
 
-use crate::Candidate;
 use crate::policy::Axis;
+use crate::{Candidate, SearchOptions, Study};
 
 pub(crate) trait Space {
     /// The distribution that the policy starts from.
     fn axes(&self) -> Vec<Axis>;
 
     fn candidate(&self, point: &[f64]) -> Candidate;
+}
+
+/// A space that any predictor can be searched in.
+pub(crate) trait Open: Space {
+    /// Points far apart, each best on some kind of data. The first is the best guess before any trial.
+    fn starts(&self) -> Vec<Vec<f64>>;
+
+    /// Moves the policy's starting distribution to `point`.
+    fn centre_on(&mut self, point: &[f64]);
+
+    /// Has its candidates take another predictor than the study's own.
+    fn set_predictor(&mut self, predictor: Option<PredictorSpec>);
+}
+
+/// The one that suits the problem of `study`.
+pub(crate) fn open(study: &Study, options: &SearchOptions) -> Box<dyn Open> {
+    match study.folds.has_distributions() {
+        true => Box::new(Focus::new(study, options)),
+        false => Box::new(Mixed::new(study, options)),
+    }
 }
 
 /// The filters that a point's `[order, width, order, width, …]` stand for.

@@ -120,6 +120,7 @@ impl Arranger<'_> {
             let differ = |pair: &[usize]| labels.codes()[pair[0]] != labels.codes()[pair[1]];
             item.is_some_and(|item| item.name() == column.name())
                 || self.columns.is_afterwards(&self.table, column)
+                || self.columns.is_reported(&self.table, column)
                 || saved.iter().any(|name| is_named(&self.table, column, name))
                 || instances.iter().any(|rows| rows.windows(2).any(differ))
         };
@@ -133,6 +134,7 @@ impl Arranger<'_> {
         let is_feature =
             |names: &Vec<String>| names.iter().any(|name| name.contains('*') || is(name));
         !columns.is_afterwards(&self.table, column)
+            && !columns.is_reported(&self.table, column)
             && (named.chain(&columns.item_parts).chain(&columns.constraints).any(is)
                 || columns.features.as_ref().is_none_or(is_feature))
     }
@@ -169,9 +171,10 @@ impl Arranger<'_> {
             let (text, at) = (self.texts(column), saved.get(column.name()));
             let is_item = columns.item.iter().any(|name| is_named(table, column, name));
             let is_afterwards = columns.is_afterwards(table, column);
+            let is_reported = columns.is_reported(table, column);
             let cell = |hole: &Hole| match (hole.like, &hole.name) {
                 (_, Some(name)) if is_item => name.clone(),
-                _ if is_afterwards && hole.is_open => String::new(),
+                _ if is_reported || is_afterwards && hole.is_open => String::new(),
                 _ if is_afterwards && columns.missing_rows == Some(MissingRows::Zero) => "0".into(),
                 (Donor::Row(row), _) => text(row),
                 (Donor::Saved(cells), _) => {

@@ -105,9 +105,10 @@ impl Effects {
         }
     }
 
-    pub(super) fn add(&self, tally: &mut Tally, Scenario { instance, truth, .. }: &Scenario) {
-        let mean = truth.costs().iter().sum::<f64>() / truth.costs().len() as f64;
-        for (item, cost) in truth.costs().iter().enumerate() {
+    pub(super) fn add(&self, tally: &mut Tally, scenario: &Scenario) {
+        let instance = &scenario.instance;
+        let mean = scenario.first_costs().sum::<f64>() / instance.items().len() as f64;
+        for (item, cost) in scenario.first_costs().enumerate() {
             let Some(level) = self.level(instance, item) else { continue };
             tally.0.resize(tally.0.len().max(level + 1), (0.0, 0.0));
             tally.0[level] = (tally.0[level].0 + cost - mean, tally.0[level].1 + 1.0);

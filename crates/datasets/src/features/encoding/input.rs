@@ -6,6 +6,19 @@ pub struct Input {
     pub(super) items: usize,
     pub(super) values: Values,
     pub(super) heads: Vec<u32>,
+    pub(super) quantiles: usize,
+    pub(super) norms: Vec<Norm>,
+}
+
+/// What the outputs for one distribution count from, in the encoding's unit and the target's own sense.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Norm {
+    /// What an output of 0 stands for.
+    pub level: f64,
+    /// What an output of 1 adds to that.
+    pub spread: f64,
+    /// That spread beside the target's own over all items.
+    pub weight: f64,
 }
 
 /// A matrix of scaled features.
@@ -33,7 +46,22 @@ impl Input {
         self.heads.iter().max().map_or(1, |&head| head as usize + 1)
     }
 
-    /// The number of items, and so of predictions.
+    /// The outputs of each item: one, or one for each quantile.
+    pub fn quantiles(&self) -> usize {
+        self.quantiles
+    }
+
+    /// The outputs of all the items.
+    pub fn outputs(&self) -> usize {
+        self.items * self.quantiles
+    }
+
+    /// One for each item, if the problem decides from distributions; otherwise none.
+    pub fn norms(&self) -> &[Norm] {
+        &self.norms
+    }
+
+    /// The number of items. Where an item has several quantities, each counts as one.
     pub fn items(&self) -> usize {
         self.items
     }

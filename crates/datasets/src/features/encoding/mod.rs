@@ -1,6 +1,7 @@
 //! Scaling and context: fitted on training data alone, and applied to any instance.
 
 mod context;
+mod distributions;
 mod effects;
 mod input;
 mod moments;
@@ -9,16 +10,17 @@ mod ramps;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pto_solvers::Sense;
+use pto_solvers::{Quantity, Sense};
 use serde::{Deserialize, Serialize};
 
-pub use input::{Input, Values};
+pub use input::{Input, Norm, Values};
 
 use crate::error::invalid;
 use crate::time::REPEAT;
 use crate::time::calendar::Calendar;
 use crate::{Instance, Result, Scenario};
 use context::Context;
+use distributions::Distributions;
 use effects::{Effects, Tally};
 use moments::Moments;
 use ramps::Ramps;
@@ -48,6 +50,8 @@ pub struct EncodingOptions {
     pub embeddings: bool,
     /// Leaves a missing value as NaN, for a predictor that learns what it means.
     pub keeps_missing: bool,
+    /// Gives a distribution one output, for a predictor that has no more.
+    pub single_output: bool,
 }
 
 /// A choice among the features from each item's past.
@@ -102,6 +106,8 @@ pub struct Encoding {
     robust: bool,
     #[serde(default)]
     keeps_missing: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    distributions: Option<Distributions>,
 }
 
 /// A feature that varies in the training data.
@@ -131,8 +137,11 @@ impl Encoding {
         let raw_width = first.instance.width();
         let surveys = survey(train, raw_width)?;
         let (mut columns, mut context, mut density) = (Vec::new(), Context::default(), 0.0);
+        // The targets' own past is standardised already.
+        let distributions = Distributions::fit(train, options.single_output);
+        let history = if distributions.is_some() { HistoryUse::Relative } else { options.history };
         let (read, plain) =
-            (options.history.sources(&first.instance), HistoryUse::None.sources(&first.instance));
+            (history.sources(&first.instance), HistoryUse::None.sources(&first.instance));
         for (source, survey) in
             surveys.iter().enumerate().filter(|surveyed| read.contains(&surveyed.0))
         {
@@ -172,7 +181,7 @@ impl Encoding {
         };
         let alike =
             !surveys[read].iter().any(|survey| survey.varies_within) && !train.iter().any(differ);
-        let per_item = options.per_item.unwrap_or(alike);
+        let per_item = options.per_item.unwrap_or(alike) && distributions.is_none();
         context.ordered = options.context && options.ordered && !(per_item && alike);
         let named =
             train.iter().filter(|_| per_item).flat_map(|scenario| scenario.instance.items());
@@ -188,7 +197,8 @@ impl Encoding {
             heads: heads.into_iter().map(String::from).collect(),
             sense: first.truth.sense(),
             unit,
-            mean_cost: costs.mean / unit,
+            mean_cost: if distributions.is_some() { 0.0 } else { costs.mean / unit },
+            distributions,
             ramps,
             effects,
             robust: options.ramps,
@@ -202,8 +212,8 @@ impl Encoding {
 
     /// The length of an input row. Without any feature, it is a single zero.
     ///
-    /// A row holds the scaled features, their context, the categories' effects, the ramps, and the
-    /// columns of the embeddings.
+    /// A row holds the scaled features, their context, the categories' effects, the ramps, those of
+    /// its distribution if it has one, and the columns of the embeddings.
     pub fn width(&self) -> usize {
         (self.dense_width() + self.effects.iter().map(Effects::width).sum::<usize>()).max(1)
     }
@@ -211,12 +221,26 @@ impl Encoding {
     /// The length of a row without the embeddings.
     fn dense_width(&self) -> usize {
         let ramps: usize = self.ramps.iter().map(Ramps::width).sum();
-        self.columns.len() + self.context.width() + self.effects.len() + ramps
+        self.columns.len()
+            + self.context.width()
+            + self.effects.len()
+            + ramps
+            + self.distributions.as_ref().map_or(0, Distributions::width)
     }
 
     /// The number of outputs: one per known item, or one for all.
     pub fn heads(&self) -> usize {
         self.heads.len().max(1)
+    }
+
+    /// The outputs of each item: one, or one for each quantile.
+    pub fn quantiles(&self) -> usize {
+        self.distributions.as_ref().map_or(1, |distributions| distributions.outputs)
+    }
+
+    /// What it forecasts as distributions, if anything.
+    pub fn quantities(&self) -> &[Quantity] {
+        self.distributions.as_ref().map_or(&[], |distributions| &distributions.quantities)
     }
 
     /// The sense of the problems that it was fitted on.
@@ -240,6 +264,10 @@ impl Encoding {
             && self.context.columns.iter().all(|&column| column < self.columns.len())
             && self.ramps.iter().all(|ramps| ramps.source < self.raw_width && ramps.is_consistent())
             && self.unit > 0.0
+            && self
+                .distributions
+                .iter()
+                .all(|distributions| distributions.is_consistent(self.raw_width))
     }
 
     /// `instance` as a predictor's input.
@@ -274,12 +302,13 @@ impl Encoding {
 
     fn encode_after(&self, instance: &Instance, tallies: Option<&[Tally]>) -> Result<Input> {
         check_width(instance, self.raw_width)?;
-        let (items, width) = (instance.items().len(), self.width());
+        let (each, mut norms) = (self.quantities().len().max(1), Vec::new());
+        let (items, width) = (each * instance.items().len(), self.width());
         let (scaled, narrow) = self.scaled(instance);
         let (mut dense, mut sparse, mut row) = (Vec::new(), Vec::new(), Vec::new());
         let mut ones = Vec::new();
         dense.reserve_exact(if self.sparse { 0 } else { items * width });
-        for item in 0..items {
+        for (item, quantity) in (0..items).map(|at| (at / each, at % each)) {
             row.clear();
             ones.clear();
             row.extend_from_slice(&scaled[item * narrow..][..narrow]);
@@ -292,6 +321,9 @@ impl Encoding {
             }
             let raw = &instance.features()[item * self.raw_width..];
             self.ramps.iter().for_each(|ramps| ramps.append(raw, &mut row));
+            if let Some(distributions) = &self.distributions {
+                norms.push(distributions.append(instance, (item, quantity), self.unit, &mut row));
+            }
             if self.sparse {
                 let non_zero = (0..).zip(row.iter().copied()).filter(|entry| entry.1 != 0.0);
                 let entries = non_zero.chain(ones.iter().map(|&column| (column as u32, 1.0)));
@@ -303,7 +335,8 @@ impl Encoding {
             }
         }
         // Items that all have the same features pass through the hidden layers once.
-        let are_same = dense.chunks(width).all(|row| row == &dense[..width])
+        let are_same = norms.is_empty()
+            && dense.chunks(width).all(|row| row == &dense[..width])
             && sparse.iter().all(|row| *row == sparse[0]);
         let rows = if are_same { 1 } else { items };
         let values = match (self.sparse, are_same) {
@@ -312,7 +345,15 @@ impl Encoding {
             (false, true) => Values::Dense(dense[..width].to_vec()),
             (false, false) => Values::Dense(dense),
         };
-        Ok(Input { rows, width, items, values, heads: self.heads_of(instance)? })
+        Ok(Input {
+            rows,
+            width,
+            items,
+            values,
+            heads: self.heads_of(instance)?,
+            quantiles: self.quantiles(),
+            norms,
+        })
     }
 
     /// Each item's scaled features and their context, and how many numbers that is per item.

@@ -33,7 +33,7 @@ pub struct LimitSpec {
 }
 
 impl LimitSpec {
-    pub(super) fn columns(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
         let bounds = [&self.min, &self.max, &self.exactly].into_iter().flatten();
         let named = [&self.sum, &self.per].into_iter().flatten().map(String::as_str);
         named.chain(self.filter.columns()).chain(bounds.filter_map(Setting::column))
@@ -41,7 +41,7 @@ impl LimitSpec {
 }
 
 /// A limit on one instance, or on one group of its items.
-pub(super) struct Constraint {
+pub(crate) struct Constraint {
     name: String,
     terms: Vec<(usize, f64)>,
     lower: f64,
@@ -50,7 +50,7 @@ pub(super) struct Constraint {
 
 impl Constraint {
     /// Equal for constraints that differ only in name.
-    pub(super) fn key(&self) -> impl Iterator<Item = u64> {
+    pub(crate) fn key(&self) -> impl Iterator<Item = u64> {
         let terms = self.terms.iter().flat_map(|&(item, weight)| [item as u64, weight.to_bits()]);
         [self.terms.len() as u64, self.lower.to_bits(), self.upper.to_bits()]
             .into_iter()
@@ -67,14 +67,14 @@ impl From<Constraint> for Limit {
 }
 
 /// The limits, with the cells that they read.
-pub(super) struct Limits<'a> {
+pub(crate) struct Limits<'a> {
     readers: Vec<Reader<'a>>,
     /// A sentence for each value that is probably misspelled, in the config or in the table.
-    pub(super) notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl<'a> Limits<'a> {
-    pub(super) fn new(specs: &'a [LimitSpec], table: &'a Table) -> Result<Self> {
+    pub(crate) fn new(specs: &'a [LimitSpec], table: &'a Table) -> Result<Self> {
         let (mut readers, mut notes) = (Vec::new(), Vec::new());
         for (number, spec) in (1..).zip(specs) {
             let (counts, unseen) = spec.filter.survey(table)?;
@@ -89,7 +89,7 @@ impl<'a> Limits<'a> {
         Ok(Self { readers, notes })
     }
 
-    pub(super) fn constraints(&self, group: &Group) -> Result<Vec<Constraint>> {
+    pub(crate) fn constraints(&self, group: &Group) -> Result<Vec<Constraint>> {
         let mut constraints = Vec::new();
         for reader in &self.readers {
             for (label, members) in reader.groups(group)? {

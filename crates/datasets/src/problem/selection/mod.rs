@@ -1,4 +1,4 @@
-mod limit;
+pub(super) mod limit;
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -57,7 +57,7 @@ impl Schema {
         is_due: impl Fn(&Group) -> bool,
     ) -> Result<Vec<Finding>> {
         let Some((delay, step)) = self.columns.nearest_past() else { return Ok(Vec::new()) };
-        let outcomes = self.columns.outcomes().iter().map(|name| past.known(name));
+        let outcomes = self.columns.outcomes().into_iter().map(|name| past.known(name));
         let (targets, outcomes) =
             (past.known(&self.columns.target)?, outcomes.collect::<Result<_>>()?);
         let (reader, mut found) =
@@ -194,7 +194,7 @@ impl Reader<'_> {
             (self.past.holder(entry), entry.known(), &self.schema.columns);
         let mut found = Vec::from_iter(self.shortfall(entry, due));
         let Some(usual) = self.schema.usual(group) else { return found };
-        let outcomes = columns.outcomes().iter().zip(&self.outcomes).zip(&usual.outcomes);
+        let outcomes = columns.outcomes().into_iter().zip(&self.outcomes).zip(&usual.outcomes);
         let target = ((&columns.target, &self.targets), &usual.target);
         for (at, ((name, known), usual)) in [target].into_iter().chain(outcomes).enumerate() {
             let glance = |entry: &Entry| Glance::of(entry.known(), |row| known.at(entry, row));

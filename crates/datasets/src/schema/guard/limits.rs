@@ -115,7 +115,9 @@ impl Schema {
     ) -> Result<Vec<Finding>> {
         let (table, mut found) = (&arranged.table, Vec::new());
         let columns = self.profile.iter().flat_map(|profile| &profile.limit_columns);
-        for (at, column) in columns.enumerate() {
+        // Today's problem may have a number in place of a column.
+        let read = self.problem.columns();
+        for (at, column) in columns.enumerate().filter(|pair| read.contains(&&*pair.1.name)) {
             found.extend(column.strangers(table, groups)?);
             let (name, values) = (&column.name, column.values(table)?);
             for group in groups {

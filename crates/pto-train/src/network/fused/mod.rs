@@ -97,7 +97,8 @@ impl Fused {
         self.slopes.clear();
         let mut sum = 0.0;
         for &position in chunk {
-            let outputs = &mut self.outputs[self.slopes.len()..][..samples[position].input.items()];
+            let outputs =
+                &mut self.outputs[self.slopes.len()..][..samples[position].input.outputs()];
             self.loss_gradient.resize(outputs.len(), 0.0);
             sum += evaluate(samples, position, loss, outputs, &mut self.loss_gradient)?;
             self.slopes.extend(self.loss_gradient.iter().map(|slope| (share * slope) as f32));

@@ -37,6 +37,11 @@ fn with_first_rows<'a>(
     inputs.scan(0, |next, input| Some((input, std::mem::replace(next, *next + input.rows()))))
 }
 
+/// Whether every row has all the outputs.
+fn has_quantiles<'a>(mut inputs: impl Iterator<Item = &'a Input>) -> bool {
+    inputs.any(|input| input.quantiles() > 1)
+}
+
 impl Passes {
     pub(super) fn new(hidden: Vec<Layer>, head: Layer) -> Self {
         let activations = vec![Vec::new(); hidden.len() + 1];
@@ -98,6 +103,14 @@ impl Passes {
         }
         let (head, last) = (&self.head, &self.activations[self.hidden.len()]);
         let (matrix, bias) = (&weights[head.matrix.clone()], &weights[head.bias.clone()]);
+        if has_quantiles(inputs.clone()) {
+            let out = grow(&mut self.spare, self.rows * head.outputs);
+            let matrix = Matrix::new(matrix, head.outputs, head.inputs).transpose();
+            dense_product(out, Accum::Replace, Matrix::new(last, self.rows, head.inputs), matrix);
+            return outputs.extend(
+                out.iter().zip(bias.iter().cycle()).map(|(sum, bias)| f64::from(sum + bias)),
+            );
+        }
         for (input, first) in with_first_rows(inputs) {
             kernels::head_forward(input, &last[first * head.inputs..], matrix, bias, outputs);
         }
@@ -115,8 +128,29 @@ impl Passes {
         let by_flips = depth > 1 && self.head.outputs == 1 && output_slopes.len() == self.rows;
         let (head, last) = (&self.head, &self.activations[depth]);
         let (matrix_gradient, bias) = gradient[head.matrix.start..].split_at_mut(head.matrix.len());
-        let mut rest = output_slopes;
-        for (input, first) in with_first_rows(inputs.clone()) {
+        let (mut rest, has_quantiles) = (output_slopes, has_quantiles(inputs.clone()));
+        if has_quantiles {
+            let slopes = Matrix::new(output_slopes, self.rows, head.outputs);
+            dense_product(
+                matrix_gradient,
+                Accum::Add,
+                slopes.transpose(),
+                Matrix::new(last, self.rows, head.inputs),
+            );
+            for row in output_slopes.chunks(head.outputs) {
+                bias.iter_mut().zip(row).for_each(|(sum, slope)| *sum += slope);
+            }
+            if depth > 0 {
+                let matrix = Matrix::new(&weights[head.matrix.clone()], head.outputs, head.inputs);
+                dense_product(
+                    grow(&mut self.slopes, self.rows * head.inputs),
+                    Accum::Replace,
+                    slopes,
+                    matrix,
+                );
+            }
+        }
+        for (input, first) in with_first_rows(inputs.clone()).filter(|_| !has_quantiles) {
             let items = rest.split_off(..input.items()).unwrap_or_default();
             let rows = first * head.inputs..(first + input.rows()) * head.inputs;
             kernels::head_gradient(input, &last[rows.clone()], items, matrix_gradient, bias);
