@@ -207,6 +207,30 @@ pub struct InitArgs {
     /// The cost of each unit that the store sells
     #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
     pub wear_cost: Option<String>,
+    /// Keep the bill of a site low: the column of the energy that it uses
+    #[arg(long, value_name = "COLUMN", help_heading = DECISION)]
+    pub load: Option<String>,
+    /// The column of the energy that the site makes
+    #[arg(long, value_name = "COLUMN", help_heading = DECISION)]
+    pub generation: Option<String>,
+    /// The price of what the site imports: a number or a column
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub buy_price: Option<String>,
+    /// The price of what it exports
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub sell_price: Option<String>,
+    /// Order amounts: the cost of each unit of demand that is lost, as a number or a column
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub shortage_cost: Option<String>,
+    /// The cost of each unit that is left over
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub surplus_cost: Option<String>,
+    /// In place of those two, what a unit sells for
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub price: Option<String>,
+    /// With a price, what a unit costs
+    #[arg(long, value_name = "AMOUNT", help_heading = DECISION)]
+    pub cost: Option<String>,
     /// Run something for this long: a count of slots, a time such as 3h, or a column
     #[arg(long, value_name = "N", help_heading = DECISION)]
     pub length: Option<String>,
@@ -274,8 +298,9 @@ pub struct ModelAndRows {
     /// A table of trips to route, with source and destination columns
     #[arg(long, value_name = "FILE")]
     pub trips: Option<PathBuf>,
-    /// Change how the table is read, like data.format.decimal=comma; may be repeated
-    #[arg(long, value_name = "data.format.KEY=VALUE")]
+    /// Change today's limits or state, like problem.start=4, or how the table is read, like
+    /// data.format.decimal=comma; may be repeated
+    #[arg(long, value_name = "SECTION.KEY=VALUE")]
     pub set: Vec<String>,
     /// The solver to run, if the model was trained with a command, like "python3 solver.py"
     #[arg(long, value_name = "PROGRAM ARGS", value_parser = words)]

@@ -23,6 +23,7 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     logs::start();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("VALUES", problem::VALUES)?;
     module.add_class::<cluster::Worker>()?;
     module.add_class::<config::Config>()?;
     module.add_class::<loss::Loss>()?;

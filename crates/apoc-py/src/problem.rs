@@ -18,7 +18,7 @@ use crate::sense::sense;
 use crate::table::Column;
 
 /// The target column of a table that only states a problem.
-const VALUES: &str = "(values)";
+pub const VALUES: &str = "(values)";
 
 #[pyclass(frozen, module = "apoc._native")]
 pub struct Problem(pub Arc<dyn pto_solvers::Problem>);
@@ -39,7 +39,8 @@ struct Store {
     charge_power: Option<f64>,
     efficiency: f64,
     wear_cost: f64,
-    start: f64,
+    reserve: Option<f64>,
+    start: Option<f64>,
     end: Option<f64>,
     max_cycles: Option<f64>,
     slot_hours: Option<f64>,
@@ -90,8 +91,9 @@ impl Problem {
     fn storage(size: usize, store: Store) -> PyResult<Self> {
         let options = StorageOptions::new(store.capacity, store.power)
             .with_efficiency(store.efficiency)
-            .with_wear_cost(store.wear_cost)
-            .with_start(store.start);
+            .with_wear_cost(store.wear_cost);
+        let options = store.reserve.into_iter().fold(options, StorageOptions::with_reserve);
+        let options = store.start.into_iter().fold(options, StorageOptions::with_start);
         let options =
             store.charge_power.into_iter().fold(options, StorageOptions::with_charge_power);
         let options = store.end.into_iter().fold(options, StorageOptions::with_end);

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use datasets::{Undecided, Warning};
+use pto_solvers::Details;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::spreadsheet::io_error;
 use crate::{Cells, Explanation};
@@ -44,19 +46,31 @@ pub struct Decided {
     pub instance: String,
     /// The item's id.
     pub item: String,
-    /// The model's prediction for it; none if it is unavailable.
+    /// The model's prediction for it; none if it is unavailable. Of several targets, it is the first's.
     pub prediction: Option<f64>,
-    /// 1 for a chosen item. With a trips table, the number of trips that use the arc.
+    /// 1 for a chosen item, or an amount. With a trips table, the number of trips that use the arc.
     pub decision: f64,
     /// Its forecast and its reasons, if they were asked for and it is available.
     #[serde(flatten)]
     pub explanation: Option<Explanation>,
+    /// What else it takes to follow the decision, such as a site's `floor` and `ceiling`.
+    #[serde(flatten)]
+    pub settings: Map<String, Value>,
 }
 
 impl Decided {
     /// One without a prediction.
     pub(crate) fn new(instance: &str, item: &str, decision: f64) -> Self {
         Self { instance: instance.into(), item: item.into(), decision, ..Self::default() }
+    }
+
+    /// The same, as the item at this `position` among `settings`.
+    pub(crate) fn with_settings(self, settings: &Details, position: usize) -> Self {
+        let settings = settings
+            .iter()
+            .map(|(name, values)| ((*name).into(), values[position].into()))
+            .collect();
+        Self { settings, ..self }
     }
 }
 
@@ -73,7 +87,7 @@ pub struct Route {
 }
 
 impl Decisions {
-    /// `instance,item,prediction,decision`, a line per input row. If they are explained,
+    /// `instance,item,prediction,decision`, a line per input row, then any settings. If they are explained,
     /// `forecast,low,high,reason_1,reason_2,reason_3` follow.
     pub fn write_csv(&self, out: impl Write, cells: Cells) -> io::Result<()> {
         write_rows(out, &self.rows, self.explained, cells)
@@ -111,14 +125,20 @@ pub(crate) fn write_rows(
     let more = ["forecast", "low", "high", "reason_1", "reason_2", "reason_3"]
         .into_iter()
         .filter(|_| is_explained);
-    csv.write_record(["instance", "item", "prediction", "decision"].into_iter().chain(more))
-        .map_err(io_error)?;
+    let settings = rows.iter().map(|row| &row.settings).find(|settings| !settings.is_empty());
+    let settings: Vec<&str> =
+        settings.into_iter().flat_map(Map::keys).map(String::as_str).collect();
+    csv.write_record(
+        ["instance", "item", "prediction", "decision"].iter().chain(&settings).copied().chain(more),
+    )
+    .map_err(io_error)?;
     for row in rows {
         let line = (
             cells.text(&row.instance),
             cells.text(&row.item),
             row.prediction,
             row.decision.to_string(),
+            settings.iter().map(|&name| row.settings.get(name)).collect::<Vec<_>>(),
         );
         let Explanation { forecast, low, high, reasons } =
             row.explanation.as_ref().unwrap_or(&none);

@@ -12,6 +12,7 @@ mod init;
 mod jobs;
 mod journal;
 mod loss_file;
+mod planner;
 mod prepare;
 mod record;
 mod report;
@@ -42,7 +43,7 @@ pub use jobs::solve::{Solutions, Solved, solve};
 pub use jobs::{Job, open_model, run_of, save_model};
 pub use loss_file::load_losses;
 pub use prepare::Filled;
-pub use pto_sim::{Evidence, MethodKind, Outcome, RegretSummary, Stretch, Verdict};
+pub use pto_sim::{Evidence, MethodKind, Outcome, RegretSummary, Stretch, Usage, Verdict};
 pub use report::{Reported, report};
 pub use results::{
     Backtest, Baseline, Chance, CompareSummary, Evaluation, Forecast, MethodSummary, Recent, Span,

@@ -160,7 +160,7 @@ impl Ledger {
 
     /// The baseline that a conclusion is drawn against. Of the user's alternatives it is the one
     /// that did best, so the pick never flatters the model.
-    fn against(&self) -> Option<&Method> {
+    pub fn against(&self) -> Option<&Method> {
         let rank = |method: &Method| (self.is_poor(method), method.kind == MethodKind::L2);
         let by_cost = |a: &Method, b: &Method| a.account.total().total_cmp(&b.account.total());
         self.methods[1..].iter().min_by(|a, b| rank(a).cmp(&rank(b)).then(by_cost(a, b)))

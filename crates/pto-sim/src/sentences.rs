@@ -22,6 +22,18 @@ impl Outcome {
     }
 }
 
+impl crate::Usage {
+    /// Each figure that it has, with its title.
+    pub fn in_words(&self, number: Spell) -> Vec<(&'static str, String)> {
+        let figures = [
+            ("demand met", self.demand_met.map(|share| format!("{:.1}%", 100.0 * share))),
+            ("mean waste or stock", self.left.map(number)),
+            ("cycles", self.cycles.map(number)),
+        ];
+        figures.into_iter().filter_map(|(title, figure)| Some((title, figure?))).collect()
+    }
+}
+
 impl Evidence {
     /// `earned`, `cost` or, for regrets, `lost`.
     pub fn verb(&self) -> &'static str {

@@ -52,6 +52,20 @@ impl Solution {
         let objective = sense.sign() * decision.dot(costs) + 0.0;
         Self { decision, objective, proven, others: Vec::new() }
     }
+
+    /// What `problem` decides from `state` by the `predicted` values or distributions, with the objective
+    /// that it has if the targets are as `expected`. `state` becomes what they leave.
+    pub fn planned(
+        problem: &dyn Problem,
+        predicted: &[f64],
+        expected: &[f64],
+        state: &mut State,
+    ) -> Result<Self> {
+        let mut decision = Decision::new();
+        let proven = problem.decide(predicted, state, &mut decision)?;
+        let objective = problem.realize(&decision, expected, state) + 0.0;
+        Ok(Self { decision, objective, proven, others: Vec::new() })
+    }
 }
 
 /// What an instance starts with, such as the stock of each item. Most problems have none.

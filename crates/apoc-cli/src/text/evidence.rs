@@ -58,12 +58,32 @@ pub(super) fn money(
     writeln!(out)?;
     let header = ["decided by", &each, "in total", "the model's gain", "95% interval"];
     table(out, &header, evidence.methods.iter().map(method).chain([hindsight]).collect())?;
+    usage(out, evidence)?;
     match span.filter(|span| span.instances > 1) {
         Some(Span { instances, first, last, .. }) => {
             writeln!(out, "These are {instances} instances, from {first} to {last}.")
         }
         None => Ok(()),
     }
+}
+
+/// What each method did with its orders or its battery.
+fn usage(out: &mut dyn Write, evidence: &Evidence) -> Result<()> {
+    let figures =
+        evidence.methods.first().map(|model| model.usage.in_words(number)).unwrap_or_default();
+    if figures.is_empty() {
+        return Ok(());
+    }
+    let header: Vec<&str> =
+        ["decided by"].into_iter().chain(figures.iter().map(|figure| figure.0)).collect();
+    let row = |outcome: &Outcome| {
+        [label(outcome)]
+            .into_iter()
+            .chain(outcome.usage.in_words(number).into_iter().map(|figure| figure.1))
+            .collect()
+    };
+    writeln!(out)?;
+    table(out, &header, evidence.methods.iter().map(row).collect())
 }
 
 pub(super) fn importance(out: &mut dyn Write, columns: &[Importance]) -> Result<()> {

@@ -21,6 +21,7 @@ from .problems import (
     Storage,
     TopK,
 )
+from .quantities import Order, Site
 from .saved import decide, evaluate
 
 __all__ = [
@@ -28,10 +29,12 @@ __all__ = [
     "Estimator",
     "Knapsack",
     "LinearProgram",
+    "Order",
     "Problem",
     "Schedule",
     "Selection",
     "ShortestPath",
+    "Site",
     "Solutions",
     "Storage",
     "TopK",

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __version__: str
+VALUES: str
 _Array: TypeAlias = NDArray[np.float64]
 _Path: TypeAlias = str | PathLike[str]
 _Table: TypeAlias = Sequence[tuple[str, _Array | list[str], bool, bool, str | None]]

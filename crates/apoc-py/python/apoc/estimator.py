@@ -57,7 +57,7 @@ class Estimator(Parameters):
         data, tables = self._training_tables(X, y)
         sections = {
             "data": {"split": [0.85, 0.15, 0.0], **data, "path": "X"},
-            "problem": _section(self.problem),
+            "problem": _section(self.problem, data["target"]),
             "model": self.model,
             "train": {"refit": True, **(self.train or {})},
             "search": self.search,
@@ -110,6 +110,8 @@ class Estimator(Parameters):
                 raise ValueError(
                     '`y` is missing; give it, or name the column in data={"target": ...}'
                 )
+            if y is not None and not isinstance(data.get("target", ""), str):
+                raise ValueError("with several targets, leave out `y` and give them in `X`")
             data.setdefault("target", "target")
             return data, (_tables.from_frame(X, y, data["target"]), None)
         x, c = _tables.arrays(X, y)
@@ -127,11 +129,11 @@ class Estimator(Parameters):
         return {**data, "wide": True, "target": _tables.TARGET}, tables
 
     def predict(self, X: Any, *, allow: saved.Allowed = ()) -> Array:
-        """A score per item, in the shape of `y`. Only the loss `l2` makes them forecasts."""
+        """A score per item, in the shape of `y`. With `l2` or `pinball`, they are forecasts."""
         return self._rows(X, "prediction", allow)
 
     def decide(self, X: Any, *, allow: saved.Allowed = ()) -> Array:
-        """The decisions, in the shape of `y`: 1 for a chosen item, or a variable's value."""
+        """The decisions, in the shape of `y`: 1 for a chosen item, or an amount."""
         return self._rows(X, "decision", allow)
 
     def decisions(
@@ -288,9 +290,9 @@ def _run_folder() -> Iterator[Path]:
             raise
 
 
-def _section(problem: Problem | Mapping[str, Any]) -> dict[str, Any]:
+def _section(problem: Problem | Mapping[str, Any], target: str) -> dict[str, Any]:
     if isinstance(problem, Problem):
-        return problem._section()
+        return problem._section_for(target)
     return _paths({"directory": ".", **problem} if problem.get("kind") == "command" else problem)
 
 

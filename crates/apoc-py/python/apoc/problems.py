@@ -26,7 +26,7 @@ class Solutions(NamedTuple):
 
 
 class Problem(ABC):
-    """Constraints on a decision whose objective is linear in the items' values."""
+    """The rules of a decision, and what it costs or earns under the items' values."""
 
     _size: int | None = None
 
@@ -36,6 +36,10 @@ class Problem(ABC):
     @abstractmethod
     def _section(self) -> dict[str, Any]:
         """A config's `[problem]`."""
+
+    def _section_for(self, target: str) -> dict[str, Any]:
+        """The same, where the values are the column `target`."""
+        return self._section()
 
     def _item_columns(self) -> dict[str, Sequence[Any]]:
         """The columns that `_section` names."""
@@ -225,8 +229,13 @@ class Storage(Problem):
     """Trade through a store that holds `capacity`, and buys or sells up to `power` an hour.
 
     The items are slots in time order, their values are prices, and the decision is what is sold
-    less what is bought. The other arguments are the config's keys of those names.
+    less what is bought. The other arguments are the config's keys of those names. `solve` plans
+    each row alone, even with `carry`.
     """
+
+    # A pickle may lack these.
+    carry = False
+    reserve: float | None = None
 
     def __init__(
         self,
@@ -236,7 +245,9 @@ class Storage(Problem):
         charge_power: float | None = None,
         efficiency: float = 1.0,
         wear_cost: float = 0.0,
-        start: float = 0.0,
+        carry: bool = False,
+        reserve: float | None = None,
+        start: float | None = None,
         end: float | None = None,
         max_cycles: float | None = None,
         slot_hours: float | None = None,
@@ -244,13 +255,14 @@ class Storage(Problem):
         self.capacity, self.power, self.charge_power = capacity, power, charge_power
         self.efficiency, self.wear_cost, self.max_cycles = efficiency, wear_cost, max_cycles
         self.start, self.end, self.slot_hours = start, end, slot_hours
+        self.carry, self.reserve = bool(carry), reserve
 
     def _pose(self, size: int) -> _native.Problem:
         return _native.Problem.storage(size, self)
 
     def _section(self) -> dict[str, Any]:
         limits = ("capacity", "power", "charge_power", "start", "end", "max_cycles")
-        keys = (*limits, "efficiency", "wear_cost", "slot_hours")
+        keys = (*limits, "efficiency", "wear_cost", "slot_hours", "carry", "reserve")
         return {"kind": "storage", **{key: getattr(self, key) for key in keys}}
 
     def levels(self, values: ArrayLike) -> Array:

@@ -77,7 +77,10 @@ def as_rows(rows: Any) -> FilePath | _tables.Table:
 
 def as_columns(rows: Sequence[Mapping[str, Any]], explain: bool) -> dict[str, list[Any]]:
     """The columns of `apoc decide`'s CSV, from the rows of its JSON."""
-    keys = ["instance", "item", "prediction", "decision"] + explain * ["forecast", "low", "high"]
+    plain, explained = ["instance", "item", "prediction", "decision"], ["forecast", "low", "high"]
+    given = dict.fromkeys(key for row in rows for key in row)
+    settings = [key for key in given if key not in (*plain, *explained, "reasons")]
+    keys = plain + settings + explain * explained
     columns = {key: [row.get(key) for row in rows] for key in keys}
     for rank in range(3 if explain else 0):
         reasons = (row.get("reasons", [])[rank:] for row in rows)

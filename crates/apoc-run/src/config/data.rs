@@ -25,8 +25,8 @@ pub struct DataConfig {
     pub period: Option<Period>,
     /// The column that names the items, or several that do so together.
     pub item: Option<ColumnNames>,
-    /// The column of the cost or value.
-    pub target: String,
+    /// The column of the cost, value or demand. For a site, every column that is known only afterwards.
+    pub target: ColumnNames,
     /// Keeps only these rows.
     #[serde(default, rename = "where", skip_serializing_if = "Filter::is_empty")]
     pub filter: Filter,
@@ -66,6 +66,9 @@ pub struct DataConfig {
     /// Columns of forecasts that the user already has, to be scored beside the model.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub forecasts: Vec<String>,
+    /// Columns of decisions that were really taken, to be scored beside the model.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<String>,
     /// How many instances old the newest known target is when a decision is due. Lags and history
     /// need it.
     pub delay: Option<usize>,
@@ -141,12 +144,18 @@ impl DataConfig {
         if self.instance.list().is_empty() && self.period.is_some() {
             return Err(Error::Input("the key `instance` is missing from [data]; add it".into()));
         }
+        if self.target.list().is_empty() {
+            return Err(Error::Input("data.target names no column; give one".into()));
+        }
         self.columns().map(drop)
     }
 
     pub(crate) fn columns(&self) -> Result<Columns> {
         let refuse = |message: &str| Err(Error::Input(message.into()));
-        let mut columns = Columns::new("", &self.target);
+        let targets = self.target.list();
+        let mut columns = Columns::new("", targets.first().map_or("", String::as_str));
+        columns.more_targets = targets.iter().skip(1).cloned().collect();
+        columns.decisions = self.decisions.clone();
         columns.set_instance(self.instance.list());
         (columns.period, columns.ordered) = (self.period, self.ordered);
         columns.set_item(self.item.as_ref().map_or(&[], ColumnNames::list));
@@ -182,10 +191,9 @@ impl DataConfig {
         if self.wide {
             let wide = columns.wide.insert(Wide::default());
             (wide.item_columns, wide.items) = (self.item_columns.clone(), self.items.clone());
-            let more = self
-                .forecasts
-                .iter()
-                .filter(|name| !self.item_columns.contains(name) && **name != self.target);
+            let more = columns.more_targets.iter().chain(&self.forecasts).chain(&self.decisions);
+            let more =
+                more.filter(|name| !self.item_columns.contains(name) && **name != columns.target);
             wide.item_columns.extend(more.cloned());
         } else if self.items.is_some() || !self.item_columns.is_empty() {
             return refuse(

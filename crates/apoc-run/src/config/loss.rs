@@ -15,7 +15,7 @@ const ATGP: &str = "atgp";
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct LossConfig {
-    /// The loss's name; `spo-plus` by default.
+    /// The loss's name; by default `spo-plus`, or `pinball` where distributions are learned.
     pub kind: Option<String>,
     /// In place of a kind: the run folder, or its `loss.json`, of a loss that a search found.
     pub from: Option<PathBuf>,
@@ -69,6 +69,16 @@ impl LossConfig {
             number.ok_or_else(|| Error::Input(format!("loss.{key} is {value}; give a number")))
         };
         self.parameters.iter().next().map(number).transpose()
+    }
+
+    /// The same, with the loss that suits `problem` if it gives no key.
+    pub(crate) fn for_problem(&self, problem: &datasets::ProblemSpec) -> Self {
+        let is_open = *self == Self::default() && problem.needs_distributions();
+        if is_open {
+            Self { kind: Some("pinball".into()), ..Self::default() }
+        } else {
+            self.clone()
+        }
     }
 
     /// The losses that it describes, best first, at the learning `rate` if one is set. Otherwise a

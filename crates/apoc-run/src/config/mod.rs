@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use data::{ColumnNames, DataConfig, MissingTargets};
 pub use evidence::{BacktestConfig, ExplainConfig};
 pub use loss::LossConfig;
-pub(crate) use overrides::{apply, format_with};
+pub(crate) use overrides::{apply, format_with, set_problem};
 
 use crate::loss_file::loss_path;
 use crate::{Error, Result, files};

@@ -1,8 +1,11 @@
+use datasets::Schema;
 use datasets::table::Format;
 use toml::{Table, Value};
 
 use super::explain;
 use crate::{Error, Result};
+
+const PROBLEM: &str = "problem.";
 
 /// Applies one `section.key=value`. The value is TOML, or else plain text; none removes the key.
 pub(crate) fn apply(config: &mut Table, setting: &str) -> Result<()> {
@@ -32,16 +35,33 @@ pub(crate) fn apply(config: &mut Table, setting: &str) -> Result<()> {
     Ok(())
 }
 
-/// A model's `format` after each of `settings`, which may concern nothing else.
+/// Applies those of `settings` that concern the problem to a saved model's `schema`.
+pub(crate) fn set_problem(schema: &mut Schema, settings: &[String]) -> Result<()> {
+    for setting in settings {
+        let Some((key, text)) = setting.strip_prefix(PROBLEM).and_then(|rest| rest.split_once('='))
+        else {
+            continue;
+        };
+        let value = (!text.is_empty()).then(|| serde_json::json!(value(text.trim())));
+        schema
+            .set_problem(key.trim(), value)
+            .map_err(|cause| Error::Input(format!("--set {setting}: {cause}")))?;
+    }
+    Ok(())
+}
+
+/// A model's `format` after each of `settings`, which may concern only that and the problem.
 pub(crate) fn format_with(format: &Format, settings: &[String]) -> Result<Format> {
     let mut format = format.clone();
-    for setting in settings {
+    for setting in
+        settings.iter().filter(|setting| !(setting.starts_with(PROBLEM) && setting.contains('=')))
+    {
         let refuse = |cause: String| Error::Input(format!("--set {setting}: {cause}"));
         let Some((key, text)) =
             setting.strip_prefix("data.format.").and_then(|s| s.split_once('='))
         else {
             return Err(refuse(
-                "a saved model takes only data.format.KEY=VALUE; train again to change the rest"
+                "a saved model takes only problem.KEY=VALUE and data.format.KEY=VALUE; train again to change the rest"
                     .into(),
             ));
         };

@@ -54,7 +54,15 @@ impl Shuffles {
             f64::max(SOLVED.0 / effort(scenarios), SOLVED.1 / last.truth.tasks().len() as f64);
         let affordable = share * predicted.min(solved) / sources.len() as f64;
         let count = scenarios.len().min(affordable.round() as usize);
-        let positions: Vec<usize> = (0..count).map(|step| step * scenarios.len() / count).collect();
+        // State passes only between instances in a row.
+        let position = |step| {
+            if last.truth.carries() {
+                scenarios.len() - count + step
+            } else {
+                step * scenarios.len() / count
+            }
+        };
+        let positions: Vec<usize> = (0..count).map(position).collect();
         let tried: Vec<Scenario> = positions.iter().map(|&at| scenarios[at].clone()).collect();
         let plain: Vec<Vec<f64>> = positions.iter().map(|&at| predictions[at].clone()).collect();
         let before = simulator.play(&tried, &plain)?.costs();
@@ -77,7 +85,9 @@ impl Shuffles {
             };
             let (varied, shifts): (Vec<Instance>, Vec<usize>) = tried.iter().map(vary).unzip();
             let mut predicted = model.predict(&varied)?;
-            predicted.iter_mut().zip(shifts).for_each(|(row, shift)| source.restore(row, shift));
+            for ((row, shift), instance) in predicted.iter_mut().zip(shifts).zip(&varied) {
+                source.restore(row, instance.items().len(), shift);
+            }
 
             let after = simulator.play(&tried, &predicted)?.costs();
             Ok((

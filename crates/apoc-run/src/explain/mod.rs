@@ -45,6 +45,7 @@ pub(crate) fn explain(
     // Loading the weights can cost far more than predicting one instance, so each thread does it once.
     let of_some = |instances: &[&Instance]| -> Result<Vec<Vec<Explanation>>> {
         let mut predict = model.predictor()?;
+        let mut predict = |instance: &Instance| Ok(model.per_item(&predict(instance)?));
         let of_one = |instance: &&Instance| {
             let reasons = reasons::of_items(&mut predict, &sources, instance)?;
             Ok(reasons.into_iter().map(bare).collect())

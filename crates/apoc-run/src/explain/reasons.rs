@@ -34,7 +34,7 @@ impl<P: FnMut(&Instance) -> Result<Vec<f64>>> Probe<'_, P> {
         for &shift in shifts {
             let varied = source.vary(instance, |item| (instance, (item + shift) % size), shift);
             let mut others = (self.predict)(&varied)?;
-            source.restore(&mut others, shift);
+            source.restore(&mut others, size, shift);
             for (effect, other) in effects.iter_mut().zip(others) {
                 *effect -= other / shifts.len() as f64;
             }

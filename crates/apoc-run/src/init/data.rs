@@ -1,7 +1,7 @@
 //! What a table suggests for `[data]`.
 
 use datasets::table::Table;
-use datasets::{Clock, Guess, Layout, Stamps};
+use datasets::{Clock, Guess, Layout, Period, Stamps};
 use toml::Value;
 
 use super::draft::Draft;
@@ -20,6 +20,18 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) -> Result<()> {
     data.ordered |= draft.guide().is_some_and(|guide| guide.layout == Layout::Timeline);
     let Guess { mut columns, left_out, mut notes, .. } =
         Guess::new(table, data.columns()?, &reserved)?;
+    // A day's one row is one order, where for other kinds it is one item of a week.
+    if draft.guide().is_some_and(|guide| guide.layout == Layout::Amounts)
+        && columns.period == Some(Period::Week)
+    {
+        (columns.period, columns.ordered) = (data.period, data.ordered);
+    }
+    if !columns.more_targets.is_empty() && draft.guessed.iter().any(|key| key == "data.target") {
+        draft.notes.push(Finding::new(
+            "data.target",
+            "List each of the load, the generation and the two prices that is not known beforehand",
+        ));
+    }
     let ends = ["problem.from", "problem.to"].iter().filter_map(|key| draft.text(key));
     columns.identify_items(table, &ends.collect::<Vec<_>>());
     notes.retain(|note| note.0 != "data.item" || columns.item.is_none());

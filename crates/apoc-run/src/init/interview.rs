@@ -112,6 +112,12 @@ fn value(key: &str, form: Form, answer: &str, table: &Table) -> std::result::Res
         _ if key == "problem.kind" => one_of(&ProblemSpec::names()),
         _ if key == "data.missing_rows" => one_of(&["unavailable", "zero", "previous"]),
         _ if key == "data.target" && answer.contains('*') => Ok(answer.into()),
+        _ if key == "data.target" && answer.contains(',') && column().is_err() => {
+            let names = answer.split(',').map(|name| {
+                table.column(name.trim()).map(|column| column.name()).map_err(|e| e.to_string())
+            });
+            names.collect::<std::result::Result<Vec<_>, _>>().map(Value::from)
+        }
         Form::OneOf(words) => one_of(words),
         Form::Slots if is_time => Ok(answer.into()),
         Form::Slots | Form::Amount => match answer.parse::<Value>() {

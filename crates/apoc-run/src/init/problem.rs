@@ -14,18 +14,20 @@ pub(super) fn guess(draft: &mut Draft, table: &Table) {
         limits::absorb(draft);
     }
     let (target, is_set) = (draft.text("data.target"), &|key: &str| draft.get(key).is_some());
-    for (name, value) in (guide.guess)(&Clues { table, target, is_set }) {
-        draft
-            .propose(&format!("problem.{name}"), value.and_then(|json| Value::try_from(json).ok()));
+    let text = &|key: &str| draft.text(key).map(String::from);
+    for (name, value) in (guide.guess)(&Clues { table, target, is_set, text }) {
+        let key = if name.contains('.') { name.into() } else { format!("problem.{name}") };
+        draft.propose(&key, value.and_then(|json| Value::try_from(json).ok()));
     }
 }
 
 /// The first of the kinds that have most of the given keys, or else the last that suits `table`.
 fn likeliest(draft: &Draft, table: &Table) -> Option<&'static Guide> {
-    let guides = || ProblemSpec::GUIDES.iter();
-    if limits::are_implied(draft) {
-        return guides().find(|guide| takes_limits(guide));
-    }
+    let guides = || {
+        ProblemSpec::GUIDES
+            .iter()
+            .filter(|guide| takes_limits(guide) || !limits::are_implied(draft))
+    };
     let is_given = |key: &&Key| !key.example.is_empty() && draft.get(&path(key)).is_some();
     let given = |guide: &&Guide| guide.keys.iter().filter(is_given).count();
     let by_keys = guides().rev().max_by_key(given).filter(|guide| given(guide) > 0);

@@ -24,7 +24,7 @@ const DATA_KEYS: &[(&str, &str, &str)] = &[
     ("data.slot", "", "Every row is brought to this step"),
     ("data.series", "", "Each value of this column is decided apart"),
     ("data.item", "\"slot\"", "The column that names the things to choose among"),
-    ("data.target", "\"price\"", "The column of the cost or value, known only afterwards"),
+    ("data.target", "\"price\"", "The column of the cost, value or demand, known only afterwards"),
     ("data.duplicates", "", "How an item's repeated rows are merged: sum, mean, first or last"),
     (
         "data.missing_rows",
@@ -52,6 +52,11 @@ const DATA_KEYS: &[(&str, &str, &str)] = &[
         "data.forecasts",
         "[\"vendor\"]",
         "Columns of forecasts that you already have, to score beside the model",
+    ),
+    (
+        "data.decisions",
+        "[\"ordered\"]",
+        "Columns of decisions that were really taken, to score beside the model",
     ),
     ("data.delay", "1", "With lags or history: how many instances old the newest known target is"),
 ];

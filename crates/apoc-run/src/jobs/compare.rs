@@ -11,6 +11,8 @@ use crate::stamp::Command;
 use crate::{CompareSummary, Config, Error, Job, MethodSummary, Result};
 
 const METHODS: [&str; 4] = ["l2", "spo-plus", "pfy", "apoc"];
+/// The others need a linear objective.
+const FOR_DISTRIBUTIONS: [&str; 3] = ["l2", "pinball", "apoc"];
 const SEEDS: usize = 5;
 const MOST_SEEDS: usize = 1000;
 
@@ -18,7 +20,13 @@ impl Job<'_> {
     /// Compares the methods of `[compare]`, with seeds that count up from the job's.
     pub fn compare(&self, config: &Config) -> Result<CompareSummary> {
         let in_config = |error: Error| error.within(&config.file);
-        let names = config.compare.methods.clone().unwrap_or(METHODS.map(String::from).to_vec());
+        let usual =
+            if config.problem.needs_distributions() { &FOR_DISTRIBUTIONS[..] } else { &METHODS };
+        let names = config
+            .compare
+            .methods
+            .clone()
+            .unwrap_or_else(|| usual.iter().map(|&name| name.into()).collect());
         let methods: Vec<Method> = names
             .iter()
             .map(|name| name.parse())

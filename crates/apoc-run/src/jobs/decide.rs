@@ -1,11 +1,12 @@
 use std::collections::HashSet;
 
 use datasets::{Due, Instance, Unavailable, Undecided, Warning, WarningCode};
-use pto_solvers::Solution;
+
 use pto_train::ModelFile;
 
 use super::refusal;
 use crate::explain::explain;
+use crate::planner::{Planned, Planner};
 use crate::{Decided, Decisions, Error, Request, Result, Route};
 
 /// Decides each instance of the request's table, which needs no target.
@@ -25,9 +26,6 @@ pub fn decide_in_part(model: &ModelFile, request: &Request) -> Result<Decisions>
     }
 }
 
-/// An instance's predictions, and the solution of each of its problems under them.
-type Outcome = (Vec<f64>, Vec<Solution>);
-
 /// Each instance's predictions, or why it has none, such as an item that the model cannot score.
 fn predict(model: &ModelFile, request: &Request, instances: &[Instance]) -> Vec<Result<Vec<f64>>> {
     match (model.model.predict(instances), instances) {
@@ -38,19 +36,16 @@ fn predict(model: &ModelFile, request: &Request, instances: &[Instance]) -> Vec<
 }
 
 /// The inner error is this instance's own fault, and the outer one would be every instance's.
-fn outcome(
+fn outcome<'a>(
     request: &Request,
-    instance: &Instance,
+    planner: &mut Planner<'a>,
+    instance: &'a Instance,
     predicted: Result<Vec<f64>>,
-) -> Result<Result<Outcome>> {
-    let predicted = match predicted {
-        Ok(predicted) => predicted,
+) -> Result<Result<Planned<'a>>> {
+    let cause = match predicted.map(|predicted| planner.plan(instance, predicted)) {
+        Ok(Ok(planned)) => return Ok(Ok(planned)),
+        Ok(Err(cause)) => cause,
         Err(error) => return Ok(Err(error)),
-    };
-    let solve = |problem: &std::sync::Arc<dyn pto_solvers::Problem>| problem.solve(&predicted);
-    let cause = match instance.problems().iter().map(solve).collect() {
-        Ok(solutions) => return Ok(Ok((predicted, solutions))),
-        Err(cause) => cause,
     };
     let error =
         Error::Failed(format!("instance `{}`: {cause}", instance.id())).within(&request.data);
@@ -77,10 +72,10 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<Decisions> {
     let refused: HashSet<&str> = broken.iter().map(|fault| &*fault.instance).collect();
     instances.retain(|instance| !refused.contains(instance.id()));
     let mut undecided = [broken, undecided].concat();
-    let mut decided = Vec::new();
+    let (mut planner, mut decided) = (Planner::new(&model.model), Vec::new());
     for (instance, predicted) in instances.iter().zip(predict(model, request, &instances)) {
-        match outcome(request, instance, predicted)? {
-            Ok(outcome) => decided.push((instance, outcome)),
+        match outcome(request, &mut planner, instance, predicted)? {
+            Ok(planned) => decided.push(planned),
             Err(fault) => undecided.push(Undecided::new(instance.id(), fault)),
         }
     }
@@ -88,7 +83,7 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<Decisions> {
     unavailable.retain(|row| !failed.contains(&*row.instance));
 
     // The rows of history get no line, so a row's line is its rank among the others.
-    let available = decided.iter().flat_map(|pair| pair.0.rows()).copied();
+    let available = decided.iter().flat_map(|planned| planned.instance.rows()).copied();
     let mut due: Vec<usize> = available.chain(unavailable.iter().map(|item| item.row)).collect();
     due.sort_unstable();
     let line = |row: usize| due.partition_point(|&other| other < row);
@@ -108,16 +103,26 @@ fn attempt(model: &ModelFile, request: &Request) -> Result<Decisions> {
         out.rows[line(row)] = Decided::new(&instance, &item, 0.0);
     }
     let explained: Vec<&Instance> =
-        decided.iter().filter(|_| request.explain).map(|pair| pair.0).collect();
+        decided.iter().filter(|_| request.explain).map(|planned| planned.instance).collect();
     let forecaster = model.forecaster.as_ref().filter(|_| request.explain);
     let mut explanations =
         explain((&model.model, forecaster), &schema, &explained)?.into_iter().flatten();
-    for (instance, (predicted, solutions)) in decided {
+    for Planned { instance, predicted, solutions } in decided {
+        let predicted = model.model.per_item(&predicted);
         let id = instance.id();
         let lines: Vec<usize> = instance.rows().iter().map(|&row| line(row)).collect();
-        for ((&line, item), &prediction) in lines.iter().zip(instance.items()).zip(&predicted) {
-            let (prediction, explanation) = (Some(prediction), explanations.next());
-            out.rows[line] = Decided { prediction, explanation, ..Decided::new(id, item, 0.0) };
+        let settings = solutions
+            .iter()
+            .zip(instance.problems())
+            .flat_map(|(solution, problem)| problem.settings(&solution.decision))
+            .collect();
+        for (at, item) in instance.items().iter().enumerate() {
+            let row = Decided::new(id, item, 0.0).with_settings(&settings, at);
+            out.rows[lines[at]] = Decided {
+                prediction: Some(predicted[at]),
+                explanation: explanations.next(),
+                ..row
+            };
         }
         for (position, (solution, problem)) in
             solutions.into_iter().zip(instance.problems()).enumerate()

@@ -10,7 +10,8 @@ use crate::baselines::{Baselines, L2, by_rule, l2_method};
 use crate::explain::importance::Shuffles;
 use crate::folder::{self, Files};
 use crate::record::{
-    ExampleDecision, Header, HeldOut, LossDescription, RunFile, TrialLine, write_objectives,
+    ExampleDecision, Header, HeldOut, LossDescription, Operations, RunFile, TrialLine,
+    write_objectives,
 };
 use crate::{Baseline, Chance, Result, Span, Summary};
 
@@ -122,6 +123,7 @@ impl FitJob<'_> {
         let run = RunFile {
             header,
             trend: ledger.and_then(Ledger::trend),
+            operations: ledger.and_then(|ledger| Operations::of(ledger, &data.splits.test)),
             // Without its paths, since a folder may be moved.
             summary: summary.clone(),
             losses: kept.iter().map(LossDescription::new).collect(),

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use datasets::{Labelled, Rules, Scenario, Warning, WarningCode};
-use pto_sim::Simulator;
+use pto_sim::{MethodKind, Simulator};
 use pto_train::ModelFile;
 
 use super::drift;
-use crate::baselines::{Baselines, by_rule, forecast_method};
+use crate::baselines::{Baselines, by_rule, column_method};
 use crate::folder::{self, Files, Folder};
 use crate::prepare::{filled_share, log};
-use crate::record::{EvaluationFile, Header, HeldOut, write_objectives};
+use crate::record::{EvaluationFile, Header, HeldOut, Operations, write_objectives};
 use crate::report::report_or_warn;
 use crate::{Error, Evaluation, Forecast, Output, Recent, Request, Result, Span};
 
@@ -83,10 +83,15 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
     let baselines = Baselines { schema: &schema, scenarios, model: predicted, rule, seed: 0 };
     let gaps = baselines.play(simulator, &mut ledger).map_err(in_table)?;
     if let Some(column) = &scoring.forecast {
+        if !schema.columns.more_targets.is_empty() {
+            return Err(in_table(Error::Input(
+                "the model has several targets, and --forecast stands for one; leave it out".into(),
+            )));
+        }
         let account = play(&schema.values(&table, column, scenarios)?)?;
         let (test, saving) = ((&account.regret()).into(), ledger.saving(&account));
         evaluation.forecast = Some(Forecast { column: column.clone(), test, saving });
-        ledger.push(forecast_method(column, account));
+        ledger.push(column_method(column, MethodKind::Forecast, account));
     }
     ledger.add_chance_if_needed(simulator, scenarios, 0).map_err(|error| in_table(error.into()))?;
 
@@ -141,7 +146,12 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
         files.add_with(folder::OBJECTIVES, |out| write_objectives(out, &ledger))?;
         files.add_json(
             folder::EVALUATION,
-            &EvaluationFile { header, summary: evaluation.clone(), trend: ledger.trend() },
+            &EvaluationFile {
+                header,
+                summary: evaluation.clone(),
+                trend: ledger.trend(),
+                operations: Operations::of(&ledger, scenarios),
+            },
         )?;
         folder.save(&files)?;
         evaluation.report = report_or_warn(folder);

@@ -4,7 +4,7 @@ use datasets::table::Table;
 use datasets::{OwnSolver, Schema, WarningCode};
 use pto_train::ModelFile;
 
-use crate::config::format_with;
+use crate::config::{format_with, set_problem};
 use crate::{Result, tables};
 
 /// The rows that a saved model is applied to, and what differs from its training.
@@ -18,14 +18,14 @@ pub struct Request {
     pub history: Option<PathBuf>,
     /// A table of trips to route in place of the model's own.
     pub trips: Option<PathBuf>,
-    /// Each `data.format.KEY=VALUE` replaces a setting that the model was trained with. Without a
-    /// value, it withdraws the setting.
+    /// Each `problem.KEY=VALUE` or `data.format.KEY=VALUE` replaces a setting that the model was trained
+    /// with. Without a value, it withdraws the setting.
     pub overrides: Vec<String>,
     /// The program and arguments that solve a `command` problem. A model file never starts its own.
     pub command: Option<Vec<String>>,
     /// In place of that program, a solver in this process.
     pub solver: Option<OwnSolver>,
-    /// A table in memory, in place of the file at `data`. No `overrides` apply to it.
+    /// A table in memory, in place of the file at `data`. No `data.format` applies to it.
     pub table: Option<Table>,
     /// Likewise in place of the file at `history`.
     pub history_table: Option<Table>,
@@ -58,6 +58,7 @@ impl Request {
 
     pub(super) fn open(&self, model: &ModelFile) -> Result<(Schema, Table)> {
         let mut schema = model.schema.clone();
+        set_problem(&mut schema, &self.overrides)?;
         if let Some(path) = &self.trips {
             schema.read_trips(path)?;
         }

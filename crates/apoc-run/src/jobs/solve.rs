@@ -49,8 +49,13 @@ pub fn solve(config: &Config) -> Result<Solutions> {
     (columns.features, columns.lags, columns.history) = (Some(Vec::new()), None, None);
     let (schema, labelled) = Loader::new(columns, config.problem.clone()).solve(&table)?;
     log(&table, &labelled.warnings, labelled.history);
-    let mut instances = Vec::new();
-    for Scenario { instance, truth, .. } in labelled.scenarios {
+    let (mut scenarios, mut instances) = (labelled.scenarios, Vec::new());
+    // A battery is planned for each instance alone, but an order that arrives later cannot be.
+    if !schema.problem.is_in_time() {
+        Scenario::in_sequence(&mut scenarios)
+            .map_err(|cause| Error::Failed(cause.to_string()).within(&config.data.path))?;
+    }
+    for Scenario { instance, truth, .. } in scenarios {
         for (position, task) in truth.tasks().iter().enumerate() {
             let named = |decision: &Decision| {
                 let name = |&(item, amount): &(usize, f64)| {

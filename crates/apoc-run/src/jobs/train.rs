@@ -30,7 +30,10 @@ impl Job<'_> {
         config.loss.from.iter().try_for_each(|run| check_source(run, config))?;
         // A searched loss is trained as the search would train it.
         let study = data.study(config, config.loss.from.is_some())?;
-        let losses = config.loss.candidates(config.train.learning_rate, study.learning_rate())?;
+        let losses = config
+            .loss
+            .for_problem(&config.problem)
+            .candidates(config.train.learning_rate, study.learning_rate())?;
 
         let active = ActiveRun::open(self, command, config, data, study)?;
         self.fit(&FitJob { config, data, active, limit: None }, |study| {

@@ -6,6 +6,7 @@ mod example;
 mod loss;
 mod migration;
 mod objectives;
+mod operations;
 mod regrets;
 mod timeline;
 
@@ -13,7 +14,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use apoc_search::{Comparison, MethodResult};
-use datasets::{Fold, Schema};
+use datasets::{Fold, ProblemSpec, Schema};
 use pto_sim::{Estimate, Trend};
 use pto_solvers::{Regret, Sense};
 use serde::de::DeserializeOwned;
@@ -22,6 +23,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
 pub(crate) use loss::{LossDescription, TrialLine};
 pub(crate) use objectives::write_objectives;
+pub(crate) use operations::{Battery, Operations, Orders};
 pub(crate) use regrets::{HeldOut, Regrets};
 pub(crate) use timeline::{Plan, Slot, Timeline};
 
@@ -43,6 +45,8 @@ pub(crate) struct RunFile {
     pub(crate) trials: Vec<TrialLine>,
     #[serde(default, rename = "course")]
     pub(crate) trend: Option<Trend>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) operations: Option<Operations>,
 }
 
 /// `backtest.json`
@@ -53,6 +57,8 @@ pub(crate) struct BacktestFile {
     pub(crate) summary: Backtest,
     #[serde(rename = "course")]
     pub(crate) trend: Option<Trend>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) operations: Option<Operations>,
 }
 
 /// `evaluation.json`
@@ -63,6 +69,8 @@ pub(crate) struct EvaluationFile {
     pub(crate) summary: Evaluation,
     #[serde(rename = "course")]
     pub(crate) trend: Option<Trend>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) operations: Option<Operations>,
 }
 
 /// `comparison.json`
@@ -98,6 +106,9 @@ pub(crate) struct Subject {
     pub(crate) sense: Sense,
     /// The decisions in the training, validation and test data.
     pub(crate) decisions: [usize; 3],
+    /// Whether its objective is not the target times an amount.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_priced: bool,
 }
 
 /// What a comparison's summary leaves out about one method.
@@ -123,6 +134,7 @@ impl Header {
             sense: data.splits.train.first().map_or(Sense::Min, |first| first.truth.sense()),
             decisions: [Fold::Train, Fold::Validation, Fold::Test]
                 .map(|part| HeldOut::new(data, part).count()),
+            is_priced: is_priced(&data.schema),
         };
         Self { version: VERSION, stamp: stamp.clone(), subject, warnings: data.warnings.clone() }
     }
@@ -153,10 +165,15 @@ impl Header {
                 target,
                 sense,
                 decisions: [0, 0, evaluation.decisions],
+                is_priced: is_priced(schema),
             },
             warnings: evaluation.warnings.iter().map(|warning| warning.message.clone()).collect(),
         }
     }
+}
+
+fn is_priced(schema: &Schema) -> bool {
+    matches!(schema.problem, ProblemSpec::Order(_) | ProblemSpec::Site(_))
 }
 
 impl MethodDetail {

@@ -5,7 +5,7 @@ use pto_solvers::Solution;
 use serde::{Deserialize, Serialize};
 
 /// A week of quarter-hours, with room for a change of the clocks. Later slots are not drawn.
-const MOST_SLOTS: usize = 676;
+pub(super) const MOST_SLOTS: usize = 676;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Timeline {

@@ -3,7 +3,7 @@
 mod clock;
 mod features;
 mod identity;
-mod names;
+pub(crate) mod names;
 mod parts;
 pub(crate) mod proposal;
 mod shape;
@@ -102,6 +102,7 @@ impl Guess {
         let named =
             [&columns.instance, &columns.target].into_iter().chain(parts.into_iter().flatten());
         let named = named.chain(&columns.instance_parts).chain(&columns.item_parts);
+        let named = named.chain(&columns.more_targets).chain(&columns.decisions);
         let named =
             named.chain(&columns.ignored).map(String::as_str).chain(reserved.iter().copied());
         let taken: Vec<&str> =

@@ -67,7 +67,7 @@ pub(super) fn words(name: &str) -> Vec<String> {
 }
 
 /// Whether one of its words is in `list`.
-pub(super) fn has(name: &str, list: &[&str]) -> bool {
+pub(crate) fn has(name: &str, list: &[&str]) -> bool {
     words(name).iter().any(|word| list.contains(&word.as_str()))
 }
 

@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::table::Table;
+use crate::guess::names::has;
+use crate::table::{Column, Table};
 
 /// Whether a config in the making has a key, such as `data.item`.
 pub type IsSet<'a> = &'a dyn Fn(&str) -> bool;
 
-/// Some keys, each with its value if one is suggested.
+/// Some keys, each with its value if one is suggested. Those of `[data]` have that section.
 type Guesses = Vec<(&'static str, Option<Value>)>;
 
 /// A kind of problem, for those who write its config or show its decisions.
@@ -42,6 +43,8 @@ pub enum Layout {
     Variables,
     /// As the steps of a path.
     Route,
+    /// As an amount of every item.
+    Amounts,
     /// Along time, since the items are slots whose order matters.
     Timeline,
 }
@@ -121,12 +124,24 @@ pub struct Clues<'a> {
     pub target: Option<&'a str>,
     /// The keys that the user gave.
     pub is_set: IsSet<'a>,
+    /// The value of such a key, if it is a text.
+    pub text: &'a dyn Fn(&str) -> Option<String>,
 }
 
 impl Clues<'_> {
     /// Those of `names` that the table has, as it spells them.
     pub(super) fn columns<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a str> {
         names.iter().filter_map(|name| Some(self.table.column(name).ok()?.name()))
+    }
+
+    /// The first column that `is_fit` and has one of `words` in its name, by the order of those.
+    pub(super) fn named(
+        &self,
+        words: &[&str],
+        is_fit: impl Fn(&Column) -> bool,
+    ) -> Option<&Column> {
+        let fitting = || self.table.columns().iter().filter(|column| is_fit(column));
+        words.iter().find_map(|word| fitting().find(|column| has(column.name(), &[word])))
     }
 
     /// `{ column = "name" }` for the first of those.

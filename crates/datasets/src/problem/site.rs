@@ -56,9 +56,16 @@ fn guess(clues: &Clues) -> Vec<(&'static str, Option<Value>)> {
     let buying =
         find(&["buy", "import"], true).or(find(PRICES, true).filter(|&name| Some(name) != selling));
     let column = |name: &str| json!({ "column": name });
+    let [load, generation] = [("problem.load", LOADS), ("problem.generation", GENERATORS)]
+        .map(|(key, words)| (clues.text)(key).or(find(words, false).map(String::from)));
+    // Prices are mostly published beforehand.
+    let unknown: Vec<&String> = load.iter().chain(&generation).collect();
     vec![
-        ("load", find(LOADS, false).map(Into::into)),
-        ("generation", find(GENERATORS, false).map(Into::into)),
+        ("data.target", (!unknown.is_empty()).then(|| json!(unknown))),
+        ("data.history", Some(true.into())),
+        ("data.delay", Some(1.into())),
+        ("load", load.map(Into::into)),
+        ("generation", generation.map(Into::into)),
         ("buy_price", buying.map(column)),
         ("sell_price", selling.map(column)),
     ]

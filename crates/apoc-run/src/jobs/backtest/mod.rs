@@ -22,7 +22,7 @@ use crate::explain::importance::Shuffles;
 use crate::folder::{self, Files};
 use crate::loss_file::LossFile;
 use crate::prepare::{Prepared, filled_share};
-use crate::record::{BacktestFile, Header};
+use crate::record::{BacktestFile, Header, Operations};
 use crate::report::report_or_warn;
 use crate::stamp::Command;
 use crate::{Backtest, Config, Error, Job, Result, Span};
@@ -114,7 +114,12 @@ impl Job<'_> {
             folder: None,
             report: None,
         };
-        let record = BacktestFile { header, summary: summary.clone(), trend: ledger.trend() };
+        let record = BacktestFile {
+            header,
+            summary: summary.clone(),
+            trend: ledger.trend(),
+            operations: Operations::of(&ledger, &tally.scenarios),
+        };
         files.add_json(folder::BACKTEST, &record)?;
         Ok(Backtest { folder, report: active.finish(config, files)?, ..summary })
     }
@@ -218,6 +223,7 @@ impl Walker<'_> {
             unavailable: self.windows.unavailable(number),
             ..Tally::default()
         };
+        tally.shown = tally.model.iter().map(|predicted| model.per_item(predicted)).collect();
         if explains {
             tally.explanations =
                 explain((model, forecaster.as_ref()), schema, &instances)?.concat();

@@ -19,6 +19,8 @@ use crate::{Cells, Decided, Explanation, Result};
 pub(super) struct Tally {
     pub(super) scenarios: Vec<Scenario>,
     pub(super) model: Predicted,
+    /// The model's again, as one number for each item.
+    pub(super) shown: Predicted,
     /// These two are short if a window had no such baseline.
     pub(super) l2: Predicted,
     pub(super) rule: Predicted,
@@ -36,6 +38,7 @@ impl Tally {
     pub(super) fn append(&mut self, later: Self) {
         self.scenarios.extend(later.scenarios);
         self.model.extend(later.model);
+        self.shown.extend(later.shown);
         self.l2.extend(later.l2);
         self.rule.extend(later.rule);
         self.is_l2_untrained |= later.is_l2_untrained;
@@ -73,7 +76,7 @@ impl Tally {
         let holds = |(Explanation { low, high, .. }, actual): (&Explanation, f64)| {
             Some(f64::from(u8::from(((*low)?..=(*high)?).contains(&actual))))
         };
-        let actual = self.scenarios.iter().flat_map(|scenario| scenario.truth.values());
+        let actual = self.scenarios.iter().flat_map(first_targets);
         let held: Vec<f64> = self.explanations.iter().zip(actual).filter_map(holds).collect();
         (!held.is_empty()).then(|| held.iter().sum::<f64>() / held.len() as f64)
     }
@@ -109,13 +112,16 @@ impl Tally {
         let (mut rows, mut explanations) = (Vec::new(), self.explanations.iter().cloned());
         let mut unavailable = self.unavailable.iter().peekable();
         for (position, Scenario { instance, .. }) in self.scenarios.iter().enumerate() {
-            let decided = self.model[position].iter().zip(self.amounts(schema, model, position));
-            for (item, (&prediction, amount)) in instance.items().iter().zip(decided) {
+            let decided = self.shown[position].iter().zip(self.amounts(schema, model, position));
+            for (at, (item, (&prediction, amount))) in
+                instance.items().iter().zip(decided).enumerate()
+            {
                 let (prediction, explanation) = (Some(prediction), explanations.next());
                 rows.push(Decided {
                     prediction,
                     explanation,
                     ..Decided::new(instance.id(), item, amount)
+                        .with_settings(&model.settings[position], at)
                 });
             }
             while let Some(row) = unavailable.next_if(|row| row.instance == instance.id()) {
@@ -133,12 +139,14 @@ impl Tally {
             .chain(methods.iter().map(|method| &*method.name));
         csv.serialize(names.map(|name| Cells::Guarded.text(name)).collect::<Vec<_>>())
             .map_err(io_error)?;
-        for (position, Scenario { instance, truth, .. }) in self.scenarios.iter().enumerate() {
+        for (position, scenario @ Scenario { instance, .. }) in self.scenarios.iter().enumerate() {
             let amounts: Vec<_> = methods
                 .iter()
                 .map(|method| self.amounts(schema, &method.account, position))
                 .collect();
-            for (at, (item, actual)) in instance.items().iter().zip(truth.values()).enumerate() {
+            for (at, (item, actual)) in
+                instance.items().iter().zip(first_targets(scenario)).enumerate()
+            {
                 let ids = [instance.id(), item].map(|id| Cells::Guarded.text(id));
                 let amounts: Vec<_> =
                     amounts.iter().map(|amounts| amounts[at].to_string()).collect();
@@ -147,4 +155,8 @@ impl Tally {
         }
         csv.flush()
     }
+}
+
+fn first_targets(Scenario { truth, .. }: &Scenario) -> impl Iterator<Item = f64> {
+    truth.values().into_iter().step_by(truth.targets())
 }

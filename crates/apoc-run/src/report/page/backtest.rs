@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::chart::percent;
 use super::headline::Headline;
 use super::words::{count, name};
-use super::{evidence, frame, glossary, trend};
+use super::{evidence, frame, glossary, operations, trend};
 use crate::record::BacktestFile;
 use crate::{Backtest, RegretSummary};
 
@@ -18,6 +18,7 @@ pub(crate) fn backtest(file: &BacktestFile) -> Markup {
         @if summary.filled > 0.0 { p.notice { "The figures count filled targets as true: " (percent(summary.filled)) " of them." } }
         @if let Some(note) = RegretSummary::footnote(tested.methods.iter().map(|method| method.test)) { p.notice { (note) } }
         (evidence::section(tested))
+        (operations::section(tested, file.trend.as_ref(), file.operations.as_ref(), true))
         (trend::section(subject, tested, file.trend.as_ref()))
         (evidence::importance(&summary.importance))
         section #regret {

@@ -84,12 +84,25 @@ pub(super) fn plot(
 
 /// A line through `(share of the width, value)` points.
 pub(super) fn line(class: &str, axis: &Axis, points: impl Iterator<Item = (f64, f64)>) -> Markup {
-    let place = |(x, value): (f64, f64)| format!("{:.1},{:.1}", 1e3 * x, 1e3 * axis.down(value));
     html! {
         svg viewBox="0 0 1000 1000" preserveAspectRatio="none" {
-            polyline class=(class) points=(points.map(place).collect::<Vec<_>>().join(" ")) {}
+            polyline class=(class) points=(placed(axis, points)) {}
         }
     }
+}
+
+/// The area within such points.
+pub(super) fn area(class: &str, axis: &Axis, points: impl Iterator<Item = (f64, f64)>) -> Markup {
+    html! {
+        svg viewBox="0 0 1000 1000" preserveAspectRatio="none" {
+            polygon class={ (class) " faint" } points=(placed(axis, points)) {}
+        }
+    }
+}
+
+fn placed(axis: &Axis, points: impl Iterator<Item = (f64, f64)>) -> String {
+    let place = |(x, value): (f64, f64)| format!("{:.1},{:.1}", 1e3 * x, 1e3 * axis.down(value));
+    points.map(place).collect::<Vec<_>>().join(" ")
 }
 
 /// The bar from 0 to `value` in place `slot` of `slots`.

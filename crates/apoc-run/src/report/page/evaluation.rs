@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::chart::percent;
 use super::headline::Headline;
 use super::words::number;
-use super::{evidence, frame, glossary, trend};
+use super::{evidence, frame, glossary, operations, trend};
 use crate::RegretSummary;
 use crate::record::EvaluationFile;
 
@@ -19,6 +19,7 @@ pub(crate) fn evaluation(file: &EvaluationFile) -> Markup {
         @if summary.filled > 0.0 { p.notice { "The figures count filled targets as true: " (percent(summary.filled)) " of them." } }
         @if let Some(note) = RegretSummary::footnote(tested.methods.iter().map(|method| method.test)) { p.notice { (note) } }
         (evidence::section(tested))
+        (operations::section(tested, file.trend.as_ref(), file.operations.as_ref(), true))
         (trend::section(&header.subject, tested, file.trend.as_ref()))
         section #regret {
             h2 { "Regret per decision" }

@@ -63,7 +63,7 @@ pub(super) fn section(evidence: &Evidence) -> Markup {
                 (head(&["Decided by", "Per decision", "In total"]))
                 tbody {
                     @for method in &evidence.methods { tr.own[method.kind == MethodKind::Model] {
-                        th scope="row" { @if method.kind == MethodKind::Forecast { (name(&method.name)) } @else { (label(method)) } }
+                        th scope="row" { @if matches!(method.kind, MethodKind::Forecast | MethodKind::Decisions) { (name(&method.name)) } @else { (label(method)) } }
                         td { (number(method.objective)) }
                         td { (number(method.total)) }
                     } }

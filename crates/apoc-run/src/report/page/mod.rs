@@ -9,9 +9,11 @@ mod example;
 mod forest;
 mod headline;
 mod loss;
+mod operations;
 mod progress;
 mod regrets;
 mod run;
+mod series;
 mod timeline;
 mod trend;
 mod words;
@@ -53,8 +55,10 @@ fn frame(header: &Header, job: &str, verdict: &Headline, sections: Markup) -> Ma
                     @if !verdict.remarks.is_empty() { p { (message(&verdict.remarks.join(" "))) } }
                     p.quiet {
                         "Report on the " (job) " for " (name(&subject.name)) ". "
-                        @if verdict.is_in_money {
-                            "Amounts are " (name(&subject.target)) " times the quantities that were chosen, "
+                        @if verdict.is_in_money && subject.is_priced {
+                                "Amounts are in the currency of the problem’s prices and costs."
+                            } @else if verdict.is_in_money {
+                                "Amounts are " (name(&subject.target)) " times the quantities that were chosen, "
                             "with any costs that the problem adds."
                         } @else { (glossary(subject)) }
                     }
@@ -93,8 +97,8 @@ fn glossary(subject: &Subject) -> Markup {
             Sense::Min => "more a decision cost",
             Sense::Max => "less a decision earned",
         }
-        " than the best one in hindsight, in the units of " (name(&subject.target))
-        "; lower is better."
+        " than the best one in hindsight"
+        @if !subject.is_priced { ", in the units of " (name(&subject.target)) } "; lower is better."
         // Nothing is trained in an evaluation.
         @if subject.decisions[0] > 0 {
             " " strong { "l2" } " is the usual way: a model that is trained only to forecast "

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::headline::Headline;
 use super::words::{number, of_optimum};
-use super::{evidence, example, frame, glossary, loss, progress, regrets, tile, trend};
+use super::{evidence, example, frame, glossary, loss, operations, progress, regrets, tile, trend};
 use crate::RegretSummary;
 use crate::record::RunFile;
 
@@ -40,6 +40,7 @@ pub(crate) fn run(file: &RunFile) -> Markup {
         }
         @if let Some(tested) = &summary.evidence {
             (evidence::section(tested))
+            (operations::section(tested, file.trend.as_ref(), file.operations.as_ref(), file.example.is_none()))
             (trend::section(subject, tested, file.trend.as_ref()))
         }
         (evidence::importance(&summary.importance))

@@ -4,11 +4,10 @@ use maud::{Markup, html};
 
 use super::chart::{Axis, bar, line, percent, plot};
 use super::head;
+use super::series::LABELS;
 use super::words::{brief, count, name, number, whole};
 use crate::record::{Plan, Slot, Subject, Timeline};
 
-/// How many slots are named along the foot of a chart.
-const LABELS: usize = 4;
 const MOST_SPELLS: usize = 20;
 
 /// Slots in a row, with their amounts, in which a plan does the same: it runs, buys or sells.

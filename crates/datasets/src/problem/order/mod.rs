@@ -1,3 +1,6 @@
+mod guess;
+
+use crate::Layout;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -13,7 +16,8 @@ use crate::error::invalid;
 use crate::table::Table;
 use crate::{Columns, Error, Result};
 
-pub(super) const GUIDE: Guide = Guide::new("order", KEYS);
+pub(super) const GUIDE: Guide =
+    Guide { layout: Layout::Amounts, guess: guess::guess, ..Guide::new("order", KEYS) };
 
 const KEYS: &[Key] = &[
     Key::needed("shortage_cost", Form::Amount, "3", "The cost of each unit of demand that is lost")
