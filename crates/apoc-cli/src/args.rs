@@ -11,7 +11,7 @@ const DECISION: &str = "The decision";
 /// Learn to make a recurring decision from a table of history.
 /// Start with `apoc demo`. For your own table: init, search, backtest, decide.
 #[derive(Debug, Parser)]
-#[command(name = "apoc", version, verbatim_doc_comment)]
+#[command(name = "apoc", bin_name = "apoc", version, verbatim_doc_comment)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -101,6 +101,14 @@ pub enum Command {
         /// Decide an instance whose input is broken in these ways, or in `all`, with only a warning
         #[arg(long, value_name = "CODE,…", value_delimiter = ',')]
         allow: Vec<String>,
+        /// Use the targets that the rows already have, such as published prices, and predict the rest
+        #[arg(long)]
+        known: bool,
+        /// Plan only the rest of the instance, from this time or item on
+        #[arg(long, value_name = "TIME")]
+        from: Option<String>,
+        #[command(flatten)]
+        plan: PlanFiles,
     },
     /// Measure what a saved model earns or costs on rows whose target is known
     Evaluate {
@@ -109,6 +117,9 @@ pub enum Command {
         /// Also score a column of forecasts that you already have
         #[arg(long, value_name = "COLUMN")]
         forecast: Option<String>,
+        /// Score the plans that were issued, in this file or pattern, in place of deciding again
+        #[arg(long, value_name = "FILES")]
+        plans: Option<PathBuf>,
         /// Score only the newest N instances, such as those that training did not see
         #[arg(long, value_name = "N")]
         last: Option<NonZeroUsize>,
@@ -131,6 +142,8 @@ pub enum Command {
         config: ConfigFile,
         #[command(flatten)]
         csv: Csv,
+        #[command(flatten)]
+        plan: PlanFiles,
     },
     /// Write the HTML report of a run again
     Report {
@@ -182,7 +195,7 @@ pub struct InitArgs {
     #[arg(long, help_heading = DECISION)]
     #[arg(value_parser = datasets::ProblemSpec::names())]
     pub kind: Option<String>,
-    /// Choose this many items: a number, a time such as 4h, or a column
+    /// Choose this many items: a number, a share such as 5%, a time such as 4h, or a column
     #[arg(long, value_name = "N", help_heading = DECISION)]
     pub k: Option<String>,
     /// Whether those with the smallest or the largest targets are best
@@ -237,6 +250,12 @@ pub struct InitArgs {
     /// The shortest unbroken run
     #[arg(long, value_name = "N", help_heading = DECISION)]
     pub min_run: Option<String>,
+    /// The longest unbroken run
+    #[arg(long, value_name = "N", help_heading = DECISION)]
+    pub max_run: Option<String>,
+    /// The longest time off
+    #[arg(long, value_name = "N", help_heading = DECISION)]
+    pub max_pause: Option<String>,
     /// The most runs; with 1, it runs in one piece
     #[arg(long, value_name = "N", help_heading = DECISION)]
     pub max_runs: Option<String>,
@@ -323,4 +342,11 @@ pub struct Csv {
     /// Print ids unchanged, even those that a spreadsheet would run as formulas
     #[arg(long)]
     pub verbatim: bool,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct PlanFiles {
+    /// Write the plan as .csv, .json or .html, whole or not at all; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub plan: Vec<PathBuf>,
 }

@@ -59,12 +59,25 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             config.backtest.explain |= explain;
             printer.print(&saving(run).backtest(&config)?, text::backtest)
         }
-        Command::Decide { rows, csv, all_variables, history, explain, strict, allow } => {
+        Command::Decide {
+            rows,
+            csv,
+            all_variables,
+            history,
+            explain,
+            strict,
+            allow,
+            known,
+            from,
+            plan,
+        } => {
             let model = open_model(&rows.model)?;
             let mut request = request(rows);
             (request.history, request.explain, request.strict) =
                 (history.clone(), *explain, *strict);
             request.allow = WarningCode::named(allow).map_err(apoc_run::Error::from)?;
+            (request.known, request.from) = (*known, from.clone());
+            (request.plans, request.cells) = (plan.plan.clone(), cells(csv));
             let outcome = apoc_run::decide(&model, &request);
             let (mut decisions, refusal) = match outcome {
                 Ok(decisions) => (decisions, None),
@@ -79,7 +92,9 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             if *all_variables && !common.json {
                 decisions.rows.append(&mut decisions.variables);
             }
-            if let Some(first) = decisions.variables.first().filter(|_| !common.json) {
+            if let Some(first) =
+                decisions.variables.first().filter(|_| !common.json && plan.plan.is_empty())
+            {
                 progress.note(&match model.schema.problem.is_in_time() {
                     true => "--all-variables also lists the store's levels".into(),
                     false => format!(
@@ -93,9 +108,10 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
                 let count = decisions.history;
                 progress.note(&format!("{count} instances have targets, and served as history"));
             }
-            if *explain && model.forecaster.is_none() {
+            if *explain && model.forecaster.is_none() && !model.schema.problem.needs_distributions()
+            {
                 progress.note("this model has no forecaster, so there are only reasons; train it again with explain.forecast on");
-            } else if !decisions.forecasts && !explain {
+            } else if !decisions.forecasts && !explain && !known {
                 progress.note("the predictions are scores that lead to good decisions, not forecasts of the target; --explain adds those");
             }
             printer.print(&decisions, |out, decisions| match rows.trips {
@@ -104,9 +120,10 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
             })?;
             refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
         }
-        Command::Evaluate { rows, forecast, last, unseen, check, out, force } => {
+        Command::Evaluate { rows, forecast, plans, last, unseen, check, out, force } => {
             let mut scoring = Scoring::default();
             (scoring.forecast, scoring.last) = (forecast.clone(), last.map(usize::from));
+            scoring.plans.clone_from(plans);
             (scoring.unseen, scoring.run) = (*unseen, apoc_run::run_of(&rows.model));
             scoring.output = out
                 .clone()
@@ -124,10 +141,10 @@ pub fn run(command: &Command, common: &Common, progress: &Progress) -> Result<()
                 false => Ok(()),
             }
         }
-        Command::Solve { config, csv } => printer
-            .print(&apoc_run::solve(&load(config)?)?, |out, solutions| {
-                solutions.write_csv(out, cells(csv))
-            }),
+        Command::Solve { config, csv, plan } => printer.print(
+            &apoc_run::solve_into(&load(config)?, &plan.plan, cells(csv))?,
+            |out, solutions| solutions.write_csv(out, cells(csv)),
+        ),
         Command::Report { run } => printer
             .print(&apoc_run::report(run)?, |out, written| text::report(out, &written.report)),
         Command::Completions { shell } => {

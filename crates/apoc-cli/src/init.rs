@@ -32,6 +32,7 @@ fn settings(args: &InitArgs) -> Vec<String> {
         {
             text(value)
         }
+        Some(share) if share.ends_with('%') => text(value),
         _ => amount(value),
     };
     let keys = [
@@ -58,6 +59,8 @@ fn settings(args: &InitArgs) -> Vec<String> {
         ("problem.cost", amount(&args.cost)),
         ("problem.length", slots(&args.length)),
         ("problem.min_run", slots(&args.min_run)),
+        ("problem.max_run", slots(&args.max_run)),
+        ("problem.max_pause", slots(&args.max_pause)),
         ("problem.max_runs", amount(&args.max_runs)),
         ("problem.start_cost", amount(&args.start_cost)),
         ("problem.source", text(&args.source)),

@@ -57,6 +57,7 @@ pub fn run(
     custom: Option<&Bound<PyAny>>,
     submit: Option<Py<PyAny>>,
 ) -> PyResult<String> {
+    logs::start();
     let (py, gauge) = (progress.py(), Gauge::default());
     let options: Options = serde_json::from_str(options).map_err(invalid)?;
     let mut job = Job::default();

@@ -19,12 +19,18 @@ mod table;
 
 use pyo3::prelude::*;
 
+/// The `apoc` command. It has the process to itself, so nothing has started the package's logging.
+#[pyfunction]
+fn command(py: Python, words: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| apoc_cli::run(words))
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
-    logs::start();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("VALUES", problem::VALUES)?;
     module.add_class::<cluster::Worker>()?;
+    module.add_function(wrap_pyfunction!(command, module)?)?;
     module.add_class::<config::Config>()?;
     module.add_class::<loss::Loss>()?;
     module.add_class::<model::Model>()?;

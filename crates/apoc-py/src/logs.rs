@@ -22,9 +22,10 @@ impl io::Write for Queue {
     }
 }
 
+/// Work that may warn calls this first. Importing must not, as the command has its own logging.
 pub fn start() {
     let logs = tracing_subscriber::fmt().with_max_level(LevelFilter::WARN).with_writer(|| Queue);
-    // It fails only if the module was imported before, and that subscriber still serves.
+    // It fails only if it was called before, and that subscriber still serves.
     let _ = logs.with_level(false).with_target(false).without_time().try_init();
 }
 

@@ -33,6 +33,11 @@ struct Flags {
     explain: bool,
     strict: bool,
     allow: Vec<String>,
+    set: Vec<String>,
+    known: bool,
+    start: Option<String>,
+    plan: Vec<PathBuf>,
+    plans: Option<PathBuf>,
     forecast: Option<String>,
     last: Option<usize>,
     unseen: bool,
@@ -83,10 +88,11 @@ impl Model {
         custom: Option<&Bound<PyAny>>,
         flags: &str,
     ) -> PyResult<String> {
-        let Flags { partial, explain, strict, allow, threads, .. } =
+        let Flags { partial, explain, strict, allow, threads, set, known, start, plan, .. } =
             serde_json::from_str(flags).map_err(invalid)?;
         let mut request = self.request(rows, custom)?;
         (request.explain, request.strict) = (explain, strict);
+        (request.overrides, request.known, request.from, request.plans) = (set, known, start, plan);
         request.allow = WarningCode::named(&allow).map_err(invalid)?;
         match history {
             Some(Rows::File(path)) => request.history = Some(path),
@@ -117,6 +123,7 @@ impl Model {
         let (request, mut scoring) = (self.request(rows, custom)?, Scoring::default());
         (scoring.forecast, scoring.last, scoring.unseen) =
             (flags.forecast, flags.last, flags.unseen);
+        scoring.plans = flags.plans;
         (scoring.regret_only, scoring.run) =
             (flags.regret_only, flags.model.as_deref().and_then(apoc_run::run_of));
         scoring.output = flags
@@ -147,6 +154,7 @@ fn answer<T: serde::Serialize + Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> apoc_run::Result<T> + Send,
 ) -> PyResult<String> {
+    logs::start();
     // A custom solver's exception waits on the thread that called it.
     let work = || work().map_err(|error| take_exception().unwrap_or(from_job(error)));
     let result = py.detach(|| {

@@ -79,11 +79,14 @@ impl Problem {
         min_run: usize,
         max_runs: Option<usize>,
         start_cost: f64,
+        longest: (Option<usize>, Option<usize>),
     ) -> PyResult<Self> {
         let options = ScheduleOptions::default()
             .with_min_run(min_run)
             .with_max_runs(max_runs.unwrap_or(usize::MAX))
-            .with_start_cost(start_cost);
+            .with_start_cost(start_cost)
+            .with_max_run(longest.0.unwrap_or(usize::MAX))
+            .with_max_pause(longest.1.unwrap_or(usize::MAX));
         wrap(Schedule::new(size, length, sense(direction)?, &options))
     }
 

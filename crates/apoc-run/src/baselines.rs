@@ -112,6 +112,10 @@ impl Baselines<'_> {
             })?;
             ledger.push(Method::new(name, MethodKind::Policy, account));
         }
+        if self.schema.is_list() {
+            let chance = ledger.chance.insert(simulator.chance(scenarios, self.seed)?).clone();
+            ledger.push(Method::new("choosing at random", MethodKind::Policy, chance));
+        }
         for (column, name) in columns.forecasts.iter().enumerate() {
             // A feed that did not arrive is often written as zeros.
             let has_gap = |instance: &Instance| {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use datasets::{Undecided, Warning};
+use datasets::{ProblemSpec, Undecided, Warning};
 use pto_solvers::Details;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -53,7 +53,7 @@ pub struct Decided {
     /// Its forecast and its reasons, if they were asked for and it is available.
     #[serde(flatten)]
     pub explanation: Option<Explanation>,
-    /// What else it takes to follow the decision, such as a site's `floor` and `ceiling`.
+    /// What else it takes to follow the decision, such as a site's `floor` and `ceiling`, or a `role`.
     #[serde(flatten)]
     pub settings: Map<String, Value>,
 }
@@ -63,15 +63,18 @@ impl Decided {
     pub(crate) fn new(instance: &str, item: &str, decision: f64) -> Self {
         Self { instance: instance.into(), item: item.into(), decision, ..Self::default() }
     }
+}
 
-    /// The same, as the item at this `position` among `settings`.
-    pub(crate) fn with_settings(self, settings: &Details, position: usize) -> Self {
-        let settings = settings
-            .iter()
-            .map(|(name, values)| ((*name).into(), values[position].into()))
-            .collect();
-        Self { settings, ..self }
-    }
+/// The `settings` of the item at this `position`, in the user's terms.
+pub(crate) fn shown_settings(
+    spec: &ProblemSpec,
+    settings: &Details,
+    position: usize,
+) -> Map<String, Value> {
+    settings
+        .iter()
+        .map(|(name, values)| ((*name).into(), spec.show_setting(values[position])))
+        .collect()
 }
 
 /// One trip's path.
@@ -138,7 +141,10 @@ pub(crate) fn write_rows(
             cells.text(&row.item),
             row.prediction,
             row.decision.to_string(),
-            settings.iter().map(|&name| row.settings.get(name)).collect::<Vec<_>>(),
+            settings
+                .iter()
+                .map(|&name| row.settings.get(name).map(|value| cells.value(value)))
+                .collect::<Vec<_>>(),
         );
         let Explanation { forecast, low, high, reasons } =
             row.explanation.as_ref().unwrap_or(&none);

@@ -12,7 +12,7 @@ mod init;
 mod jobs;
 mod journal;
 mod loss_file;
-mod planner;
+mod plan;
 mod prepare;
 mod record;
 mod report;
@@ -39,7 +39,7 @@ pub use jobs::decide::{decide, decide_in_part};
 
 pub use jobs::evaluate::{Scoring, evaluate};
 pub use jobs::request::Request;
-pub use jobs::solve::{Solutions, Solved, solve};
+pub use jobs::solve::{Solutions, Solved, solve, solve_into};
 pub use jobs::{Job, open_model, run_of, save_model};
 pub use loss_file::load_losses;
 pub use prepare::Filled;

@@ -17,6 +17,15 @@ impl Cells {
             && !text.parse::<f64>().is_ok_and(f64::is_finite);
         if self == Self::Guarded && is_formula { format!("'{text}").into() } else { text.into() }
     }
+
+    /// A text, a number or nothing, as a cell.
+    pub(crate) fn value(self, value: &serde_json::Value) -> String {
+        value
+            .as_str()
+            .map(|text| self.text(text).into())
+            .or(value.as_f64().map(|number| (number + 0.0).to_string()))
+            .unwrap_or_default()
+    }
 }
 
 /// Keeps an I/O error's kind, which `csv`'s own conversion hides, so that a closed pipe is known as one.

@@ -70,9 +70,7 @@ fn posed(known: &[&Scenario]) -> Result<Vec<Scenario>> {
     for &scenario in
         known.iter().rev().filter(|scenario| seen.insert(Arc::as_ptr(&scenario.instance)))
     {
-        // Of several targets, it forecasts the first.
-        let values: Vec<f64> =
-            scenario.truth.values().into_iter().step_by(scenario.truth.targets()).collect();
+        let values = scenario.truth.values();
         let mut scenario = scenario.clone();
         size = (size.0 + values.len(), size.1 + scenario.instance.features().len());
         if posed.len() >= 4 * FEWEST_INSTANCES && (size.0 > MOST.0 || size.1 > MOST.1) {
@@ -86,10 +84,10 @@ fn posed(known: &[&Scenario]) -> Result<Vec<Scenario>> {
     Ok(posed)
 }
 
-fn predictor(kind: &str) -> PredictorSpec {
+fn predictor(kind: &str, timed: &Study) -> PredictorSpec {
     let mut spec = PredictorSpec::new(kind);
     (spec.inputs.context, spec.inputs.items, spec.inputs.per_item) =
-        (Some(false), Some(true), Some(false));
+        (Some(false), Some(!timed.folds.is_list()), Some(false));
     spec
 }
 
@@ -97,7 +95,8 @@ fn predictor(kind: &str) -> PredictorSpec {
 /// better one or their mean. There is none if there are too few instances, or if the stop flag or
 /// the deadline of `timed` leaves no time. It runs on this thread.
 pub fn forecaster(timed: &Study, known: &[&Scenario], seed: u64) -> Result<Option<Forecaster>> {
-    let posed = posed(known)?;
+    // A model of distributions has intervals of its own.
+    let posed = if timed.folds.has_distributions() { Vec::new() } else { posed(known)? };
     if posed.len() < FEWEST_INSTANCES {
         return Ok(None);
     }
@@ -109,7 +108,7 @@ pub fn forecaster(timed: &Study, known: &[&Scenario], seed: u64) -> Result<Optio
             train,
             held_out,
             timed.folds.ordered,
-            predictor("linear"),
+            predictor("linear", timed),
             &TrainOptions::default(),
         )
     };
@@ -121,8 +120,8 @@ pub fn forecaster(timed: &Study, known: &[&Scenario], seed: u64) -> Result<Optio
 
     let (study, mut fits) = (study_of(train, choosing)?, Vec::<(Trial, Fit)>::new());
     for (kind, rate, share) in KINDS {
-        let candidate =
-            Candidate::new(Recipe::baseline("l2", None), rate).with_predictor(predictor(kind));
+        let candidate = Candidate::new(Recipe::baseline("l2", None), rate)
+            .with_predictor(predictor(kind, timed));
         let trial = study.trial(&candidate, seed, share);
         fits.extend(run(&study, &trial).map(|fit| (trial, fit)));
     }

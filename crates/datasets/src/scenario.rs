@@ -18,6 +18,9 @@ pub struct Instance {
     pub(crate) items: Vec<Arc<str>>,
     /// Whether an item's name means the same thing in every instance.
     pub(crate) is_named: bool,
+    pub(crate) is_list: bool,
+    /// How many of its first items are over.
+    pub(crate) elapsed: usize,
     pub(crate) features: Vec<f64>,
     /// How many of an item's last features come from its history: relative ones, then levels.
     pub(crate) history_widths: [usize; 2],
@@ -57,6 +60,8 @@ impl Instance {
             delay: 1,
             items,
             is_named: false,
+            is_list: false,
+            elapsed: 0,
             features,
             history_widths: [0; 2],
             codes: Vec::new(),
@@ -97,6 +102,16 @@ impl Instance {
     /// The same for [`crate::Columns::decisions`].
     pub fn decisions(&self) -> &[Vec<f64>] {
         &self.decisions
+    }
+
+    /// Whether it is a [list](crate::Schema::is_list), or was dealt from one.
+    pub fn is_list(&self) -> bool {
+        self.is_list
+    }
+
+    /// How many of its first items are over by [`crate::Today::from`]. Its problems have only the rest.
+    pub fn elapsed(&self) -> usize {
+        self.elapsed
     }
 
     /// The lot that settles ties between its predictions.

@@ -58,6 +58,10 @@ pub enum WarningCode {
     OldModel,
     /// An instance to decide is over: its targets are known.
     PastInstance,
+    /// The rows to decide have targets, which were not used.
+    IgnoredTargets,
+    /// The problem was changed, and the predictions are scores that were trained for another.
+    ChangedProblem,
     /// The table's times or layout are in doubt.
     Table,
     /// An instance's limits are in doubt.

@@ -49,6 +49,17 @@ impl Estimate {
         Self { mean, interval: [mean - margin, mean + margin] }
     }
 
+    /// The sum of independent `values`.
+    pub fn of_sum(values: &[f64]) -> Self {
+        let (Self { mean, interval }, count) = (Self::new(&[values], 1), values.len() as f64);
+        Self { mean: count * mean, interval: interval.map(|end| count * end) }
+    }
+
+    /// The same margin around another `mean`.
+    pub(crate) fn centred_on(self, mean: f64) -> Self {
+        Self { mean, interval: self.interval.map(|end| end - self.mean + mean) }
+    }
+
     /// `a − b`, paired decision by decision and seed by seed.
     pub fn difference(a: &[impl AsRef<[f64]>], b: &[impl AsRef<[f64]>], instances: usize) -> Self {
         let pairs = a.iter().map(AsRef::as_ref).zip(b.iter().map(AsRef::as_ref));

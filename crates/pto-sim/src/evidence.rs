@@ -71,6 +71,9 @@ pub struct Evidence {
     pub is_regret: bool,
     /// How many decisions each method made.
     pub decisions: usize,
+    /// If that is one list, its rows, over which the intervals are then taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rows: Option<usize>,
     /// The mean objective of the best decisions in hindsight.
     pub hindsight: f64,
     /// The mean objective of deciding at random, if that was needed to judge a baseline.
@@ -200,6 +203,7 @@ impl Evidence {
             sense: Sense::Min,
             is_regret: true,
             decisions,
+            rows: None,
             hindsight: 0.0,
             chance: chance.map(|chance| chance.mean),
             against: l2.as_ref().map(|l2| l2.name.clone()),

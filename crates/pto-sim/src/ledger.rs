@@ -63,6 +63,7 @@ pub struct Ledger {
     pub(crate) methods: Vec<Method>,
     times: usize,
     samples: usize,
+    rows: Option<crate::list::Rows>,
     /// The account of deciding at random, which a baseline must beat to count.
     pub chance: Option<Account>,
     /// Whether the model learned from some of the decisions.
@@ -86,6 +87,7 @@ impl Ledger {
             methods: vec![Method::new(MODEL, MethodKind::Model, model)],
             times: times(scenarios),
             samples: times(scenarios),
+            rows: crate::list::Rows::of(scenarios),
             chance: None,
             is_learned: false,
         }
@@ -120,7 +122,10 @@ impl Ledger {
 
     /// What the model saves per decision against `other`.
     pub fn saving(&self, other: &Account) -> Estimate {
-        Estimate::difference(&[other.costs()], &[self.model().costs()], self.times)
+        match &self.rows {
+            Some(rows) => rows.saving(self.model(), other),
+            None => Estimate::difference(&[other.costs()], &[self.model().costs()], self.times),
+        }
     }
 
     /// Plays chance on its `scenarios` if any baseline seems beaten, and so must be checked against it.
@@ -172,9 +177,13 @@ impl Ledger {
         let outcome = |method: &Method| {
             let (saving, total) =
                 (self.saving(&method.account), self.objective(method.account.total()));
+            let differences = match &self.rows {
+                Some(rows) => rows.differences(self.model(), &method.account),
+                None => self.savings(method).collect(),
+            };
             let support = Support {
-                samples: self.samples,
-                differing: self.savings(method).filter(|&saving| saving != 0.0).count(),
+                samples: self.rows.as_ref().map_or(self.samples, |rows| rows.count()),
+                differing: differences.into_iter().filter(|&difference| difference != 0.0).count(),
                 is_baseline_poor: self.is_poor(method),
                 is_learned: self.is_learned,
             };
@@ -195,6 +204,7 @@ impl Ledger {
             sense: self.sense,
             is_regret: false,
             decisions: self.ids.len(),
+            rows: self.rows.as_ref().map(|rows| rows.count()),
             hindsight: self.objective(hindsight) / count,
             chance: self.chance.as_ref().map(|chance| self.objective(chance.total()) / count),
             methods: self.methods.iter().map(outcome).collect(),

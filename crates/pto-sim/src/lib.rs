@@ -3,6 +3,7 @@
 mod estimate;
 mod evidence;
 mod ledger;
+mod list;
 mod sentences;
 mod simulator;
 mod trend;

@@ -47,6 +47,8 @@ impl Evidence {
     /// The conclusion in three parts, of which the second is the finding. `who` is such as
     /// `this model`, and `over` such as `450 test decisions`.
     pub fn conclusion(&self, who: &str, over: &str, number: Spell) -> [String; 3] {
+        let over = self.rows.map_or(over.into(), |rows| format!("a list of {rows} rows"));
+        let each = if self.rows.is_some() { "" } else { " per decision" };
         let Some(baseline) = self.baseline() else {
             let objective = self.methods.first().map_or(0.0, |model| model.objective);
             return [
@@ -64,18 +66,20 @@ impl Evidence {
         let reason = match baseline.verdict {
             Some(Verdict::Gain) => {
                 let (finding, joint) = match self.sense {
-                    Sense::Min => (format!("saved {} per decision", number(mean)), "against"),
-                    Sense::Max => (format!("earned {} more per decision", number(mean)), "than"),
+                    Sense::Min => (format!("saved {}{each}", number(mean)), "against"),
+                    Sense::Max => (format!("earned {} more{each}", number(mean)), "than"),
                 };
                 let total = number(mean * self.decisions as f64);
-                let rest = format!(
-                    " {joint} {title}, with {}. That is {total} in all.",
-                    interval(low, high)
-                );
+                let total = if self.rows.is_some() {
+                    String::new()
+                } else {
+                    format!(" That is {total} in all.")
+                };
+                let rest = format!(" {joint} {title}, with {}.{total}", interval(low, high));
                 return [format!("On {over}, {who} "), finding, rest];
             }
             Some(Verdict::Loss) => format!(
-                "on {over}, {who} did {} worse per decision than {title}, with {}",
+                "on {over}, {who} did {} worse{each} than {title}, with {}",
                 number(-mean),
                 interval(-high, -low)
             ),
@@ -90,7 +94,7 @@ impl Evidence {
                 format!("{title} {}, so beating it says little", self.fault(baseline))
             }
             _ => format!(
-                "on {over}, {who} was not clearly better than {title}; the saving per decision was {}, with {}",
+                "on {over}, {who} was not clearly better than {title}; the saving{each} was {}, with {}",
                 number(mean),
                 interval(low, high)
             ),

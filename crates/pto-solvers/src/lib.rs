@@ -37,7 +37,7 @@ pub use problem::{Details, Problem, Sense, Solution, State};
 pub use regret::{Realized, Regret};
 pub use relaxation::{Polytope, PolytopeColumn, Relaxation};
 pub use schedule::{Schedule, ScheduleOptions};
-pub use selection::{Limit, Selection, SelectionBuilder};
+pub use selection::{Limit, LineUp, Role, Selection, SelectionBuilder};
 pub use shortest_path::{Graph, ShortestPath};
 pub use site::{Series, Site, SiteSeries};
 pub use storage::{CarriedStorage, Storage, StorageOptions};

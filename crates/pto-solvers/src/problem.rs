@@ -52,20 +52,6 @@ impl Solution {
         let objective = sense.sign() * decision.dot(costs) + 0.0;
         Self { decision, objective, proven, others: Vec::new() }
     }
-
-    /// What `problem` decides from `state` by the `predicted` values or distributions, with the objective
-    /// that it has if the targets are as `expected`. `state` becomes what they leave.
-    pub fn planned(
-        problem: &dyn Problem,
-        predicted: &[f64],
-        expected: &[f64],
-        state: &mut State,
-    ) -> Result<Self> {
-        let mut decision = Decision::new();
-        let proven = problem.decide(predicted, state, &mut decision)?;
-        let objective = problem.realize(&decision, expected, state) + 0.0;
-        Ok(Self { decision, objective, proven, others: Vec::new() })
-    }
 }
 
 /// What an instance starts with, such as the stock of each item. Most problems have none.
@@ -153,6 +139,9 @@ pub trait Problem: Debug + Send + Sync {
     fn adopt(&self, amounts: &[f64], _state: &State) -> Result<Decision> {
         Ok(Decision::of_amounts(amounts))
     }
+
+    /// Gives such a `decision` the [`Self::settings`] that it was issued with. NaN is a missing one.
+    fn adopt_settings(&self, _decision: &mut Decision, _settings: &Details) {}
 
     /// The ways of deciding that need no forecast, by name, each with its decision from `state`.
     fn fixed_policies(&self, _state: &State) -> Vec<(&'static str, Decision)> {

@@ -25,6 +25,7 @@ pub struct Sample {
     /// What its distributions came to, if its problem decides from such.
     pub observed: Arc<[Observed]>,
     pub(crate) ties: TieBreak,
+    pub(crate) is_list: bool,
     pub(crate) series: Option<Arc<str>>,
 }
 
@@ -87,6 +88,7 @@ impl Sample {
             truth: scenario.truth.in_units_of(encoding.unit()),
             mean_cost: encoding.mean_cost(),
             ties: scenario.instance.tie_break(),
+            is_list: scenario.instance.is_list(),
             series: scenario.instance.series().map(Into::into),
         })
     }

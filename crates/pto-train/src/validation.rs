@@ -61,15 +61,25 @@ impl<'a> Validator<'a> {
         self.train.first().is_some_and(|sample| !sample.observed.is_empty())
     }
 
+    /// Whether [`Self::check`] gives a loss, and not a regret.
+    pub fn stops_on_loss(&self) -> bool {
+        self.has_distributions()
+            || self.output == Output::Forecasts
+                && self.train.first().is_some_and(|sample| sample.is_list)
+    }
+
     /// The score to stop early on: the mean validation regret, with a calibration only where that
-    /// changes the decisions. Distributions have a smoother one, their own loss.
+    /// changes the decisions. Distributions and a list's forecasts have a smoother one, their own loss.
     pub fn check(&self, predict: &mut Predict) -> Result<f64> {
-        if self.has_distributions() {
+        if self.stops_on_loss() {
             let loss: &mut dyn Loss =
                 if self.output == Output::Forecasts { &mut L2 } else { &mut Pinball::new(1.0) };
             let mut sum = 0.0;
             each_output(predict, self.validation, |sample, outputs| {
-                sum += loss.accumulate(sample.example(), outputs, &mut vec![0.0; outputs.len()])?;
+                let offset = if self.has_distributions() { 0.0 } else { sample.mean_cost };
+                let outputs: Vec<f64> = outputs.iter().map(|output| output + offset).collect();
+                sum +=
+                    loss.accumulate(sample.example(), &outputs, &mut vec![0.0; outputs.len()])?;
                 Ok(())
             })?;
             return sum

@@ -3,7 +3,7 @@
 import json
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any, TypeAlias
 
@@ -75,3 +75,10 @@ def to_json(settings: Any) -> str:
         return plain(value.tolist()) if hasattr(value, "tolist") else value
 
     return json.dumps(plain(settings), allow_nan=False)
+
+
+def as_overrides(settings: str | Sequence[str] | Mapping[str, Any]) -> list[str]:
+    """Each as `--set` takes it."""
+    if isinstance(settings, Mapping):
+        return [f"{key}={to_json(value)}" for key, value in settings.items()]
+    return [settings] if isinstance(settings, str) else list(settings)

@@ -140,6 +140,25 @@ def from_arrays(x: Array, c: Array | None, items: Sequence[str]) -> Table:
     return table
 
 
+def from_list(X: Any, y: Any, target: str) -> Table:
+    """A row per item, from a frame or from an array of (items, features)."""
+    if is_frame(X):
+        return from_frame(X, y, target)
+    x = arrays(X, None)[0]
+    if x.ndim != 2:
+        raise ValueError(f"`X` has shape {x.shape}; for one value per row, give (items, features)")
+    return _with_target(from_arrays(x, None, ()), len(x), y, target)
+
+
+def _with_target(table: Table, rows: int, y: Any, target: str) -> Table:
+    if y is None:
+        return table
+    values = numbers("y", y, {1: "one value per row of `X`"})
+    if len(values) != rows:
+        raise ValueError(f"`y` has {len(values)} values, but `X` has {rows} rows")
+    return [column for column in table if column.name != target] + [Column(target, values)]
+
+
 def cells(table: Any) -> dict[str, list[Any]]:
     """The columns of a frame, or of a dict of sequences, with "" for a gap."""
     if is_frame(table):
@@ -167,13 +186,8 @@ def from_frame(X: Any, y: Any, target: str) -> Table:
             if name is not None and _name(name) not in names(X)
         ]
         table += [_from_pandas(_name(name), series) for name, series in X.items()]
-    if y is None:
-        return table
     _check_rows(X, y)
-    values = numbers("y", y, {1: "one value per row of `X`"})
-    if len(values) != len(X):
-        raise ValueError(f"`y` has {len(values)} values, but `X` has {len(X)} rows")
-    return [column for column in table if column.name != target] + [Column(target, values)]
+    return _with_target(table, len(X), y, target)
 
 
 def _dense(series: Any) -> Any:

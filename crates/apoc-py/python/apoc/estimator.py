@@ -26,7 +26,8 @@ class Estimator(Parameters):
 
     With arrays, `X` is (instances, features) or (instances, items, features), and `y` is
     (instances, items). With `data={"instance": ...}`, `X` is a pandas or polars frame with a row
-    per item, and `y` is a value per row unless `data` names a target column.
+    per item, and `y` is a value per row unless `data` names a target column. Without instances, a
+    value per row makes the rows one list to choose from.
 
     `problem` is a `Problem`, or a config's `[problem]`. Without `loss`, one is searched for.
     `data`, `model`, `train`, `search` and `loss` are a config's sections of those names.
@@ -114,6 +115,10 @@ class Estimator(Parameters):
                 raise ValueError("with several targets, leave out `y` and give them in `X`")
             data.setdefault("target", "target")
             return data, (_tables.from_frame(X, y, data["target"]), None)
+        if y is not None and np.ndim(y) == 1:
+            if not _tables.is_frame(X):
+                data.setdefault("features", ["x_*"])
+            return data, (self._list(X, y, data.setdefault("target", "target")), None)
         x, c = _tables.arrays(X, y)
         if c is None:
             raise ValueError("`y` is missing; give the true values as (instances, items)")
@@ -127,6 +132,13 @@ class Estimator(Parameters):
             data["item_columns"] = [f"x{feature}_*" for feature in range(x.shape[2])]
         tables = (_tables.from_arrays(x, c, items), _tables.from_lists(fixed) or None)
         return {**data, "wide": True, "target": _tables.TARGET}, tables
+
+    def _list(self, X: Any, y: Any, target: str) -> _tables.Table:
+        """A row per item, with any columns that the problem brings."""
+        if not isinstance(self.problem, Problem):
+            return _tables.from_list(X, y, target)
+        self.problem._check_size("X", len(X))
+        return _tables.from_list(X, y, target) + _tables.from_lists(self.problem._item_columns())
 
     def predict(self, X: Any, *, allow: saved.Allowed = ()) -> Array:
         """A score per item, in the shape of `y`. With `l2` or `pinball`, they are forecasts."""
@@ -145,15 +157,20 @@ class Estimator(Parameters):
         strict: bool = False,
         allow: saved.Allowed = (),
         history: Any = None,
+        set: saved.Changes = (),
+        known: bool = False,
+        start: str | None = None,
+        plan: saved.Plans = (),
     ) -> Any:
         """What `apoc decide` prints: `instance`, `item`, `prediction` and `decision`.
 
         They are a frame like `X`, or for arrays a dict of lists. With `partial`, an instance that
         has no decision is left out with a warning, where otherwise it is an error. The other
-        arguments are the command's flags, and `history` may be a frame.
+        arguments are as for `apoc.decide`, and `history` may be a frame.
         """
         flags = {"partial": bool(partial), "explain": bool(explain), "strict": bool(strict)}
-        rows = self._decided(self._table(X, None)[0], history, allow, **flags)
+        changes = saved.as_changes(set, known, start, plan)
+        rows = self._decided(self._table(X, None)[0], history, allow, **flags, **changes)
         return _tables.to_frame(saved.as_columns(rows, bool(explain)), X)
 
     def evaluate(
@@ -181,7 +198,7 @@ class Estimator(Parameters):
         return values.reshape(len(X), -1) if from_arrays else values
 
     def _decided(
-        self, table: _tables.Table, history: Any, allow: saved.Allowed, **switches: bool
+        self, table: _tables.Table, history: Any, allow: saved.Allowed, **switches: Any
     ) -> list[dict[str, Any]]:
         past = None if history is None else saved.as_rows(history)
         flags = self._flags({**switches, "allow": saved.as_codes(allow)})
@@ -204,6 +221,11 @@ class Estimator(Parameters):
         """A table like the training table, and whether that came from arrays."""
         schema = json.loads(self._model().schema())
         columns, labels = schema["columns"], getattr(self, "columns_", {})
+        if _is_list(schema):
+            if not _tables.is_frame(X) and (width := np.shape(X)[-1]) != self.n_features_in_:
+                expected = f"{type(self).__name__} is expecting {self.n_features_in_} features"
+                raise ValueError(f"X has {width} features, but {expected} as input")
+            return self._list(X, y, columns["target"]), False
         if not _is_from_arrays(schema) or (y is None and _is_named_as_arrays(schema, labels, X)):
             return _tables.from_frame(X, y, columns["target"]), False
         _labels.check(labels, X, y)
@@ -259,6 +281,10 @@ class Estimator(Parameters):
 
 def _is_from_arrays(schema: Mapping[str, Any]) -> bool:
     return schema["columns"]["wide"] is not None and schema["columns"]["target"] == _tables.TARGET
+
+
+def _is_list(schema: Mapping[str, Any]) -> bool:
+    return not schema["columns"]["instance"] and schema["columns"]["series"] is None
 
 
 def _instance_shape(schema: Mapping[str, Any]) -> tuple[int, ...]:

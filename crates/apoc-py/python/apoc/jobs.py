@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from typing import Any, TypeAlias, TypedDict
 
 from . import _native
-from ._arguments import FilePath, thread_count, to_json, whole
+from ._arguments import FilePath, as_overrides, thread_count, to_json, whole
 from ._tables import Tables, from_frame
 from .problems import Custom
 
@@ -58,11 +58,7 @@ def backtest(config: Config, *, explain: bool = False, **options: Any) -> dict[s
 def _load(config: Config, options: Mapping[str, Any], more: Sequence[str] = ()) -> _native.Config:
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"there is no option `{name}`; use {', '.join(Options.__annotations__)}")
-    overrides = options.get("set", ())
-    if isinstance(overrides, Mapping):
-        overrides = [f"{key}={to_json(value)}" for key, value in overrides.items()]
-    overrides = [overrides] if isinstance(overrides, str) else list(overrides)
-    overrides += more
+    overrides = [*as_overrides(options.get("set", ())), *more]
     if isinstance(config, Mapping):
         if options.get("table") is not None:
             config = {**config, "data": {"path": "table", **config.get("data", {})}}

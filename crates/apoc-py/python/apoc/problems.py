@@ -83,12 +83,15 @@ def _sense(sense: str) -> str:
 
 
 class TopK(Problem):
-    """Take the `k` smallest or largest values."""
+    """Take the `k` smallest or largest values. `k` may be a share, like "5%"."""
 
-    def __init__(self, k: int, sense: str) -> None:
-        self.k, self.sense = whole("k", k), _sense(sense)
+    def __init__(self, k: int | str, sense: str) -> None:
+        is_share = isinstance(k, str) and k.endswith("%")
+        self.k, self.sense = k if is_share else whole("k", k), _sense(sense)
 
     def _pose(self, size: int) -> _native.Problem:
+        if isinstance(self.k, str):
+            return _native.Problem.declared(to_json(self._section()), [], size)[0]
         return _native.Problem.top_k(size, self.k, self.sense)
 
     def _section(self) -> dict[str, Any]:
@@ -121,12 +124,18 @@ class Selection(Problem):
     name. The other arguments are the config's keys of those names.
     """
 
+    # A pickle may lack these.
+    role_column: str | None = None
+    roles: Sequence[Mapping[str, Any]] = ()
+
     def __init__(
         self,
         limits: Sequence[Mapping[str, Any]],
         sense: str,
         items: Any = None,
         *,
+        role_column: str | None = None,
+        roles: Sequence[Mapping[str, Any]] = (),
         amount: str = "integer",
         most: float | str | None = None,
         quantity: str | None = None,
@@ -138,6 +147,7 @@ class Selection(Problem):
         self.limits, self.sense = [dict(limit) for limit in limits], _sense(sense)
         self.amount, self.most, self.quantity = amount, most, quantity
         self.solver, self.time_limit = solver, time_limit
+        self.role_column, self.roles = role_column, [dict(role) for role in roles]
         self.items = _tables.cells(items) if items is not None else {}
         named = _native.Problem.columns(to_json(self._section()))
         if items is None:
@@ -159,7 +169,7 @@ class Selection(Problem):
         return self._declare(size)[0]
 
     def _section(self) -> dict[str, Any]:
-        keys = ("sense", "limits", "amount", "quantity", "solver", "time_limit")
+        keys = "sense limits role_column roles amount quantity solver time_limit".split()
         most = {"column": self.most} if isinstance(self.most, str) else self.most
         return {"kind": "selection", "most": most, **{key: getattr(self, key) for key in keys}}
 
@@ -201,7 +211,12 @@ class Schedule(Problem):
     """Run in exactly `length` of the slots, which are the items in time order.
 
     Each run lasts at least `min_run` slots and costs `start_cost`. There are at most `max_runs`.
+    No run lasts over `max_run` slots, and no time off over `max_pause`.
     """
+
+    # A pickle may lack these.
+    max_run: int | None = None
+    max_pause: int | None = None
 
     def __init__(
         self,
@@ -211,18 +226,23 @@ class Schedule(Problem):
         min_run: int = 1,
         max_runs: int | None = None,
         start_cost: float = 0.0,
+        max_run: int | None = None,
+        max_pause: int | None = None,
     ) -> None:
         self.length, self.sense = whole("length", length), _sense(sense)
         self.min_run, self.start_cost = whole("min_run", min_run), float(start_cost)
         self.max_runs = None if max_runs is None else whole("max_runs", max_runs)
+        self.max_run = None if max_run is None else whole("max_run", max_run)
+        self.max_pause = None if max_pause is None else whole("max_pause", max_pause)
 
     def _pose(self, size: int) -> _native.Problem:
-        runs = (self.min_run, self.max_runs, self.start_cost)
+        runs = (self.min_run, self.max_runs, self.start_cost, (self.max_run, self.max_pause))
         return _native.Problem.schedule(size, self.length, self.sense, *runs)
 
     def _section(self) -> dict[str, Any]:
         runs = {"min_run": self.min_run, "max_runs": self.max_runs, "start_cost": self.start_cost}
-        return {"kind": "schedule", "length": self.length, "sense": self.sense, **runs}
+        longest = {"max_run": self.max_run, "max_pause": self.max_pause}
+        return {"kind": "schedule", "length": self.length, "sense": self.sense, **runs, **longest}
 
 
 class Storage(Problem):

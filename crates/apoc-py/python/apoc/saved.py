@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from . import _native, _tables
-from ._arguments import FilePath, thread_count, to_json, whole
+from ._arguments import FilePath, as_overrides, thread_count, to_json, whole
 from .problems import Custom
 
 Allowed = str | Sequence[str]
+Changes = str | Sequence[str] | Mapping[str, Any]
+Plans = FilePath | Sequence[FilePath]
 
 
 def decide(
@@ -20,6 +22,10 @@ def decide(
     explain: bool = False,
     strict: bool = False,
     allow: Allowed = (),
+    set: Changes = (),
+    known: bool = False,
+    start: str | None = None,
+    plan: Plans = (),
     solver: Custom | None = None,
     threads: int | None = None,
 ) -> dict[str, Any]:
@@ -28,9 +34,12 @@ def decide(
     `model` is a model file or a run folder. `rows` and `history` are files or data frames.
     An instance whose input is broken is listed under `undecided`, unless `allow` has its code or is
     `"all"`. If none is decided, or with `strict` on any warning, that is a `ValueError`.
+
+    `set`, `known` and `plan` are the flags of those names, and `start` is `--from`.
     """
     switches = {"partial": True, "explain": bool(explain), "strict": bool(strict)}
-    flags = to_json({**switches, "allow": as_codes(allow), "threads": thread_count(threads)})
+    changes = as_changes(set, known, start, plan) | {"threads": thread_count(threads)}
+    flags = to_json({**switches, **changes, "allow": as_codes(allow)})
     past = None if history is None else as_rows(history)
     return dict(json.loads(_native.Model.open(model).decide(as_rows(rows), past, solver, flags)))
 
@@ -40,6 +49,7 @@ def evaluate(
     rows: Any,
     *,
     forecast: str | None = None,
+    plans: FilePath | None = None,
     last: int | None = None,
     unseen: bool = False,
     out: FilePath | None = None,
@@ -51,6 +61,7 @@ def evaluate(
     flags = {
         "model": model,
         "forecast": forecast,
+        "plans": plans,
         "last": None if last is None else whole("last", last, 1),
         "unseen": bool(unseen),
         "out": out,
@@ -64,6 +75,13 @@ def evaluate(
 def as_codes(allow: Allowed) -> list[str]:
     """A list of warning codes, which a text gives as `--allow` does."""
     return allow.split(",") if isinstance(allow, str) else list(allow)
+
+
+def as_changes(settings: Changes, known: bool, start: str | None, plan: Plans) -> dict[str, Any]:
+    """The flags for what differs on the day, and for the plan's files."""
+    plans = list(plan) if isinstance(plan, list | tuple) else [plan]
+    first = None if start is None else str(start)
+    return {"set": as_overrides(settings), "known": bool(known), "start": first, "plan": plans}
 
 
 def as_rows(rows: Any) -> FilePath | _tables.Table:

@@ -48,7 +48,8 @@ pub fn search_around<'py>(
     options: &str,
     progress: Py<PyAny>,
 ) -> PyResult<(String, Vec<TrainedNetwork<'py>>)> {
-    let py = values.py();
+    crate::logs::start();
+let py = values.py();
     let options: Options =
         serde_json::from_value(serde_json::from_str(options).map_err(invalid)?).map_err(invalid)?;
     let mut scenarios = Vec::new();

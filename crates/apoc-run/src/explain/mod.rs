@@ -4,7 +4,7 @@ pub(crate) mod importance;
 mod reasons;
 
 use datasets::{Instance, Schema};
-use pto_train::{Forecaster, Model};
+use pto_train::{Forecaster, Interval, Model};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -34,33 +34,67 @@ pub struct Reason {
     pub effect: f64,
 }
 
-/// An explanation for each item of each of `instances`, on the current rayon pool.
+impl Explanation {
+    /// That of a target that is known.
+    pub(crate) fn of_known(value: f64) -> Self {
+        Self { forecast: Some(value), low: Some(value), high: Some(value), reasons: Vec::new() }
+    }
+}
+
+/// The forecast of each item of each of `instances`, without reasons.
+pub(crate) fn forecast(
+    (model, forecaster): (&Model, Option<&Forecaster>),
+    instances: &[&Instance],
+) -> Result<Vec<Vec<Explanation>>> {
+    let intervals: Vec<Vec<Interval>> = match forecaster {
+        Some(forecaster) => forecaster.forecast(instances.iter().copied())?,
+        None if model.encoding().quantities().is_empty() => Vec::new(),
+        None => model
+            .predict(instances.iter().copied())?
+            .iter()
+            .filter_map(|all| model.intervals(all))
+            .collect(),
+    };
+    let of_items = |(at, instance): (usize, &&Instance)| {
+        let Some(intervals) = intervals.get(at) else {
+            return vec![Explanation::default(); instance.items().len()];
+        };
+        // A demand has a stake, and is never below 0.
+        let is_demand = instance.problems().iter().any(|problem| problem.stake(0).is_some());
+        let shown = |value: f64| Some(if is_demand { value.max(0.0) } else { value });
+        let explained = |interval: &Interval| Explanation {
+            forecast: shown(interval.forecast),
+            low: shown(interval.low),
+            high: shown(interval.high),
+            reasons: Vec::new(),
+        };
+        intervals.iter().map(explained).collect()
+    };
+    Ok(instances.iter().enumerate().map(of_items).collect())
+}
+
+/// The same with reasons, on the current rayon pool.
 pub(crate) fn explain(
     (model, forecaster): (&Model, Option<&Forecaster>),
     schema: &Schema,
     instances: &[&Instance],
 ) -> Result<Vec<Vec<Explanation>>> {
-    let sources = schema.sources();
-    let bare = |reasons| Explanation { reasons, ..Explanation::default() };
+    let (sources, mut all) = (schema.sources(), forecast((model, forecaster), instances)?);
     // Loading the weights can cost far more than predicting one instance, so each thread does it once.
-    let of_some = |instances: &[&Instance]| -> Result<Vec<Vec<Explanation>>> {
-        let mut predict = model.predictor()?;
-        let mut predict = |instance: &Instance| Ok(model.per_item(&predict(instance)?));
-        let of_one = |instance: &&Instance| {
-            let reasons = reasons::of_items(&mut predict, &sources, instance)?;
-            Ok(reasons.into_iter().map(bare).collect())
+    let add_reasons =
+        |(instances, explanations): (&[&Instance], &mut [Vec<Explanation>])| -> Result<()> {
+            let mut predict = model.predictor()?;
+            let mut predict = |instance: &Instance| Ok(model.per_item(&predict(instance)?));
+            for (instance, explanations) in instances.iter().zip(explanations) {
+                let reasons = reasons::of_items(&mut predict, &sources, instance)?;
+                explanations
+                    .iter_mut()
+                    .zip(reasons)
+                    .for_each(|(item, reasons)| item.reasons = reasons);
+            }
+            Ok(())
         };
-        instances.iter().map(of_one).collect()
-    };
     let share = instances.len().div_ceil(rayon::current_num_threads()).max(1);
-    let all: Vec<_> = instances.par_chunks(share).map(of_some).collect::<Result<_>>()?;
-    let mut all: Vec<Vec<Explanation>> = all.into_iter().flatten().collect();
-    if let Some(forecaster) = forecaster {
-        let intervals = forecaster.forecast(instances.iter().copied())?.concat();
-        for (item, interval) in all.iter_mut().flatten().zip(intervals) {
-            (item.forecast, item.low, item.high) =
-                (Some(interval.forecast), Some(interval.low), Some(interval.high));
-        }
-    }
+    instances.par_chunks(share).zip(all.par_chunks_mut(share)).try_for_each(add_reasons)?;
     Ok(all)
 }

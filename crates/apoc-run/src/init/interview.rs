@@ -119,7 +119,7 @@ fn value(key: &str, form: Form, answer: &str, table: &Table) -> std::result::Res
             names.collect::<std::result::Result<Vec<_>, _>>().map(Value::from)
         }
         Form::OneOf(words) => one_of(words),
-        Form::Slots if is_time => Ok(answer.into()),
+        Form::Slots if is_time || answer.parse::<datasets::Share>().is_ok() => Ok(answer.into()),
         Form::Slots | Form::Amount => match answer.parse::<Value>() {
             Ok(number) if number.is_integer() || number.is_float() => Ok(number),
             _ => column().map(limits::by_column).map_err(|_| "Write a number or a column".into()),

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use datasets::ProblemSpec;
 use datasets::table::Table;
+use datasets::{Layout, ProblemSpec};
 use toml::Value;
 
 use super::draft::Draft;
@@ -81,7 +81,10 @@ pub(super) fn meaning(draft: &Draft, key: &str) -> String {
 /// The keys that this draft cannot do without.
 pub(super) fn needs(draft: &Draft) -> Vec<String> {
     let mut keys = vec!["data.target", "data.instance", "problem.kind"];
-    if draft.get("data.wide").and_then(Value::as_bool) == Some(true) {
+    // Where no column can tell instances apart, items are chosen from one list.
+    let is_list = draft.get("data.instance").is_none()
+        && draft.guide().is_some_and(|guide| guide.layout == Layout::Items);
+    if is_list || draft.get("data.wide").and_then(Value::as_bool) == Some(true) {
         keys.remove(1);
     }
     keys.into_iter().map(String::from).chain(problem::needs(draft)).collect()

@@ -23,6 +23,7 @@ const OURS: &str = "model";
 struct Tested {
     /// None without test data.
     ledger: Option<Ledger>,
+    operations: Option<Operations>,
     shuffles: Shuffles,
     warnings: Vec<String>,
 }
@@ -55,13 +56,18 @@ impl FitJob<'_> {
         let share = f64::from(u8::from(is_wanted));
         let shuffles =
             Shuffles::new(simulator, schema, (&file.model, model), scenarios, share, seed)?;
-        Ok(Tested { ledger: Some(ledger), shuffles, warnings })
+        Ok(Tested {
+            operations: Operations::of(&ledger, scenarios, model),
+            ledger: Some(ledger),
+            shuffles,
+            warnings,
+        })
     }
 
     /// Tests the model, and gives the run's records.
     pub(super) fn describe(&self, fitted: Fitted, file: &ModelFile) -> Result<(Summary, Files)> {
         let Self { config, data, active, .. } = self;
-        let Tested { ledger, shuffles, warnings } = self.test(&fitted, file)?;
+        let Tested { ledger, operations, shuffles, warnings } = self.test(&fitted, file)?;
         let Fitted { trained, losses, records, timed_out, baseline } = fitted;
         let (ledger, baseline) = (ledger.as_ref(), baseline.map(|l2| l2.trained));
         let evidence = ledger.map(Ledger::evidence);
@@ -123,7 +129,7 @@ impl FitJob<'_> {
         let run = RunFile {
             header,
             trend: ledger.and_then(Ledger::trend),
-            operations: ledger.and_then(|ledger| Operations::of(ledger, &data.splits.test)),
+            operations,
             // Without its paths, since a folder may be moved.
             summary: summary.clone(),
             losses: kept.iter().map(LossDescription::new).collect(),

@@ -9,6 +9,7 @@ use pto_train::ModelFile;
 use super::drift;
 use crate::baselines::{Baselines, by_rule, column_method};
 use crate::folder::{self, Files, Folder};
+use crate::plan::Issued;
 use crate::prepare::{filled_share, log};
 use crate::record::{EvaluationFile, Header, HeldOut, Operations, write_objectives};
 use crate::report::report_or_warn;
@@ -23,6 +24,8 @@ const RULES_PAST: usize = 14;
 pub struct Scoring {
     /// A column of forecasts of the target, to score beside the model.
     pub forecast: Option<String>,
+    /// A plan that was issued, or a pattern of several, to score in place of deciding again.
+    pub plans: Option<PathBuf>,
     /// Keeps to this many of the newest instances.
     pub last: Option<usize>,
     /// Keeps to the instances that the model did not learn from.
@@ -42,8 +45,8 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
     let (schema, table) = request.open(model)?;
     let Labelled { scenarios: all, warnings, faults, history, .. } = schema.scenarios(&table)?;
     log(&table, &warnings, history);
-    let is_learned = |scenario: &&Scenario| schema.has_learned_from(scenario) == Some(true);
-    let scenarios = &choose(&all, scoring, |scenario| schema.has_learned_from(scenario))
+
+    let mut scenarios = choose(&all, scoring, |scenario| schema.has_learned_from(scenario))
         .map_err(|error| error.within(&request.data))?;
 
     let mut warnings: Vec<_> =
@@ -55,12 +58,31 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
     }
 
     let (simulator, in_table) = (&Simulator::default(), |error: Error| error.within(&request.data));
+    let issued =
+        scoring.plans.as_ref().map(|path| Issued::read(path, &schema.problem)).transpose()?;
+    if let Some(gap) = issued
+        .as_ref()
+        .map(|issued| issued.keep_to(&mut scenarios))
+        .transpose()
+        .map_err(in_table)?
+        .flatten()
+    {
+        tracing::warn!("{gap}");
+        warnings.push(Warning::new(WarningCode::MissingValues, gap));
+    }
+    let scenarios = &scenarios;
     let play = |predicted: &[Vec<f64>]| {
         simulator.play(scenarios, predicted).map_err(|error| in_table(error.into()))
     };
     let predicted = model.model.predict(scenarios.iter().map(|scenario| &*scenario.instance));
     let predicted = &predicted.map_err(|error| in_table(error.into()))?;
-    let mut ledger = HeldOut::whole(&schema, scenarios).ledger(play(predicted)?);
+    let account = match &issued {
+        Some(issued) => {
+            issued.play(simulator, scenarios).map_err(|error| in_table(error.into()))?
+        }
+        None => play(predicted)?,
+    };
+    let mut ledger = HeldOut::whole(&schema, scenarios).ledger(account);
     let regret = ledger.model().regret();
     let mut evaluation = Evaluation {
         test: (&regret).into(),
@@ -95,6 +117,9 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
     }
     ledger.add_chance_if_needed(simulator, scenarios, 0).map_err(|error| in_table(error.into()))?;
 
+    // A plan was made before its targets were known, whatever this model has learned since.
+    let is_learned =
+        |scenario: &&Scenario| issued.is_none() && schema.has_learned_from(scenario) == Some(true);
     let learned = scenarios.iter().filter(is_learned).count();
     let tasks = scenarios
         .iter()
@@ -150,7 +175,7 @@ pub fn evaluate(model: &ModelFile, request: &Request, scoring: &Scoring) -> Resu
                 header,
                 summary: evaluation.clone(),
                 trend: ledger.trend(),
-                operations: Operations::of(&ledger, scenarios),
+                operations: Operations::of(&ledger, scenarios, predicted),
             },
         )?;
         folder.save(&files)?;

@@ -5,7 +5,7 @@ use datasets::{OwnSolver, Schema, WarningCode};
 use pto_train::ModelFile;
 
 use crate::config::{format_with, set_problem};
-use crate::{Result, tables};
+use crate::{Cells, Result, tables};
 
 /// The rows that a saved model is applied to, and what differs from its training.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,6 +35,15 @@ pub struct Request {
     pub strict: bool,
     /// For `decide`, the warnings that refuse nothing, such as [`WarningCode::BROKEN`].
     pub allow: Vec<WarningCode>,
+    /// For `decide`, uses the targets that the rows already have, and predicts the rest.
+    pub known: bool,
+    /// For `decide`, plans each series' first instance only from this item or time on.
+    pub from: Option<String>,
+    /// For `decide`, the files that get the plan, as `.csv`, `.json` or `.html`. They are left as they
+    /// are unless every instance is decided.
+    pub plans: Vec<PathBuf>,
+    /// How users' text is written to a plan's CSV.
+    pub cells: Cells,
 }
 
 impl Request {

@@ -1,9 +1,12 @@
+use std::collections::HashSet;
 use std::io::{self, Write};
+use std::path::PathBuf;
 
-use datasets::{Layout, Loader, Scenario};
-use pto_solvers::Decision;
+use datasets::{Due, Layout, Loader, Scenario, Schema};
 use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
+use crate::plan::{Expectation, Plan, PlanFiles, Planned};
 use crate::prepare::log;
 use crate::spreadsheet::io_error;
 use crate::{Cells, Config, Error, Result, tables};
@@ -33,6 +36,9 @@ pub struct Solved {
     /// A path's arcs are in order.
     #[serde(serialize_with = "as_map")]
     pub decision: Vec<(String, f64)>,
+    /// By its name and then by item, each setting that the decision has, such as `role`.
+    #[serde(flatten)]
+    pub settings: Map<String, Value>,
 }
 
 fn as_map<S: Serializer>(
@@ -44,6 +50,13 @@ fn as_map<S: Serializer>(
 
 /// Solves each instance with the target column as its costs. It reads no features and no split.
 pub fn solve(config: &Config) -> Result<Solutions> {
+    solve_into(config, &[], Cells::Guarded)
+}
+
+/// The same, and writes the plan to each of `plans`, as [`crate::Request::plans`] does.
+pub fn solve_into(config: &Config, plans: &[PathBuf], cells: Cells) -> Result<Solutions> {
+    let inputs = config.files();
+    let files = PlanFiles::new(plans, &inputs.iter().map(|file| &*file.1).collect::<Vec<_>>())?;
     let table = tables::read(&config.data.path, &config.data.format)?;
     let mut columns = config.data.columns()?;
     (columns.features, columns.lags, columns.history) = (Some(Vec::new()), None, None);
@@ -55,47 +68,92 @@ pub fn solve(config: &Config) -> Result<Solutions> {
         Scenario::in_sequence(&mut scenarios)
             .map_err(|cause| Error::Failed(cause.to_string()).within(&config.data.path))?;
     }
-    for Scenario { instance, truth, .. } in scenarios {
-        for (position, task) in truth.tasks().iter().enumerate() {
-            let named = |decision: &Decision| {
-                let name = |&(item, amount): &(usize, f64)| {
-                    let amount = task.problem().amount(item, amount);
-                    (instance.items()[item].to_string(), schema.problem.in_users_terms(amount))
-                };
-                decision.entries().iter().map(name).collect::<Vec<_>>()
-            };
-            // Adding 0 turns −0 into 0.
-            let objective = truth.sense().sign() * task.cost() + 0.0;
-            let (mut decision, mut outcome) = (named(task.optimum()), (objective, task.proven()));
-            if schema.problem.guide().layout == Layout::Variables {
-                // A scenario keeps only the items' part of its optimum.
-                let whole = task.problem().solve(&truth.sense().costs(truth.costs()));
-                let whole = whole.map_err(|cause| {
-                    let id = instance.id();
-                    Error::Failed(format!("instance `{id}`: {cause}")).within(&config.data.path)
-                })?;
-                (decision, outcome) = (named(&whole.decision), (whole.objective, whole.proven));
-                decision.extend(whole.others.into_iter().filter(|other| other.1 != 0.0));
-            }
-            instances.push(Solved {
-                instance: instance.id().into(),
-                trip: instance.trips().get(position).map(|&trip| schema.trips()[trip].id.clone()),
-                objective: outcome.0,
-                proven: outcome.1,
-                decision,
-            });
-        }
+    let mut planned = Vec::new();
+    for scenario in &scenarios {
+        let failed = |cause| {
+            Error::Failed(format!("instance `{}`: {cause}", scenario.instance.id()))
+                .within(&config.data.path)
+        };
+        let (solved, plan) = solve_one(&schema, scenario).map_err(failed)?;
+        instances.extend(solved);
+        planned.extend((!files.is_empty()).then_some(plan));
+    }
+    if !files.is_empty() {
+        let Due { mut unavailable, times, .. } = schema.due(&table, None)?;
+        let solved: HashSet<&str> =
+            scenarios.iter().map(|scenario| scenario.instance.id()).collect();
+        unavailable.retain(|row| solved.contains(&*row.instance));
+        files.write(
+            &Plan::new(
+                (&schema, table.name()),
+                &planned,
+                (&unavailable, &times),
+                labelled.warnings,
+            ),
+            cells,
+        )?;
     }
     Ok(Solutions { instances })
 }
 
+fn solve_one<'a>(
+    schema: &Schema,
+    Scenario { instance, truth, .. }: &'a Scenario,
+) -> pto_solvers::Result<(Vec<Solved>, Planned<'a>)> {
+    let (items, spec) = (instance.items(), &schema.problem);
+    let (mut all, mut planned) =
+        (Vec::new(), Planned::new(instance, Expectation::certain(truth.values(), items.len())));
+    for (position, task) in truth.tasks().iter().enumerate() {
+        // Adding 0 turns −0 into 0.
+        let (mut best, mut objective, mut proven) =
+            (task.optimum().clone(), truth.sense().sign() * task.cost() + 0.0, task.proven());
+        if spec.guide().layout == Layout::Variables {
+            // A scenario keeps only the items' part of its optimum.
+            let whole = task.problem().solve(&truth.values())?;
+            (best, objective, proven) = (whole.decision, whole.objective, whole.proven);
+            planned.others.extend(whole.others.into_iter().filter(|other| other.1 != 0.0));
+        }
+        let named = |&(item, entry): &(usize, f64)| {
+            (items[item].to_string(), spec.in_users_terms(task.problem().amount(item, entry)))
+        };
+        let decision =
+            best.entries().iter().map(named).chain(planned.others.iter().cloned()).collect();
+        planned.push(best, &mut task.problem().start());
+        let by_item = |(name, values): &(&str, Vec<f64>)| {
+            let given = items.iter().zip(values).filter(|pair| !pair.1.is_nan());
+            (
+                (*name).into(),
+                given.map(|(item, &value)| (item.to_string(), spec.show_setting(value))).collect(),
+            )
+        };
+        all.push(Solved {
+            instance: instance.id().into(),
+            trip: instance.trips().get(position).map(|&trip| schema.trips()[trip].id.clone()),
+            objective,
+            proven,
+            decision,
+            settings: planned.settings.iter().map(by_item).collect(),
+        });
+    }
+    planned.objective = Some(all.iter().map(|solved| solved.objective).sum());
+    Ok((all, planned))
+}
+
 impl Solutions {
-    /// `instance,trip,objective,proven,item,decision`, a line per item whose decision is not 0.
+    /// `instance,trip,objective,proven,item,decision` and any settings, a line per item whose decision is not 0.
     /// An instance that chooses nothing has one line without an item.
     pub fn write_csv(&self, out: impl Write, cells: Cells) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(out);
-        csv.write_record(["instance", "trip", "objective", "proven", "item", "decision"])
-            .map_err(io_error)?;
+        let settings: Vec<&str> = self
+            .instances
+            .iter()
+            .take(1)
+            .flat_map(|first| first.settings.keys().map(String::as_str))
+            .collect();
+        csv.write_record(
+            ["instance", "trip", "objective", "proven", "item", "decision"].iter().chain(&settings),
+        )
+        .map_err(io_error)?;
         let nothing = [(String::new(), 0.0)];
         for solved in &self.instances {
             let trip = cells.text(solved.trip.as_deref().unwrap_or(""));
@@ -109,6 +167,12 @@ impl Solutions {
                     solved.proven,
                     cells.text(item),
                     amount.to_string(),
+                    settings
+                        .iter()
+                        .map(|&name| {
+                            solved.settings.get(name).map(|by_item| cells.value(&by_item[item]))
+                        })
+                        .collect::<Vec<_>>(),
                 );
                 csv.serialize(line).map_err(io_error)?;
             }

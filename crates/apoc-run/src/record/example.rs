@@ -83,8 +83,8 @@ impl ExampleDecision {
             return Ok(None);
         };
         let (instance, truth) = (&held_out.scenario.instance, &held_out.scenario.truth);
-        // Another problem's decision depends on the state that the earlier ones left.
-        if !truth.is_linear() {
+        // Those are shown as `Operations`.
+        if !truth.is_linear() || truth.carries() || instance.is_list() {
             return Ok(None);
         }
         let predicted = file.model.predict([&**instance])?.concat();

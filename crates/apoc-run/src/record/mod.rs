@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
 pub(crate) use loss::{LossDescription, TrialLine};
 pub(crate) use objectives::write_objectives;
-pub(crate) use operations::{Battery, Operations, Orders};
+pub(crate) use operations::{Battery, Depth, Operations, Orders};
 pub(crate) use regrets::{HeldOut, Regrets};
 pub(crate) use timeline::{Plan, Slot, Timeline};
 

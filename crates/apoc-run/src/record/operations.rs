@@ -1,21 +1,24 @@
-//! What the model did with its orders or its battery, in a size that does not grow with the table.
+//! What the model did with its orders, its battery or its list, in a size that does not grow with the table.
 
 use std::collections::BTreeMap;
 
 use datasets::Scenario;
-use pto_sim::{Account, Ledger};
+use pto_sim::{Account, Estimate, Ledger};
 use serde::{Deserialize, Serialize};
 
 use super::timeline::MOST_SLOTS;
 
 const MOST_ITEMS: usize = 10;
 const MOST_POINTS: usize = 200;
+/// In percent.
+const DEPTHS: [usize; 10] = [1, 2, 5, 10, 15, 20, 30, 40, 50, 75];
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Operations {
     Orders(Orders),
     Battery(Battery),
+    List(Vec<Depth>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -54,9 +57,55 @@ pub(crate) struct Battery {
     pub(crate) columns: BTreeMap<String, Vec<f64>>,
 }
 
+/// The best rows of a list, going by the model.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Depth {
+    pub(crate) percent: usize,
+    pub(crate) rows: usize,
+    /// Their targets, added up,
+    pub(crate) total: f64,
+    /// and how much better that is than for as many rows at random.
+    pub(crate) gain: Estimate,
+}
+
+impl Depth {
+    fn all(Scenario { truth, .. }: &Scenario, predicted: &[f64]) -> Vec<Self> {
+        let (costs, predicted) = (truth.costs(), truth.sense().costs(predicted));
+        let mut order: Vec<usize> = (0..costs.len()).collect();
+        order.sort_by(|&a, &b| predicted[a].total_cmp(&predicted[b]));
+        let mean = costs.iter().sum::<f64>() / costs.len() as f64;
+        let depth = |percent: usize| {
+            let rows = (percent * costs.len()).div_ceil(100);
+            let share = rows as f64 / costs.len() as f64;
+            let gain = |(rank, &item): (usize, &usize)| {
+                (f64::from(rank < rows) - share) * (mean - costs[item])
+            };
+            let total = truth.sense().sign()
+                * order[..rows].iter().map(|&item| costs[item]).sum::<f64>()
+                + 0.0;
+            Self {
+                percent,
+                rows,
+                total,
+                gain: Estimate::of_sum(&order.iter().enumerate().map(gain).collect::<Vec<_>>()),
+            }
+        };
+        DEPTHS.map(depth).into()
+    }
+}
+
 impl Operations {
-    /// None for the other kinds of problem.
-    pub(crate) fn of(ledger: &Ledger, scenarios: &[Scenario]) -> Option<Self> {
+    /// From the ledger of a model that has `predicted` these. The other kinds of problem have none.
+    pub(crate) fn of(
+        ledger: &Ledger,
+        scenarios: &[Scenario],
+        predicted: &[Vec<f64>],
+    ) -> Option<Self> {
+        if let ([list], [predicted]) = (scenarios, predicted)
+            && list.instance.is_list()
+        {
+            return Some(Self::List(Depth::all(list, predicted)));
+        }
         let orders = || Orders::of(ledger.model(), scenarios).map(Self::Orders);
         orders().or_else(|| Battery::of(ledger, scenarios).map(Self::Battery))
     }

@@ -61,3 +61,8 @@ pub(crate) fn report_or_warn(folder: &Folder) -> Option<PathBuf> {
     let warn = |error: &Error| tracing::warn!("the results are saved, but not the report: {error}");
     report(&folder.path).inspect_err(warn).ok().map(|written| written.report)
 }
+
+/// The page of a plan.
+pub(crate) fn plan_page(plan: &crate::plan::Plan) -> String {
+    page::plan(plan).into_string()
+}

@@ -71,7 +71,8 @@ fn predictor(
         _ => PredictorSpec::new(kind),
     };
     let inputs = &mut spec.inputs;
-    (inputs.context, inputs.ramps, inputs.items) = (Some(context), Some(ramps), Some(true));
+    (inputs.context, inputs.ramps, inputs.items) =
+        (Some(context), Some(ramps), Some(!study.folds.is_list()));
     (inputs.per_item, inputs.history) = (Some(false), study.folds.has_history().then_some(history));
     spec
 }
@@ -90,6 +91,14 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Normal, TREES, true, false, All, Loss::Pinball(1.0), 0.04),
         (Normal, LINEAR, false, true, All, Loss::Pinball(1.0), 0.005),
     ];
+    let for_lists = [
+        (Quick, TREES, false, false, All, Loss::L2, 0.04),
+        (Quick, NETWORK, false, false, All, Loss::L2, 0.002),
+        (Quick, LINEAR, false, true, All, Loss::L2, 0.005),
+        (Normal, NETWORK, false, true, All, Loss::Pairs, 0.002),
+        (Normal, TREES, false, false, All, Loss::Pairs, 0.05),
+        (Normal, DEEP, false, false, All, Loss::L2, 0.05),
+    ];
     let for_values = [
         (Quick, TREES, false, false, All, Loss::L2, 0.07),
         (Quick, NETWORK, true, true, Relative, Loss::Pairs, 0.002),
@@ -104,7 +113,13 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Quick, LINEAR, false, false, MeansAlone, Loss::Pairs, 0.02),
     ];
     let mut starts = Vec::new();
-    let all = if study.folds.has_distributions() { &for_distributions[..] } else { &for_values };
+    let all: &[_] = if study.folds.has_distributions() {
+        &for_distributions
+    } else if study.folds.is_list() {
+        &for_lists
+    } else {
+        &for_values
+    };
     for &(least, kind, context, ramps, history, loss, rate) in all {
         if least <= effort && (history != MeansAlone || study.folds.has_history()) {
             let spec = predictor(kind, context, ramps, history, study);

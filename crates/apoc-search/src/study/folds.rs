@@ -70,6 +70,11 @@ impl Folds {
         !self.scenarios[0].truth.quantities().is_empty()
     }
 
+    /// Whether the instances were dealt from one list, so that their items have nothing in common.
+    pub(crate) fn is_list(&self) -> bool {
+        self.scenarios[0].instance.is_list()
+    }
+
     pub(crate) fn is_linear(&self) -> bool {
         self.scenarios[0].truth.is_linear()
     }

@@ -146,9 +146,9 @@ impl Learner {
         settings.weights_seed = Stream::Weights.seed(trial.seed, 0);
         let validator = Validator::new(train, held_out, loss.output());
         let mut fit = self.predictor.fit(&mut *loss, &validator, &settings, progress)?;
-        // Distributions stop on their loss, and are compared by their regret.
+        // What stops on its loss is still compared by its regret.
         let lowest = fit.curve.iter().copied().fold(f64::INFINITY, f64::min);
-        if !encoding.quantities().is_empty() && lowest > 0.0 {
+        if validator.stops_on_loss() && lowest > 0.0 {
             let regret = fit.validation.mean();
             fit.curve
                 .iter_mut()

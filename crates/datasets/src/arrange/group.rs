@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::order::{Ids, required_labels};
 use crate::error::invalid;
 use crate::table::{Column, Table};
+use crate::time::HOUR;
 use crate::time::period::Period;
 use crate::time::when::When;
 use crate::{Error, Result};
@@ -48,18 +49,24 @@ impl Slots {
         }
     }
 
-    /// The items that follow an unavailable or missing slot.
-    pub(crate) fn breaks(&self) -> impl Iterator<Item = usize> {
-        (1..self.positions.len()).filter(|&item| {
-            let (before, position) = (self.positions[item - 1], self.positions[item]);
-            let is_shut = || self.unavailable.iter().any(|shut| (before..position).contains(shut));
-            position > before + 1 && (self.after_skip != Some(position) || is_shut())
-        })
+    /// The positions and their count, without any hour that the clock skipped.
+    pub(crate) fn in_time(&self) -> (Vec<usize>, usize) {
+        let skip =
+            self.after_skip.zip(self.step).map(|(after, step)| (after, (HOUR / step) as usize));
+        let moved = |position: usize| {
+            skip.filter(|skip| position >= skip.0)
+                .map_or(position, |skip| position.saturating_sub(skip.1))
+        };
+        let mut positions: Vec<usize> = self.positions.iter().copied().map(moved).collect();
+        (1..positions.len())
+            .for_each(|at| positions[at] = positions[at].max(positions[at - 1] + 1));
+        let count = positions.last().map_or(0, |last| last + 1).max(moved(self.count));
+        (positions, count)
     }
 }
 
 /// The rows of one instance.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Group {
     pub(crate) id: String,
     pub(crate) when: When,
@@ -70,6 +77,8 @@ pub(crate) struct Group {
     pub(crate) unavailable: Vec<(usize, Arc<str>)>,
     /// Set where the items are ordered, or are times or whole numbers.
     pub(crate) slots: Option<Slots>,
+    /// Its share of the rows, if it is a list or was dealt from one.
+    pub(crate) share: Option<f64>,
 }
 
 impl Group {
@@ -114,6 +123,39 @@ impl Group {
             )),
             slots => Ok(slots.as_ref().and_then(|slots| slots.step)),
         }
+    }
+
+    /// The same instance from the item at `first` on, as if it began there.
+    pub(crate) fn rest(&self, first: usize) -> Self {
+        let mut rest = Self {
+            rows: self.rows[first..].into(),
+            items: self.items[first..].into(),
+            ..self.clone()
+        };
+        if let Some(slots) = &mut rest.slots {
+            let start = slots.positions[first];
+            rest.unavailable = self
+                .unavailable
+                .iter()
+                .zip(&slots.unavailable)
+                .filter(|pair| *pair.1 > start)
+                .map(|pair| pair.0.clone())
+                .collect();
+            for positions in [&mut slots.positions, &mut slots.unavailable] {
+                *positions =
+                    positions.iter().filter_map(|position| position.checked_sub(start)).collect();
+            }
+            (slots.count, slots.after_skip) = (
+                slots.count - start,
+                slots.after_skip.filter(|&after| after > start).map(|after| after - start),
+            );
+        }
+        rest
+    }
+
+    /// A `count` for a whole list, as one for this part of it.
+    pub(crate) fn scaled(&self, count: f64) -> f64 {
+        self.share.map_or(count, |share| (count * share).round().max(count.min(1.0)))
     }
 
     /// Moves the items whose row is not `available` to [`Self::unavailable`].

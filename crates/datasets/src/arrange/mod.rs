@@ -27,6 +27,7 @@ use crate::error::invalid;
 use crate::table::{Column, Table};
 use crate::time::calendar::Calendar;
 use crate::time::moment::Reading;
+use crate::time::slots::SlotTimes;
 use crate::time::timing::Timing;
 use crate::time::when::When;
 use crate::{Columns, MissingRows, Result};
@@ -60,6 +61,7 @@ pub(crate) struct Arranged {
     pub(crate) timing: Timing,
     /// The column that tells each slot's time, and each row's local time as its slot has it.
     times: Option<(String, Vec<Option<i64>>)>,
+    pub(crate) slot_times: SlotTimes,
     /// How many rows each was merged from, where rows were merged; otherwise empty.
     pub(crate) merged: Vec<f64>,
     /// Whether the instances were cut out of a run of time.
@@ -82,6 +84,7 @@ impl Arranged {
             groups,
             reading,
             timing,
+            slot_times: SlotTimes::default(),
             times: None,
             merged: Vec::new(),
             is_cut: false,
@@ -90,6 +93,15 @@ impl Arranged {
             miscut: None,
             warnings,
         }
+    }
+
+    /// Sets aside every row that it should not `keep`, and gives their count.
+    pub(crate) fn keep_rows(&mut self, keep: impl Fn(usize) -> bool) -> usize {
+        let kept: Vec<bool> = (0..self.table.rows()).map(keep).collect();
+        let count =
+            self.groups.iter().flat_map(|group| &group.rows).filter(|&&row| !kept[row]).count();
+        group::set_aside(&mut self.groups, &kept);
+        count
     }
 
     pub(crate) fn calendar(&self, delay: usize) -> Calendar {
@@ -116,6 +128,7 @@ struct Arranger<'a> {
     table: Table,
     reading: Reading,
     timing: Timing,
+    slot_times: SlotTimes,
     times: Option<(String, Vec<Option<i64>>)>,
     merged: Vec<f64>,
     miscut: Option<Miscut>,
@@ -136,6 +149,7 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
         table: columns.joined(table)?,
         reading: Reading::Stored,
         timing: Timing::default(),
+        slot_times: SlotTimes::default(),
         times: None,
         merged: Vec::new(),
         miscut: None,
@@ -162,7 +176,9 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
             );
         }
     }
-    let Arranger { table, reading, timing, times, merged, miscut, thin, warnings, .. } = arranger;
+    let Arranger {
+        table, reading, timing, times, slot_times, merged, miscut, thin, warnings, ..
+    } = arranger;
     let are_holes_meant = columns.missing_rows == Some(MissingRows::Unavailable);
     let mut arranged = Arranged {
         table,
@@ -170,6 +186,7 @@ pub(crate) fn arrange(table: Table, columns: &Columns, model: Option<&Timing>) -
         reading,
         timing,
         times,
+        slot_times,
         merged,
         is_cut,
         are_holes_meant,

@@ -10,6 +10,7 @@ use super::order;
 use super::timeline::{Source, Timeline};
 use super::track::{Slot, Track};
 use crate::time::moment::{Moment, Pass};
+use crate::time::slots::SlotTimes;
 use crate::time::step::{self, gap, lengths};
 use crate::time::when::{When, each_series};
 use crate::time::{DAY, HOUR, REPEAT};
@@ -49,6 +50,10 @@ impl Arranger<'_> {
             let mut times = vec![None; self.table.rows()];
             all().for_each(|slot| times[slot.row] = Some(stamp(slot)));
             self.times = Some((column.clone(), times));
+        }
+        if !matches!(timeline.source, Source::Number { is_timed: false, .. }) {
+            let slots = all().map(|slot| (slot.row, slot.start(clock.inset()), slot.length));
+            self.slot_times = SlotTimes::new(&self.reading, self.table.rows(), slots);
         }
         let mut instances: Vec<(When, Vec<&Slot>)> = Vec::new();
         for Track { when, slots } in &tracks {

@@ -100,6 +100,11 @@ impl Filter {
         self.0.keys().map(String::as_str)
     }
 
+    /// Those that it keeps in `column`.
+    pub(crate) fn values(&self, column: &str) -> impl Iterator<Item = String> {
+        self.0.get(column).into_iter().flat_map(Values::list).map(Value::text)
+    }
+
     /// What it asks of each column, for messages.
     pub(crate) fn conditions(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(name, values)| {

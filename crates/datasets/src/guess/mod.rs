@@ -73,7 +73,7 @@ impl Guess {
             free.retain(|column| column.name() != guess.columns.target);
         }
         if guess.columns.instance.is_empty() {
-            guess.note("data.instance", "Leave it out if the whole table is one decision to solve");
+            guess.note("data.instance", "Without it, the whole table is one list to choose from");
         } else {
             guess.shape(table, &free)?;
         }

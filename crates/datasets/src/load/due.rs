@@ -1,6 +1,6 @@
 //! The instances that a table asks to have decided.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ use crate::error::invalid;
 use crate::schema::guard::finding::{Finding, summarise};
 use crate::schema::inputs::Inputs;
 use crate::table::Table;
-use crate::{Columns, Instance, Result, Schema, Warning, WarningCode};
+use crate::{Columns, Instance, Result, Schema, SlotTimes, Today, Warning, WarningCode};
 
 /// What a table asks to have decided.
 #[derive(Debug, Clone, Default)]
@@ -31,6 +31,10 @@ pub struct Due {
     /// Each way in which the table differs from the training table: empty cells, new categories,
     /// another clock or step, a part of a day.
     pub warnings: Vec<Warning>,
+    /// For each of the instances, the targets that its rows have, item by item, with NaN for the others.
+    pub known: Vec<Vec<f64>>,
+    /// When the rows' slots are.
+    pub times: SlotTimes,
 }
 
 /// A row that is marked as unavailable.
@@ -88,6 +92,11 @@ impl Schema {
     /// history. If every instance has one, all are due. So they are if `history` holds the past: it
     /// needs only the columns that name instances and items, the target and the outcomes.
     pub fn due(&self, table: &Table, history: Option<&Table>) -> Result<Due> {
+        self.due_today(table, history, &Today::default())
+    }
+
+    /// The same, with what differs `today`.
+    pub fn due_today(&self, table: &Table, history: Option<&Table>, today: &Today) -> Result<Due> {
         let earlier = history.map(|history| self.arrange_past(history)).transpose()?;
         let arranged = &self.arrange(table).or_else(|error| {
             // Of several faults, a feature's is named first.
@@ -104,13 +113,11 @@ impl Schema {
         }
         let mut groups: Vec<&Group> = arranged.groups.iter().collect();
         let holds_past = self.columns.reads_past() && earlier.is_none();
-        if let Some(column) = table.column(&self.columns.target).ok().filter(|_| holds_past) {
-            let targets = column.numbers()?;
-            let is_open = |group: &&Group| group.all().all(|(row, _)| targets[row].is_nan());
-            if groups.iter().any(is_open) {
-                groups.retain(is_open);
-                due.history = arranged.groups.len() - groups.len();
-            }
+        if holds_past
+            && let open = self.open_groups(arranged, today)?
+            && !open.is_empty()
+        {
+            (due.history, groups) = (groups.len() - open.len(), open);
         }
         let coded = |code, messages: Vec<String>| {
             messages.into_iter().map(move |message| Warning::new(code, message))
@@ -121,8 +128,13 @@ impl Schema {
         let inputs = self.inputs(arranged, earlier.as_ref(), &rows, &mut outliers)?;
         let is_request = due.history > 0 || earlier.is_some();
         let count = groups.len();
-        let mut found =
-            self.guard_input((arranged, earlier.as_ref()), &inputs, &mut groups, is_request)?;
+        let mut found = self.guard_input(
+            (arranged, earlier.as_ref()),
+            &inputs,
+            &mut groups,
+            (is_request, today),
+        )?;
+        let rests = self.rests(arranged, &groups, today)?;
         due.history += count - groups.len();
         // Of two warnings about one column's values, the one that names the cause is kept.
         let causes = found.iter().filter(|finding| finding.code.is_broken());
@@ -135,7 +147,9 @@ impl Schema {
         });
         due.warnings.extend(outliers);
 
-        let Posing { posed, faults, warnings } = self.pose(arranged, &groups)?;
+        let planned: Vec<&Group> =
+            groups.iter().map(|&group| rests.get(&group.id).unwrap_or(group)).collect();
+        let Posing { posed, faults, warnings } = self.pose(arranged, &planned)?;
         due.undecided =
             faults.iter().map(|fault| Undecided::new(&fault.group.id, &fault.error)).collect();
         let failed: HashSet<_> = faults.iter().map(|fault| &fault.group.id).collect();
@@ -150,8 +164,31 @@ impl Schema {
         due.warnings.extend(summarise(&found));
         due.warnings.extend(arranged.differences(&groups, &self.timing, self.columns.period));
         due.warnings.extend(coded(WarningCode::Problem, warnings));
-        due.unavailable = groups.into_iter().flat_map(Unavailable::all_in).collect();
-        due.instances = posed.into_iter().map(|posed| inputs.complete(posed.1)).collect();
+        due.unavailable = planned
+            .iter()
+            .filter(|group| !failed.contains(&group.id))
+            .flat_map(|group| Unavailable::all_in(group))
+            .collect();
+        let wholes: HashMap<&str, &Group> = groups
+            .iter()
+            .filter(|group| rests.contains_key(&group.id))
+            .map(|&group| (&*group.id, group))
+            .collect();
+        // The items that are over are still predicted, since the others are predicted beside them.
+        let whole = |mut instance: Instance| {
+            if let Some(whole) = wholes.get(&*instance.id) {
+                instance.elapsed = whole.rows.len() - instance.rows.len();
+                (instance.rows, instance.items) = (whole.rows.clone(), whole.items.clone());
+                if let Some(slots) = whole.slots.as_ref().filter(|_| !instance.positions.is_empty())
+                {
+                    instance.positions = slots.positions.clone();
+                }
+            }
+            instance
+        };
+        due.instances = posed.into_iter().map(|posed| inputs.complete(whole(posed.1))).collect();
+        (due.known, due.times) =
+            (self.known_targets(arranged, &due.instances), arranged.slot_times.clone());
         Ok(due)
     }
 
@@ -163,7 +200,7 @@ impl Schema {
         (arranged, earlier): (&Arranged, Option<&Arranged>),
         inputs: &Inputs,
         groups: &mut Vec<&Group>,
-        is_request: bool,
+        (is_request, today): (bool, &Today),
     ) -> Result<Vec<Finding>> {
         let has_targets = self.has_targets(arranged);
         let is_request = is_request || !has_targets;
@@ -194,12 +231,15 @@ impl Schema {
         found.extend(lags.into_iter().filter(|finding| !stale.contains(&finding.instance)));
         found.extend(self.guard_limits(arranged, groups)?);
         found.extend(self.guard_series(arranged, &upcoming));
-        let mut series = HashSet::new();
+        let (mut series, rests) = (HashSet::new(), self.rests(arranged, groups, today)?);
         for group in upcoming
             .iter()
             .filter(|group| !group.rows.is_empty() && series.insert(&group.when.series))
         {
-            let doubt = self.problem.kind().doubt_state(&arranged.table, group);
+            let doubt = self
+                .problem
+                .kind()
+                .doubt_state(&arranged.table, rests.get(&group.id).unwrap_or(group));
             found.extend(
                 doubt.map(|(code, words)| Finding::new(&arranged.table, group, code, words)),
             );

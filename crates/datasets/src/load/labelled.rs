@@ -33,7 +33,11 @@ impl Schema {
     /// An instance that no trip belongs to, or in which no item is available, has no decision, and
     /// is passed over. So is one that has too few items or is infeasible, unless over a third are.
     pub fn scenarios(&self, table: &Table) -> Result<Labelled> {
-        let arranged = self.arrange(table)?;
+        let mut arranged = self.arrange(table)?;
+        if self.is_list() && self.fill.is_none() {
+            let targets = arranged.table.column(&self.columns.target)?.numbers()?.into_owned();
+            arranged.keep_rows(|row| !targets[row].is_nan());
+        }
         let mut cases = Cases::new(self, &arranged, self.fill.is_some(), 0)?;
         let all = cases.sample(|_| true);
         let mut outliers = Vec::new();

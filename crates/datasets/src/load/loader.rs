@@ -1,6 +1,7 @@
 //! From a table to the three parts of a split, with nothing learned from the test rows.
 
 use super::cases::Cases;
+use super::deal::deal;
 use super::gaps::{Segment, check_time_order, leave_gaps};
 use super::labelled::Labelled;
 use crate::arrange::Arranged;
@@ -108,7 +109,26 @@ impl Loader {
 
     /// The scenarios of `table`, divided by `split`, with the gaps that the delay demands.
     pub fn load(&self, table: &Table, split: &Split) -> Result<Loaded> {
-        let (mut schema, arranged) = self.settle(table)?;
+        let (mut schema, mut arranged) = self.settle(table)?;
+        if schema.is_list() {
+            // One row without a target would cost its whole list.
+            let targets = arranged.table.column(&schema.columns.target)?.numbers()?.into_owned();
+            let warning = (!self.fills)
+                .then(|| arranged.keep_rows(|row| !targets[row].is_nan()))
+                .filter(|&count| count > 0);
+            arranged.warnings.extend(warning.map(|count| {
+                format!(
+                    "{}: left out {count} rows with a missing `{}`",
+                    table.name(),
+                    schema.columns.target
+                )
+            }));
+            let folds = deal(&mut arranged, split, !self.learns_from_all)?;
+            let mut cases = self.solved(&schema, &arranged, 0)?;
+            cases.list.iter_mut().for_each(|case| case.segment = folds[case.group].into());
+            let (labelled, segments) = self.fit(&mut schema, &arranged, cases, true)?;
+            return Loaded::new(schema, labelled, &segments, table, true);
+        }
         // Only the instances that have a decision count towards the split.
         let is_capped =
             schema.problem.kind().needs_distributions() && matches!(split, Split::Shares(_));

@@ -81,7 +81,7 @@ impl Split {
 }
 
 /// Where the training part and the validation part of `count` instances end.
-fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
+pub(super) fn cuts(shares: [f64; 3], count: usize) -> Result<[usize; 2]> {
     let sum = shares.iter().sum::<f64>();
     let fits = (sum - 1.0).abs() < 1e-6 || sum == count as f64;
     if !fits || shares.iter().any(|&share| share < 0.0) {

@@ -40,6 +40,12 @@ impl Loader {
     /// `table`, ready to be walked through.
     pub fn walk(&self, table: &Table) -> Result<Walk> {
         let (schema, arranged) = self.settle(table)?;
+        if schema.is_list() {
+            invalid!(
+                "{}: without data.instance the table is a list, which has no past to walk through; use `apoc search`, which tests on a part of it",
+                table.name()
+            );
+        }
         if schema.is_split_by_trip() {
             invalid!(
                 "the trips have folds, so the test data is not later than the rest; remove their \

@@ -110,6 +110,16 @@ pub(crate) trait ProblemKind {
         amount
     }
 
+    /// What the numbers of its settings stand for, if they are no amounts.
+    fn setting_names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// Whether a table without instances can be dealt into smaller lists, to which its limits scale.
+    fn takes_lists(&self) -> bool {
+        false
+    }
+
     /// The trips that share an instance's costs, as [`Posed::trips`] numbers them.
     fn trips(&self) -> &[Trip] {
         &[]

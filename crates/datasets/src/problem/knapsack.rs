@@ -69,6 +69,10 @@ impl ProblemKind for KnapsackSpec {
             .collect()
     }
 
+    fn takes_lists(&self) -> bool {
+        true
+    }
+
     fn stops_at_invalid(&self) -> bool {
         true
     }
@@ -96,7 +100,7 @@ impl ProblemKind for KnapsackSpec {
             };
             let (weights, quantities) =
                 (of_items(&weights)?, quantities.as_ref().map(of_items).transpose()?);
-            let capacity = capacity(group)?;
+            let capacity = capacity(group)? * group.share.unwrap_or(1.0);
             let numbers = weights.iter().chain(quantities.iter().flatten()).chain([&capacity]);
             let key = numbers.map(|number| number.to_bits()).collect();
             let problem = Knapsack::new(weights, capacity)

@@ -10,6 +10,7 @@ mod order;
 mod schedule;
 mod selection;
 mod setting;
+mod share;
 mod shortest_path;
 mod site;
 mod storage;
@@ -28,6 +29,7 @@ pub use guide::{Clues, Form, Guide, IsSet, Key, Layout};
 pub(crate) use kind::Allowed;
 use kind::{Factory, Posed, ProblemKind};
 pub use setting::{NodeName, Setting};
+pub use share::Share;
 
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident($module:ident::$spec:ident),)*) => {
@@ -152,6 +154,20 @@ impl ProblemSpec {
     /// An entry of a decision vector in the user's terms: 1 for a chosen item.
     pub fn in_users_terms(&self, amount: f64) -> f64 {
         self.kind().in_users_terms(amount)
+    }
+
+    /// One of a decision's [settings](pto_solvers::Problem::settings) in the user's terms. NaN is none.
+    pub fn show_setting(&self, value: f64) -> Value {
+        match &self.kind().setting_names()[..] {
+            names if names.is_empty() || value.is_nan() => value.into(),
+            names => names.get(value as usize).copied().into(),
+        }
+    }
+
+    /// The setting that is shown as `text`, or else NaN.
+    pub fn read_setting(&self, text: &str) -> f64 {
+        let named = self.kind().setting_names().iter().position(|name| *name == text);
+        named.map_or_else(|| text.parse().unwrap_or(f64::NAN), |at| at as f64)
     }
 
     /// Whether its items are slots of time, whose order matters to the decision.

@@ -13,7 +13,7 @@ use crate::{Result, TimeSpan};
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "expected a value of the right kind, or { column = \"name\" }; a length of time is written like \"4h\""
+    expecting = "expected a value of the right kind, or { column = \"name\" }; a length of time is written like \"4h\", and a share like \"5%\""
 )]
 #[non_exhaustive]
 pub enum Setting<T> {
@@ -26,6 +26,8 @@ pub enum Setting<T> {
     },
     /// In place of a count of slots, the time that they last.
     Duration(TimeSpan),
+    /// In place of a count of items, their share of the instance.
+    Share(super::Share),
 }
 
 /// A node's name, which a config may write as text or as a whole number.
@@ -55,13 +57,14 @@ pub(super) type Lookup<'a, T> = Box<dyn Fn(&Group) -> Result<T> + 'a>;
 impl<T> Setting<T> {
     pub(super) fn column(&self) -> Option<&str> {
         match self {
-            Self::Value(_) | Self::Duration(_) => None,
+            Self::Value(_) | Self::Duration(_) | Self::Share(_) => None,
             Self::Column { column } => Some(column),
         }
     }
 
+    /// Whether it means the same at any step.
     pub(super) fn is_duration(&self) -> bool {
-        matches!(self, Self::Duration(_))
+        matches!(self, Self::Duration(_) | Self::Share(_))
     }
 }
 
@@ -76,6 +79,10 @@ impl Setting<f64> {
                     one_value(table, column, &numbers, group)
                 })
             }
+            &Self::Share(share) => invalid!(
+                "[problem] has \"{}\" where it needs an amount, not a share; give a number",
+                String::from(share)
+            ),
             Self::Duration(span) => invalid!(
                 "[problem] has \"{span}\" where it needs an amount, not a time; give a number"
             ),
@@ -97,6 +104,9 @@ impl Setting<f64> {
             &Self::Duration(span) => {
                 return Ok(Box::new(move |group| slots_in(span, table, key, group)));
             }
+            &Self::Share(share) => {
+                return Ok(Box::new(move |group| Ok(share.of(group.rows.len()))));
+            }
             Self::Column { column } if table.column(column)?.kind() == Kind::Text => {
                 let labels = required_labels(table, table.column(column)?)?;
                 return Ok(Box::new(move |group| {
@@ -111,9 +121,9 @@ impl Setting<f64> {
         }
         let numbers = self.numbers(table)?;
         Ok(Box::new(move |group| match numbers(group)? {
-            count if count >= 0.0 && count.fract() == 0.0 => Ok(count as usize),
+            count if count >= 0.0 && count.fract() == 0.0 => Ok(group.scaled(count) as usize),
             count => invalid!(
-                "{}: problem.{key} is {count}; give a whole number of items, or a time like \"90m\"",
+                "{}: problem.{key} is {count}; give a whole number of items, a time like \"90m\" or a share like \"5%\"",
                 group.place(table)
             ),
         }))
@@ -159,6 +169,7 @@ impl Setting<NodeName> {
         Ok(match self {
             Self::Value(name) => Box::new(move |_| Ok(name.0.clone())),
             Self::Duration(span) => Box::new(move |_| Ok(span.to_string())),
+            &Self::Share(share) => Box::new(move |_| Ok(share.into())),
             Self::Column { column } => {
                 let labels = required_labels(table, table.column(column)?)?;
                 Box::new(move |group| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use pto_solvers::{Problem, Sense, TopK};
 use serde::{Deserialize, Serialize};
 
-use super::{Factory, Form, Guide, Key, ProblemKind, Setting};
+use super::{Factory, Form, Guide, Key, Posed, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::table::Table;
 use crate::{Columns, Error, Result};
@@ -13,7 +13,15 @@ pub(super) const GUIDE: Guide = Guide {
     guess: |clues| vec![("k", clues.per_instance(&["k"]))],
     ..Guide::new(
         "top-k",
-        &[Key::needed("k", Form::Slots, "4", "How many items to choose each time"), Key::SENSE],
+        &[
+            Key::needed(
+                "k",
+                Form::Slots,
+                "4",
+                "How many items to choose each time: a count, a time or a share like 5%",
+            ),
+            Key::SENSE,
+        ],
     )
 };
 
@@ -22,7 +30,7 @@ pub(super) const GUIDE: Guide = Guide {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TopKSpec {
-    /// How many items to choose: a whole number, or the time that they last.
+    /// How many items to choose: a whole number, a share, or the time that they last.
     pub k: Setting<f64>,
     /// Whether the smallest or the largest targets are best.
     pub sense: Sense,
@@ -40,6 +48,10 @@ impl ProblemKind for TopKSpec {
         self.k.column().into_iter().collect()
     }
 
+    fn takes_lists(&self) -> bool {
+        true
+    }
+
     fn counts_slots(&self) -> bool {
         !self.k.is_duration()
     }
@@ -53,10 +65,16 @@ impl ProblemKind for TopKSpec {
         let k = self.k.slots(table, "k")?;
         let mut known: HashMap<(usize, usize), Arc<dyn Problem>> = HashMap::new();
         Ok(Box::new(move |group| {
-            let key = (group.rows.len(), k(group)?);
+            let (size, k) = (group.rows.len(), k(group)?);
+            let note = (group.share.is_some() && k > size)
+                .then(|| format!("k is {k}, so all {size} rows of the list are chosen"));
+            let key = (size, if note.is_some() { size } else { k });
             let problem = TopK::new(key.0, key.1, self.sense)
                 .map_err(|source| Error::Problem { place: group.place(table), source })?;
-            Ok(known.entry(key).or_insert_with(|| Arc::new(problem)).clone().into())
+            Ok(Posed {
+                notes: Vec::from_iter(note),
+                ..known.entry(key).or_insert_with(|| Arc::new(problem)).clone().into()
+            })
         }))
     }
 }

@@ -110,7 +110,11 @@ impl Schema {
 
     /// The instances of `table`, read as the training table was.
     pub(crate) fn arrange(&self, table: &Table) -> Result<Arranged> {
-        arrange(self.stacked(table, None)?, &self.columns, Some(&self.timing))
+        let mut arranged = arrange(self.stacked(table, None)?, &self.columns, Some(&self.timing))?;
+        for group in arranged.groups.iter_mut().filter(|_| self.is_list() && self.has_profile()) {
+            group.share = Some(1.0);
+        }
+        Ok(arranged)
     }
 
     /// `table` with one row per item, reading as the training table did where it could read two

@@ -10,6 +10,7 @@ pub(crate) mod every;
 pub(crate) mod moment;
 pub(crate) mod months;
 pub(crate) mod period;
+pub(crate) mod slots;
 pub(crate) mod span;
 pub(crate) mod step;
 pub(crate) mod timing;

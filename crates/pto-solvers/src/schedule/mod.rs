@@ -1,6 +1,7 @@
 //! Running something in the best of a day's slots.
 
 mod options;
+mod paced;
 mod relaxation;
 mod table;
 mod windows;
@@ -10,6 +11,7 @@ use std::sync::OnceLock;
 
 pub use options::ScheduleOptions;
 
+use self::paced::Pace;
 use self::table::RunTable;
 use self::windows::Windows;
 use crate::error::check_values;
@@ -17,6 +19,8 @@ use crate::{Decision, Error, Polytope, Problem, Relaxation, Result, Sense, TopK,
 
 /// The table of this many states takes 256 MB.
 const MAX_STATES: usize = 1 << 25;
+/// About the most nanoseconds for one solve.
+const MAX_EFFORT: f64 = 2e9;
 
 /// Run in exactly `length` of the slots, under limits on the *runs*: the unbroken stretches.
 ///
@@ -59,6 +63,8 @@ enum Method {
     /// There is one run.
     Window,
     Table,
+    /// A run or a pause has a longest length.
+    Paced(Pace),
 }
 
 #[derive(Default)]
@@ -82,7 +88,16 @@ impl Schedule {
     ) -> Result<Self> {
         let mut limits = options.limits(size, length)?;
         let is_free = limits.min_run == 1 && limits.max_runs.is_none() && limits.start_cost == 0.0;
-        let method = if length == 0 || is_free {
+        let method = if let Some(pace) = options.pace(&limits)? {
+            if Pace::states(&limits) > MAX_STATES || pace.effort(&limits) > MAX_EFFORT {
+                return Err(Error::Invalid(format!(
+                    "choosing {length} of {size} slots with max_run or max_pause passes the limit on its work; decide shorter periods or longer slots"
+                )));
+            } else if !pace.solve(&limits, &vec![0.0; size], 0.0, &mut Decision::new()) {
+                return Err(options.conflict(&limits));
+            }
+            Method::Paced(pace)
+        } else if length == 0 || is_free {
             Method::Slots(TopK::new(size, length, sense)?)
         } else if limits.max_runs == Some(1) || length / 2 < limits.min_run {
             limits.min_run = length;
@@ -138,6 +153,10 @@ impl Problem for Schedule {
             let factor = headroom::factor(costs, limits.start_cost);
             scaled.clear();
             scaled.extend(costs.iter().map(|cost| factor * cost));
+            if let Method::Paced(pace) = &self.method {
+                pace.solve(limits, scaled, factor * limits.start_cost, decision);
+                return;
+            }
             let sums = windows.sums(scaled, limits);
             if let Method::Window = self.method {
                 let last = windows::cheapest(sums);
@@ -164,7 +183,7 @@ impl Problem for Schedule {
     }
 
     fn ignores_scale(&self) -> bool {
-        self.limits.start_cost == 0.0 || !matches!(self.method, Method::Table)
+        self.limits.start_cost == 0.0 || !matches!(self.method, Method::Table | Method::Paced(_))
     }
 
     fn effort(&self) -> f64 {
@@ -172,6 +191,7 @@ impl Problem for Schedule {
         match &self.method {
             Method::Slots(top_k) => top_k.effort(),
             Method::Window => 100.0 + 4.5 * size,
+            Method::Paced(pace) => pace.effort(&self.limits),
             Method::Table => {
                 200.0 + size * (25.0 + 15.0 * layers) + 0.5 * self.limits.states() as f64
             }
@@ -185,6 +205,7 @@ impl Problem for Schedule {
         };
         match &self.method {
             Method::Slots(top_k) => top_k.relaxation(),
+            Method::Paced(_) => None,
             _ => Some(Relaxation::Linear {
                 polytope: self.polytope.get_or_init(build).as_ref()?,
                 unit: 1.0,

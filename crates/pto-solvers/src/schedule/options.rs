@@ -1,4 +1,5 @@
 use super::RunLimits;
+use super::paced::Pace;
 use crate::headroom::check_amount;
 use crate::{Error, Result};
 
@@ -9,6 +10,9 @@ pub struct ScheduleOptions {
     max_runs: Option<usize>,
     start_cost: f64,
     breaks: Vec<usize>,
+    max_run: Option<usize>,
+    max_pause: Option<usize>,
+    positions: Option<(Vec<usize>, usize)>,
 }
 
 impl ScheduleOptions {
@@ -31,6 +35,64 @@ impl ScheduleOptions {
     /// missing. They are counted from 0.
     pub fn with_breaks(self, slots: impl IntoIterator<Item = usize>) -> Self {
         Self { breaks: slots.into_iter().collect(), ..self }
+    }
+
+    /// No run lasts more than this many slots.
+    pub fn with_max_run(self, slots: usize) -> Self {
+        Self { max_run: Some(slots), ..self }
+    }
+
+    /// It is never off for more than this many slots in a row, at either end too.
+    pub fn with_max_pause(self, slots: usize) -> Self {
+        Self { max_pause: Some(slots), ..self }
+    }
+
+    /// The slots lie at these rising `positions` among `count` slots of time. The others are unavailable,
+    /// so they break a run and count as a pause.
+    pub fn with_positions(self, positions: Vec<usize>, count: usize) -> Self {
+        let breaks = (1..positions.len())
+            .filter(|&slot| positions[slot].saturating_sub(positions[slot - 1]) > 1)
+            .collect();
+        Self { breaks, positions: Some((positions, count)), ..self }
+    }
+
+    /// Its longest run and pause, if either can bind.
+    pub(super) fn pace(&self, limits: &RunLimits) -> Result<Option<Pace>> {
+        let size = limits.size();
+        let (positions, count) =
+            self.positions.clone().unwrap_or_else(|| ((0..size).collect(), size));
+        if positions.len() != size
+            || !positions.is_sorted_by(|a, b| a < b)
+            || positions.last() >= Some(&count)
+        {
+            return Err(Error::Invalid(format!(
+                "give {size} rising positions, each below their count of {count}"
+            )));
+        }
+        let [max_run, max_pause] =
+            [self.max_run, self.max_pause].map(|most| most.unwrap_or(usize::MAX));
+        let may_bind = max_run < limits.length || max_pause < count - limits.length;
+        Ok(may_bind.then(|| Pace::new(limits, (&positions, count), max_run, max_pause)))
+    }
+
+    /// The error for a [`Self::pace`] that no decision keeps to.
+    pub(super) fn conflict(&self, limits: &RunLimits) -> Error {
+        let keys = [
+            ("max_run", self.max_run),
+            ("max_pause", self.max_pause),
+            ("min_run", Some(self.min_run).filter(|&slots| slots > 1)),
+            ("max_runs", limits.max_runs),
+        ];
+        let keys: Vec<String> = keys
+            .into_iter()
+            .filter_map(|(key, value)| Some(format!("{key} = {}", value?)))
+            .collect();
+        Error::Invalid(format!(
+            "counted in slots, no way of running in {} of {} keeps to {}; change length, or loosen one of those",
+            limits.length,
+            limits.size(),
+            keys.join(" and ")
+        ))
     }
 
     /// The limits for running in `length` of `size` slots, if some decision keeps to them.

@@ -72,6 +72,10 @@ impl SelectionBuilder {
 
     /// The selection. If no decision meets the limits, [`crate::Error::Infeasible`] names those in conflict.
     pub fn build(self) -> Result<Selection> {
+        Selection::new(self.checked()?)
+    }
+
+    pub(super) fn checked(self) -> Result<Constraints> {
         let Self { size, mut constraints } = self;
         constraints.solver.check_available()?;
         check_per_item(&constraints.most, size, "most")?;
@@ -79,6 +83,6 @@ impl SelectionBuilder {
         // An entry of exactly 0 would lose its amount.
         constraints.quantities.iter_mut().for_each(|quantity| *quantity = quantity.max(1e-200));
         constraints.limits.iter().try_for_each(|limit| limit.check(size))?;
-        Selection::new(constraints)
+        Ok(constraints)
     }
 }

@@ -237,6 +237,15 @@ impl Problem for Site {
         Ok(self.through(start, &self.battery.follow(start, amounts)))
     }
 
+    fn adopt_settings(&self, decision: &mut Decision, settings: &Details) {
+        let [(_, floors), (_, ceilings)] = &settings[..] else { return };
+        // These pass over NaN, which so leaves the widest band.
+        let band = |(floor, ceiling): (&f64, &f64)| {
+            [floor.max(self.battery.reserve), ceiling.min(self.battery.capacity)]
+        };
+        decision.settings = floors.iter().zip(ceilings).flat_map(band).collect();
+    }
+
     fn fixed_policies(&self, state: &State) -> Vec<(&'static str, Decision)> {
         let start = self.battery.level(state);
         vec![
@@ -260,7 +269,7 @@ impl Problem for Site {
                 actual.iter().skip(at).step_by(self.targets()).copied().collect()
             }
         };
-        let mut details = self.battery.details(start, levels);
+        let mut details = self.battery.details(decision, start, levels);
         let named = [
             ("load", load),
             ("generation", generation),

@@ -8,6 +8,7 @@ use crate::{Decision, Details, Result};
 #[derive(Debug, Clone)]
 pub(crate) struct Battery {
     pub(crate) slots: Vec<Slot>,
+    pub(crate) hours: std::sync::Arc<[f64]>,
     pub(crate) capacity: f64,
     pub(crate) reserve: f64,
     /// The efficiency of one way, `η`.
@@ -30,7 +31,17 @@ impl Battery {
         let most_sold = options.max_cycles.map(|cycles| cycles * capacity * one_way);
         let (end, most_sold) =
             (options.end.unwrap_or(start), most_sold.filter(|&most| most < unlimited));
-        Ok(Self { slots, capacity, reserve, one_way, wear_cost, start, end, most_sold })
+        Ok(Self {
+            slots,
+            hours: hours.into(),
+            capacity,
+            reserve,
+            one_way,
+            wear_cost,
+            start,
+            end,
+            most_sold,
+        })
     }
 
     /// The level that `state` holds.
@@ -123,16 +134,21 @@ impl Battery {
         self.follow(self.level(state), &decision.to_dense(self.slots.len()))
     }
 
-    /// Each slot's closing level, and the `cycles` that it uses: what it draws, in capacities.
-    pub(crate) fn details(&self, start: f64, levels: Vec<f64>) -> Details {
+    /// Each slot's `power` under `decision`, its closing level, and what it draws in capacities.
+    pub(crate) fn details(&self, decision: &Decision, start: f64, levels: Vec<f64>) -> Details {
         let befores = [&start].into_iter().chain(&levels);
         let drawn = befores.zip(&levels).map(|(before, after)| (before - after).max(0.0));
         let cycles = drawn.map(|drawn| drawn / self.capacity.max(f64::MIN_POSITIVE)).collect();
-        vec![("level", levels), ("cycles", cycles)]
+        let power = decision
+            .to_dense(self.hours.len())
+            .into_iter()
+            .zip(&*self.hours)
+            .map(|(amount, hours)| amount / hours);
+        vec![("power", power.collect()), ("level", levels), ("cycles", cycles)]
     }
 
     pub(crate) fn outcome(&self, decision: &Decision, state: &[f64]) -> Details {
-        self.details(self.level(state), self.levels_under(decision, state))
+        self.details(decision, self.level(state), self.levels_under(decision, state))
     }
 
     /// About how many bends its value has: as many as the slots that it takes to fill and to empty it.

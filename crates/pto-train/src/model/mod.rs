@@ -114,12 +114,25 @@ impl Model {
 
     /// One number for each item from what it `predicted`. Of distributions, it is the first one's mean.
     pub fn per_item(&self, predicted: &[f64]) -> Vec<f64> {
+        self.intervals(predicted).map_or_else(
+            || predicted.into(),
+            |all| all.iter().map(|interval| interval.forecast).collect(),
+        )
+    }
+
+    /// The mean and the 80% interval of each item's first distribution in what it `predicted`. A model of
+    /// single values has none.
+    pub fn intervals(&self, predicted: &[f64]) -> Option<Vec<Interval>> {
         let each = self.encoding().quantities().len() * LEVELS.len();
-        if each == 0 {
-            return predicted.into();
-        }
-        let mean = |item: &[f64]| Some(Distribution::new(item.get(..LEVELS.len())?)?.mean());
-        self.unhedged(predicted).chunks(each).filter_map(mean).collect()
+        let interval = |item: &[f64]| {
+            let first = Distribution::new(item.get(..LEVELS.len())?)?;
+            Some(Interval {
+                forecast: first.mean(),
+                low: first.quantile(0.1),
+                high: first.quantile(0.9),
+            })
+        };
+        (each > 0).then(|| self.unhedged(predicted).chunks(each).filter_map(interval).collect())
     }
 
     /// The scaling of the costs, and of the first member's features.

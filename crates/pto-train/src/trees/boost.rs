@@ -77,8 +77,11 @@ pub(super) fn boost(
     // stops too early where there is little noise, and gains nothing where there is much.
     let decisions: usize =
         validator.held_out().iter().map(|sample| sample.truth.tasks().len()).sum();
-    let noise =
-        if settings.smoothing && round.is_none() { 2.0 / (decisions as f64).sqrt() } else { 0.0 };
+    let noise = if settings.smoothing && !validator.stops_on_loss() {
+        2.0 / (decisions as f64).sqrt()
+    } else {
+        0.0
+    };
     loop {
         let batch = draws.choose(settings.batch_size, train.len());
         let batch = batch.into_iter().map(|id| (id, &train[id], spans[id].clone()));

@@ -118,7 +118,7 @@ impl Job<'_> {
             header,
             summary: summary.clone(),
             trend: ledger.trend(),
-            operations: Operations::of(&ledger, &tally.scenarios),
+            operations: Operations::of(&ledger, &tally.scenarios, &tally.model),
         };
         files.add_json(folder::BACKTEST, &record)?;
         Ok(Backtest { folder, report: active.finish(config, files)?, ..summary })

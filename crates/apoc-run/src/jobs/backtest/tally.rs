@@ -6,7 +6,7 @@ use datasets::{Scenario, Schema, Unavailable};
 use pto_sim::{Account, Ledger, Simulator};
 
 use crate::baselines::{Baselines, Predicted, l2_method};
-use crate::decisions::write_rows;
+use crate::decisions::{shown_settings, write_rows};
 use crate::explain::importance::Shuffles;
 use crate::folder::{self, Files};
 use crate::record::{HeldOut, write_objectives};
@@ -120,8 +120,8 @@ impl Tally {
                 rows.push(Decided {
                     prediction,
                     explanation,
+                    settings: shown_settings(&schema.problem, &model.settings[position], at),
                     ..Decided::new(instance.id(), item, amount)
-                        .with_settings(&model.settings[position], at)
                 });
             }
             while let Some(row) = unavailable.next_if(|row| row.instance == instance.id()) {

@@ -68,7 +68,7 @@ pub(super) fn section(evidence: &Evidence) -> Markup {
                         td { (number(method.total)) }
                     } }
                     (bound("Perfect hindsight", evidence.hindsight))
-                    @if let Some(chance) = evidence.chance { (bound("Chance", chance)) }
+                    @if let Some(chance) = evidence.chance.filter(|_| evidence.rows.is_none()) { (bound("Chance", chance)) }
                 }
             }
             @if !savings.is_empty() { (forest("The model’s saving per decision against each", &savings)) }

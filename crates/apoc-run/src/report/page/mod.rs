@@ -10,6 +10,7 @@ mod forest;
 mod headline;
 mod loss;
 mod operations;
+mod plan;
 mod progress;
 mod regrets;
 mod run;
@@ -24,6 +25,7 @@ use pto_solvers::Sense;
 pub(super) use backtest::backtest;
 pub(super) use comparison::comparison;
 pub(super) use evaluation::evaluation;
+pub(super) use plan::plan;
 pub(super) use run::run;
 
 use crate::record::{Header, Subject};
@@ -39,6 +41,46 @@ fn frame(header: &Header, job: &str, verdict: &Headline, sections: Markup) -> Ma
     let subject = &header.subject;
     let [train, validation, test] = subject.decisions.map(whole);
     let settings = crate::stamp::flatten(&header.stamp.config);
+    let content = html! {
+        header class=(verdict.tone) {
+            h1 { (verdict.sentence) }
+            @if !verdict.remarks.is_empty() { p { (message(&verdict.remarks.join(" "))) } }
+            p.quiet {
+                "Report on the " (job) " for " (name(&subject.name)) ". "
+                @if verdict.is_in_money && subject.is_priced {
+                    "Amounts are in the currency of the problem’s prices and costs."
+                } @else if verdict.is_in_money {
+                    "Amounts are " (name(&subject.target)) " times the quantities that were chosen, "
+                    "with any costs that the problem adds."
+                } @else { (glossary(subject)) }
+            }
+        }
+        @if !header.warnings.is_empty() { section #warnings {
+            h2 { "Warnings about the data" }
+            @for warning in &header.warnings { p.notice { (message(warning)) } }
+        } }
+        (sections)
+        footer {
+            p.quiet {
+                @if !matches!(header.stamp.command, Command::Backtest | Command::Evaluate) {
+                    "Decisions: " (train) " for training, " (validation) " for validation and "
+                    (test) " for testing. "
+                }
+                "Made by apoc " (header.stamp.apoc)
+                @if header.stamp.command != Command::Evaluate { " with seed " (header.stamp.seed) } "."
+            }
+            @if !settings.is_empty() { details {
+                summary { "Settings" }
+                table.settings { @for (key, value) in &settings {
+                    tr { th scope="row" { bdi { (key) } } td.text { bdi { (value) } } }
+                } }
+            } }
+        }
+    };
+    document(&format!("{} · apoc {job}", subject.name), content)
+}
+
+fn document(title: &str, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -46,45 +88,10 @@ fn frame(header: &Header, job: &str, verdict: &Headline, sections: Markup) -> Ma
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
-                title { (subject.name) " · apoc " (job) }
+                title { (title) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
-            body { main {
-                header class=(verdict.tone) {
-                    h1 { (verdict.sentence) }
-                    @if !verdict.remarks.is_empty() { p { (message(&verdict.remarks.join(" "))) } }
-                    p.quiet {
-                        "Report on the " (job) " for " (name(&subject.name)) ". "
-                        @if verdict.is_in_money && subject.is_priced {
-                                "Amounts are in the currency of the problem’s prices and costs."
-                            } @else if verdict.is_in_money {
-                                "Amounts are " (name(&subject.target)) " times the quantities that were chosen, "
-                            "with any costs that the problem adds."
-                        } @else { (glossary(subject)) }
-                    }
-                }
-                @if !header.warnings.is_empty() { section #warnings {
-                    h2 { "Warnings about the data" }
-                    @for warning in &header.warnings { p.notice { (message(warning)) } }
-                } }
-                (sections)
-                footer {
-                    p.quiet {
-                        @if !matches!(header.stamp.command, Command::Backtest | Command::Evaluate) {
-                            "Decisions: " (train) " for training, " (validation) " for validation and "
-                            (test) " for testing. "
-                        }
-                        "Made by apoc " (header.stamp.apoc)
-                        @if header.stamp.command != Command::Evaluate { " with seed " (header.stamp.seed) } "."
-                    }
-                    @if !settings.is_empty() { details {
-                        summary { "Settings" }
-                        table.settings { @for (key, value) in &settings {
-                            tr { th scope="row" { bdi { (key) } } td.text { bdi { (value) } } }
-                        } }
-                    } }
-                }
-            } }
+            body { main { (content) } }
         }
     }
 }

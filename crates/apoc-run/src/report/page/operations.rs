@@ -1,14 +1,15 @@
-//! Orders against demand, and what a battery did.
+//! Orders against demand, what a battery did, and each depth of a list.
 
 use maud::{Markup, html};
 use pto_sim::{Period, Trend, Usage};
 
 use super::chart::percent;
 use super::evidence::label;
+use super::forest::{Row, forest};
 use super::head;
 use super::series::{Curve, curves, slots_foot};
-use super::words::{count, message, name, number};
-use crate::record::{Battery, Operations, Orders};
+use super::words::{count, message, name, number, whole};
+use crate::record::{Battery, Depth, Operations, Orders};
 use crate::{Evidence, MethodKind};
 
 /// Without `draws_day`, the page has drawn one elsewhere.
@@ -20,6 +21,7 @@ pub(super) fn section(
 ) -> Markup {
     match operations {
         None => html! {},
+        Some(Operations::List(depths)) => list(depths),
         Some(Operations::Orders(orders)) => html! {
             section #orders { h2 { "Orders and demand" } (usage(evidence)) (over_time(orders)) (costliest(orders)) }
         },
@@ -34,6 +36,35 @@ pub(super) fn section(
                 }
             }
         },
+    }
+}
+
+fn list(depths: &[Depth]) -> Markup {
+    let row = |depth: &Depth| Row {
+        name: format!("Best {}%", depth.percent),
+        mean: depth.gain.mean,
+        interval: depth.gain.interval,
+        class: if depth.gain.interval[0] > 0.0 { "gain" } else { "unclear" },
+    };
+    html! {
+        section #depth {
+            h2 { "How far down the list to go" }
+            p { "The rows are ranked by the model, which had not learned from them. The intervals are over rows." }
+            (forest("Gain over as many rows at random", &depths.iter().map(row).collect::<Vec<_>>()))
+            table {
+                (head(&["Depth", "Rows", "Their total", "Per row"]))
+                tbody {
+                    @for depth in depths {
+                        tr {
+                            th scope="row" { (depth.percent) "%" }
+                            td { (whole(depth.rows)) }
+                            td { (number(depth.total)) }
+                            td { (number(depth.total / depth.rows as f64)) }
+                        }
+                    }
+                }
+            }
+        }
     }
 }
 

@@ -16,6 +16,8 @@ pub(super) enum Curve<'a> {
     Steps(&'a str, &'a str, &'a [f64]),
     /// The area between two such.
     Band(&'a str, &'a str, [&'a [f64]; 2]),
+    /// The whole height of some slots.
+    Spans(&'a str, &'a str, &'a [bool]),
 }
 
 fn steps(values: &[f64]) -> impl DoubleEndedIterator<Item = (f64, f64)> {
@@ -33,6 +35,7 @@ pub(super) fn curves(title: Markup, curves: &[Curve], foot: Markup) -> Markup {
                 (class.into(), label, all.to_vec())
             }
             Curve::Band(class, label, edges) => (format!("{class} faint"), label, edges.concat()),
+            Curve::Spans(class, label, _) => (format!("{class} faint"), label, Vec::new()),
         };
         values.extend(all);
         legend.push((class, label));
@@ -48,6 +51,12 @@ pub(super) fn curves(title: Markup, curves: &[Curve], foot: Markup) -> Markup {
         Curve::Band(class, _, [low, high]) => {
             area(class, &axis, steps(low).chain(steps(high).rev()))
         }
+        Curve::Spans(class, _, marked) => html! {
+            @for slot in (0..marked.len()).filter(|&slot| marked[slot]) {
+                @let [x, width] = [slot, 1].map(|slots| percent(slots as f64 / marked.len() as f64));
+                rect class={ (class) " faint" } x=(x) width=(width) height="100%" {}
+            }
+        },
     };
     let legend: Vec<(&str, &str)> =
         legend.iter().map(|(class, label): &(String, _)| (class.as_str(), *label)).collect();

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use pto_solvers::Limit;
 use serde::{Deserialize, Serialize};
 
+use super::role::listed;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::problem::Setting;
@@ -85,6 +86,7 @@ impl<'a> Limits<'a> {
             |spec: &'a LimitSpec| spec.per.as_deref().into_iter().chain(spec.filter.columns());
         for name in specs.iter().flat_map(labels).collect::<BTreeSet<_>>() {
             notes.extend(near_twins(table.column(name)?));
+            notes.extend(missed_lists(specs, table.column(name)?, name));
         }
         Ok(Self { readers, notes })
     }
@@ -98,6 +100,23 @@ impl<'a> Limits<'a> {
         }
         Ok(constraints)
     }
+}
+
+/// A warning if a cell such as `2B/OF` lists a value that a `where` asks for, and matches none.
+fn missed_lists(specs: &[LimitSpec], column: &Column, name: &str) -> Option<String> {
+    let wanted: BTreeSet<String> = specs
+        .iter()
+        .flat_map(|spec| spec.filter.values(name))
+        .map(|value| normalize_name(&value))
+        .collect();
+    let is_missed = |cell: &&String| {
+        !wanted.contains(&normalize_name(cell)) && listed(cell).any(|part| wanted.contains(&part))
+    };
+    let labels = column.labels();
+    Some(format!(
+        "`where` matches whole cells, so it misses {:?} in `{name}`; to let an item fill any one of the values that it lists, use problem.roles",
+        labels.names().iter().find(is_missed)?
+    ))
 }
 
 /// A warning if two labels differ only in case or spaces, since one would slip past a limit.
@@ -208,6 +227,12 @@ impl<'a> Reader<'a> {
         let terms = terms.map(|(item, row)| Ok((item, weight(row)?))).collect::<Result<_>>()?;
         let lower = self.value(&self.lower, group, label, members, f64::min)?;
         let upper = self.value(&self.upper, group, label, members, f64::max)?;
+        let [lower, upper] = match group.share {
+            Some(share) if self.spec.sum.is_some() => [lower * share, upper * share],
+            Some(_) if lower == upper => [group.scaled(lower); 2],
+            Some(share) => [(lower * share).floor(), (upper * share).ceil()],
+            None => [lower, upper],
+        };
         Ok(Constraint { name: self.name(label, lower, upper), terms, lower, upper })
     }
 

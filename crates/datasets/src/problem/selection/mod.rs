@@ -1,4 +1,5 @@
 pub(super) mod limit;
+mod role;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,6 +15,8 @@ use crate::table::Table;
 use crate::{Columns, Error, Result};
 pub use limit::LimitSpec;
 use limit::{Constraint, Limits};
+pub use role::RoleSpec;
+use role::Roles;
 
 /// Each limit may hold a weight for every row, several times over.
 const MAX_WEIGHTS: usize = 50_000_000;
@@ -26,8 +29,21 @@ const KEYS: &[Key] = &[
         Form::Limits,
         "",
         "What a choice must meet: counts and sums, of all items, per group or of some",
-    ),
+    )
+    .when(|is_set| !is_set("problem.roles")),
     Key::SENSE,
+    Key::optional(
+        "role_column",
+        Form::Column,
+        "\"position\"",
+        "The column that lists each item's roles, like 2B/OF",
+    ),
+    Key::optional(
+        "roles",
+        Form::Text,
+        "[{ name = \"OF\", count = 3 }]",
+        "The places to fill, each by one item",
+    ),
     Key::optional("amount", Form::Text, "\"continuous\"", "Whether items may be taken in part"),
     Key::optional("most", Form::Amount, "3", "The most of one item, if not 1"),
     Key::optional("quantity", Form::Column, "", "The column that multiplies each item's target"),
@@ -41,7 +57,14 @@ pub struct SelectionSpec {
     /// Whether the smallest or the largest total is best.
     pub sense: Sense,
     /// What every decision must meet.
+    #[serde(default)]
     pub limits: Vec<LimitSpec>,
+    /// The column that lists the roles that each item can fill.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role_column: Option<String>,
+    /// With any, every chosen item fills exactly one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<RoleSpec>,
     /// Whether an item can be taken in part.
     #[serde(default)]
     pub amount: Amount,
@@ -87,7 +110,17 @@ impl SelectionSpec {
     pub fn new(sense: Sense, limits: impl IntoIterator<Item = LimitSpec>) -> Self {
         let (amount, most, quantity, solver, time_limit) = Default::default();
         let limits = limits.into_iter().collect();
-        Self { sense, limits, amount, most, quantity, solver, time_limit }
+        Self {
+            sense,
+            limits,
+            role_column: None,
+            roles: Vec::new(),
+            amount,
+            most,
+            quantity,
+            solver,
+            time_limit,
+        }
     }
 
     fn most_column(&self) -> Option<&str> {
@@ -135,13 +168,26 @@ impl SelectionSpec {
 impl ProblemKind for SelectionSpec {
     fn columns(&self) -> Vec<&str> {
         let limits = self.limits.iter().flat_map(LimitSpec::columns);
-        limits.chain(self.most_column()).chain(self.quantity.as_deref()).collect()
+        limits
+            .chain(self.most_column())
+            .chain(self.quantity.as_deref())
+            .chain(self.role_column.as_deref())
+            .collect()
+    }
+
+    fn setting_names(&self) -> Vec<&str> {
+        self.roles.iter().map(RoleSpec::name).collect()
+    }
+
+    fn takes_lists(&self) -> bool {
+        self.roles.is_empty()
     }
 
     fn label_columns(&self) -> Vec<&str> {
         self.limits
             .iter()
             .filter_map(|limit| limit.per.as_deref())
+            .chain(self.role_column.as_deref())
             .chain(self.matched_columns())
             .collect()
     }
@@ -157,7 +203,11 @@ impl ProblemKind for SelectionSpec {
         _: &[&Group],
     ) -> Result<Factory<'a>> {
         self.check(table)?;
-        let limits = Limits::new(&self.limits, table)?;
+        let (mut limits, roles) = (
+            Limits::new(&self.limits, table)?,
+            Roles::new(&self.roles, self.role_column.as_deref(), table)?,
+        );
+        limits.notes.extend(roles.note.clone());
         let same = if let Some(Most::Value(most)) = self.most { most } else { 1.0 };
         let most = per_item(table, self.most_column(), same)?;
         let quantities = per_item(table, self.quantity.as_deref(), 1.0)?;
@@ -168,7 +218,7 @@ impl ProblemKind for SelectionSpec {
             let constraints = limits.constraints(group)?;
             let posed = |problem| Posed { notes: limits.notes.clone(), ..Posed::from(problem) };
             let amounts = most.iter().chain(&quantities).map(|number| number.to_bits());
-            let key = [most.len() as u64].into_iter().chain(amounts);
+            let key = [most.len() as u64].into_iter().chain(amounts).chain(roles.key(group));
             let key: Vec<u64> = key.chain(constraints.iter().flat_map(Constraint::key)).collect();
             if let Some(problem) = known.get(&key) {
                 return Ok(posed(Arc::clone(problem)));
@@ -182,9 +232,16 @@ impl ProblemKind for SelectionSpec {
                 builder = builder.time_limit(limit);
             }
             builder = constraints.into_iter().fold(builder, |all, limit| all.limit(limit.into()));
-            let problem: Arc<dyn Problem> = Arc::new(builder.build().map_err(|source| {
-                Error::Problem { place: group.place(table), source: self.reword(source, &limits) }
-            })?);
+            let built = match self.roles.is_empty() {
+                true => builder.build().map(|selection| Arc::new(selection) as Arc<dyn Problem>),
+                false => {
+                    builder.build_with_roles(&roles.of(group)).map(|line_up| Arc::new(line_up) as _)
+                }
+            };
+            let problem = built.map_err(|source| Error::Problem {
+                place: group.place(table),
+                source: self.reword(source, &limits),
+            })?;
             known.insert(key, problem.clone());
             Ok(posed(problem))
         }))

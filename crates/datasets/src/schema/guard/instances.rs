@@ -75,7 +75,11 @@ impl InstanceProfile {
         Self {
             sizes: [least.saturating_sub(leeway).max(least / 2), most + leeway],
             usual_size: usual,
-            items: columns.item.as_ref().and_then(|_| KnownItems::new(learned)),
+            items: columns
+                .item
+                .as_ref()
+                .filter(|_| learned[0].share.is_none())
+                .and_then(|_| KnownItems::new(learned)),
             life: Life::new(learned, arranged.groups.last()).filter(|_| columns.instance != ROW),
             steady: steady_series(learned),
         }
@@ -122,7 +126,9 @@ impl Schema {
 
     /// The number, the names and the age of the items of `group`.
     pub(crate) fn guard_items(&self, arranged: &Arranged, group: &Group) -> Vec<Finding> {
-        let Some(profile) = &self.profile else { return Vec::new() };
+        let Some(profile) = self.profile.as_ref().filter(|_| !self.is_list()) else {
+            return Vec::new();
+        };
         let InstanceProfile { sizes, usual_size, items, life, .. } = &profile.instances;
         // The length of a period has a guard of its own.
         let size = |excess: usize, remedy: &str| {

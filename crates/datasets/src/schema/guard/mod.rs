@@ -37,6 +37,8 @@ use limits::LimitColumn;
 const FEWEST_APART: usize = 14;
 /// unless all series together would then have more columns than this.
 const MOST_APART: usize = 20_000;
+/// The rows by which a list is recognised.
+const LIST_HEAD: usize = 2000;
 
 /// What the training and validation data looked like.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -82,10 +84,22 @@ fn by_series<'a>(groups: &[&'a Group]) -> Vec<Vec<&'a Group>> {
 fn identity(columns: &Columns, Scenario { instance, truth, .. }: &Scenario) -> String {
     let costs = truth.costs().iter().copied();
     match instance.when.date {
+        _ if instance.is_list => list_identity(instance.rows.iter().copied().zip(truth.values())),
         Some(_) => instance.id.clone(),
         None if columns.instance == ROW => costs.map(|cost| format!("{} ", cost as f32)).collect(),
         None => format!("{} {}", instance.id, quantile(costs, 0.5) as f32),
     }
+}
+
+/// A list is known by its first targets.
+fn list_identity(targets: impl Iterator<Item = (usize, f64)>) -> String {
+    let mut targets: Vec<(usize, f64)> = targets.collect();
+    targets.sort_unstable_by_key(|target| target.0);
+    targets
+        .iter()
+        .take(LIST_HEAD)
+        .map(|(row, target)| format!("{row}:{} ", *target as f32))
+        .collect()
 }
 
 impl Profile {
@@ -147,13 +161,18 @@ impl Profile {
         }
         let name = |&at: &usize| series[at][0].when.series.as_deref().unwrap_or("").to_owned();
         let of_series = profiles.split_off(1);
+        let (raw, rows) = (
+            table.column(&columns.target)?.numbers()?,
+            arranged.groups.iter().flat_map(|group| &group.rows),
+        );
+        let list = schema.is_list().then(|| list_identity(rows.map(|&row| (row, raw[row]))));
         Ok(Self {
             pooled: profiles.remove(0),
             series: apart.iter().map(name).zip(of_series).collect(),
             limit_columns,
             instances: InstanceProfile::new(arranged, learned, columns),
             cadence: Cadence::of(&arranged.groups).filter(|_| columns.reads_past()),
-            learned: Fingerprints::default(),
+            learned: Fingerprints::of(list.into_iter()),
         })
     }
 
@@ -163,8 +182,10 @@ impl Profile {
         columns: &Columns,
         scenarios: impl DoubleEndedIterator<Item = &'a Scenario>,
     ) {
-        self.learned =
-            Fingerprints::of(scenarios.rev().map(|scenario| identity(columns, scenario)));
+        let mut newest = scenarios.rev().peekable();
+        if newest.peek().is_some_and(|scenario| !scenario.instance.is_list) {
+            self.learned = Fingerprints::of(newest.map(|scenario| identity(columns, scenario)));
+        }
     }
 }
 

@@ -1,0 +1,151 @@
+//! The plans that were really issued, read back to be scored.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use datasets::{Instance, ProblemSpec, Scenario};
+use pto_sim::{Account, Simulator};
+use pto_solvers::{Decision, Problem, State};
+use serde::Deserialize;
+
+use super::VERSION;
+use crate::{Cells, Error, Result, files, tables};
+
+/// A line's cells by their column, as a CSV has them.
+type Line = HashMap<String, String>;
+
+/// The newest line for each instance and item.
+pub(crate) struct Issued<'a> {
+    lines: HashMap<(String, String), Line>,
+    spec: &'a ProblemSpec,
+}
+
+impl<'a> Issued<'a> {
+    /// Those in the files that `path` stands for.
+    pub(crate) fn read(path: &Path, spec: &'a ProblemSpec) -> Result<Self> {
+        let mut lines = HashMap::<_, Line>::new();
+        for file in tables::paths(path)?
+            .into_iter()
+            .filter(|file| file.extension().is_none_or(|end| end != "html"))
+        {
+            for (number, line) in (1..).zip(read(&file).map_err(|error| error.within(&file))?) {
+                let has_decision =
+                    line.get("decision").is_some_and(|cell| cell.parse().is_ok_and(f64::is_finite));
+                let Some((instance, item)) =
+                    line.get("instance").zip(line.get("item")).filter(|_| has_decision)
+                else {
+                    let message = format!(
+                        "its row {number} lacks `instance`, `item` or a number as `decision`; give plans as `apoc decide` wrote them"
+                    );
+                    return Err(Error::Input(message).within(&file));
+                };
+                let key = key(instance, item);
+                if lines.get(&key).is_none_or(|earlier| earlier.get("made") <= line.get("made")) {
+                    lines.insert(key, line);
+                }
+            }
+        }
+        Ok(Self { lines, spec })
+    }
+
+    /// The line of each of its items, if every one has one.
+    fn of(&self, instance: &Instance) -> Option<Vec<&Line>> {
+        instance.items().iter().map(|item| self.lines.get(&key(instance.id(), item))).collect()
+    }
+
+    /// Keeps the `scenarios` from the first plan to the last, and gives a warning about those that have none.
+    pub(crate) fn keep_to(&self, scenarios: &mut Vec<Scenario>) -> Result<Option<String>> {
+        let has_plan = |scenario: &Scenario| self.of(&scenario.instance).is_some();
+        let Some((first, last)) =
+            scenarios.iter().position(has_plan).zip(scenarios.iter().rposition(has_plan))
+        else {
+            return Err(Error::Input("no instance that has its targets has a whole plan; give the rows that the plans were for".into()));
+        };
+        *scenarios = scenarios[first..=last].to_vec();
+        let missed: Vec<String> = scenarios
+            .iter()
+            .filter(|scenario| !has_plan(scenario))
+            .map(|scenario| scenario.instance.id().into())
+            .collect();
+        // Doing nothing is a decision for a battery or an order, but it would make other costs vanish.
+        let may_idle = matches!(
+            self.spec,
+            ProblemSpec::Storage(_) | ProblemSpec::Site(_) | ProblemSpec::Order(_)
+        );
+        scenarios.retain(|scenario| may_idle || has_plan(scenario));
+        let effect = if may_idle { "count as doing nothing" } else { "are left out" };
+        Ok(missed.first().map(|id| {
+            format!(
+                "{} instances had no whole plan, the first being `{id}`; they {effect}",
+                missed.len()
+            )
+        }))
+    }
+
+    /// What following them came to.
+    pub(crate) fn play(
+        &self,
+        simulator: &Simulator,
+        scenarios: &[Scenario],
+    ) -> pto_sim::Result<Account> {
+        simulator.follow(scenarios, |position, problem, state| {
+            self.decision(&scenarios[position].instance, problem, state)
+        })
+    }
+
+    fn decision(
+        &self,
+        instance: &Instance,
+        problem: &dyn Problem,
+        state: &State,
+    ) -> pto_solvers::Result<Decision> {
+        let Some(lines) = self.of(instance) else { return Ok(Decision::new()) };
+        let column = |name: &str| -> Vec<f64> {
+            lines
+                .iter()
+                .map(|line| {
+                    line.get(name).map_or(f64::NAN, |cell| self.spec.read_setting(unguarded(cell)))
+                })
+                .collect()
+        };
+        let amount = |line: &&Line| {
+            line["decision"].parse().unwrap_or(0.0) / instance.problems().len() as f64
+        };
+        let mut decision = problem.adopt(&lines.iter().map(amount).collect::<Vec<_>>(), state)?;
+        let settings =
+            problem.settings(&decision).into_iter().map(|(name, _)| (name, column(name))).collect();
+        problem.adopt_settings(&mut decision, &settings);
+        Ok(decision)
+    }
+}
+
+/// A cell without the apostrophe that [`Cells::Guarded`] may have put before it.
+fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| Cells::Guarded.text(rest) == cell).unwrap_or(cell)
+}
+
+fn key(instance: &str, item: &str) -> (String, String) {
+    (unguarded(instance).into(), unguarded(item).into())
+}
+
+fn read(path: &Path) -> Result<Vec<Line>> {
+    #[derive(Deserialize)]
+    struct Json {
+        made: String,
+        rows: Vec<serde_json::Map<String, serde_json::Value>>,
+    }
+    let bytes = files::read(path, files::MAX_SAVED_BYTES, "a plan")?;
+    let damaged = |cause: &dyn std::fmt::Display| {
+        format!("this is not a whole plan ({cause}); give plans as `apoc decide` wrote them")
+    };
+    if path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("json")) {
+        let lines = csv::Reader::from_reader(&bytes[..]).into_deserialize();
+        return lines.collect::<csv::Result<_>>().map_err(|cause| Error::Input(damaged(&cause)));
+    }
+    let Json { made, rows } = files::parse_versioned(&bytes, VERSION, |cause| damaged(&cause))?;
+    let line = |row: serde_json::Map<_, _>| {
+        let cells = row.into_iter().map(|(name, value)| (name, Cells::Verbatim.value(&value)));
+        cells.chain([("made".into(), made.clone())]).collect()
+    };
+    Ok(rows.into_iter().map(line).collect())
+}
