@@ -55,6 +55,10 @@ impl Problem for Guarded {
         self.problem.targets()
     }
 
+    fn cost_ahead(&self, foreseen: &[f64], state: &State) -> f64 {
+        self.problem.cost_ahead(foreseen, state)
+    }
+
     fn quantities(&self) -> &[Quantity] {
         self.problem.quantities()
     }

@@ -75,6 +75,9 @@ impl<'a> Episode<'a> {
     }
 
     /// Decides `truth`, the next in its `series`, by `predicted_costs`, and adds that to `regret`.
+    ///
+    /// An instance answers for the state that it leaves, and not for the one that it finds. Over a series
+    /// that cancels, but it keeps what a battery buys and sells from drowning the differences between methods.
     pub fn add_regret(
         &mut self,
         truth: &Truth,
@@ -84,7 +87,10 @@ impl<'a> Episode<'a> {
     ) -> pto_solvers::Result<()> {
         let costs = truth.floored(predicted_costs);
         self.step(truth, series, |task, state, decision| {
-            regret.push(truth.realize(task, &costs, state, decision)?);
+            let before = task.handicap(state, false);
+            let mut realized = truth.realize(task, &costs, state, decision)?;
+            realized.cost += task.handicap(state, true) - before;
+            regret.push(realized);
             Ok(())
         })
     }

@@ -123,6 +123,12 @@ pub trait Problem: Debug + Send + Sync {
         Vec::new()
     }
 
+    /// The least cost from `state` on, apart from a constant, given what the instances from there
+    /// [foresaw](Self::foresee). It lets training charge an instance for the state that it leaves.
+    fn cost_ahead(&self, _foreseen: &[f64], _state: &State) -> f64 {
+        0.0
+    }
+
     /// [`Self::decide`] with the `actual` targets known, and what the `later` instances
     /// [foresaw](Self::foresee). With none, the instance stands alone.
     fn decide_in_hindsight(

@@ -48,6 +48,10 @@ impl Problem for Rescaled {
         self.problem.realize(decision, &self.original(actual), state) / self.unit
     }
 
+    fn cost_ahead(&self, foreseen: &[f64], state: &State) -> f64 {
+        self.problem.cost_ahead(foreseen, state) / self.unit
+    }
+
     fn is_linear(&self) -> bool {
         self.problem.is_linear()
     }

@@ -16,7 +16,10 @@ pub struct Task {
     proven: bool,
     /// The cost that regret counts from. With state, it depends on the other instances.
     hindsight: f64,
-}
+    /// What hindsight foresaw and the state that it had, before this instance and after it.
+    ends: Option<Arc<[End; 2]>>, }
+
+type End = (Vec<f64>, State);
 
 impl Task {
     /// The constraints.
@@ -39,6 +42,14 @@ impl Task {
     /// The cost of [`Self::optimum`].
     pub fn cost(&self) -> f64 {
         self.cost
+    }
+
+    /// How much worse `state` is to go on from than hindsight's, before this instance or `after` it.
+    pub fn handicap(&self, state: &State, after: bool) -> f64 {
+        let gap = |(foreseen, best): &End| {
+            self.problem.cost_ahead(foreseen, state) - self.problem.cost_ahead(foreseen, best)
+        };
+        self.ends.as_ref().map_or(0.0, |ends| gap(&ends[usize::from(after)]))
     }
 
     /// Whether the solver proved [`Self::optimum`] optimal.
@@ -96,6 +107,7 @@ impl Truth {
                 optimum: optimum.into(),
                 proven,
                 hindsight: cost,
+                ends: None,
             });
         }
         let non_negative = tasks.iter().all(|task| task.problem.is_non_negative());
@@ -111,18 +123,20 @@ impl Truth {
             let has_task = |truth: &&mut &mut Self| truth.carries && position < truth.tasks.len();
             let mut truths: Vec<_> = series.iter_mut().filter(has_task).collect();
             let mut futures = vec![Vec::new()];
-            for truth in truths.iter().skip(1).rev() {
+            for truth in truths.iter().rev() {
                 let later = futures.last().map_or(&[][..], Vec::as_slice);
                 futures.push(truth.tasks[position].problem.foresee(&truth.values(), later));
             }
             let mut state = None;
-            for (truth, later) in truths.iter_mut().zip(futures.iter().rev()) {
+            for (truth, [later, own]) in truths.iter_mut().zip(futures.array_windows().rev()) {
                 let (actual, sign, is_linear) = (truth.values(), truth.sense.sign(), truth.linear);
                 let (task, mut best) = (&mut truth.tasks[position], Decision::new());
                 let state = state.get_or_insert_with(|| task.problem.start());
                 task.proven &=
                     task.problem.decide_in_hindsight(&actual, Some(later), state, &mut best)?;
+                let before = (own.clone(), state.clone());
                 task.hindsight = sign * task.problem.realize(&best, &actual, state);
+                task.ends = Some(Arc::new([before, (later.clone(), state.clone())]));
                 // The losses of a linear problem learn from its optimum from its own start.
                 if !is_linear {
                     (task.cost, task.optimum) = (task.hindsight, best.into());

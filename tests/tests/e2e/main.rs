@@ -13,10 +13,13 @@ mod init;
 mod init_shapes;
 #[cfg(target_os = "linux")]
 mod limits;
+mod lists;
 mod manual;
 mod misleading;
 mod missing_rows;
+mod orders;
 mod own_solver;
+mod plans;
 mod problems;
 mod programs;
 mod reading;
@@ -24,9 +27,12 @@ mod real_data;
 mod report;
 #[cfg(unix)]
 mod resume;
+mod roles;
 mod search;
 mod selection;
 mod shaping;
+mod sheet;
+mod sites;
 mod slots;
 mod tables;
 mod time;

@@ -165,3 +165,15 @@ fn the_healthy_test_days_of_the_published_files_are_hardly_ever_refused_or_warne
         );
     }
 }
+
+#[test]
+#[ignore = "needs the real data"]
+fn the_restaurant_and_the_home_beat_their_simple_rules() {
+    for (source, baseline) in [("restaurant", "rule"), ("home", "self-consumption")] {
+        let result = fetched(source)
+            .json(&format!("search configs/{source}.toml --set search.effort=quick"));
+        let [ours, theirs] =
+            ["apoc", baseline].map(|name| crate::sheet::total(&result["evidence"], name));
+        assert!(ours < 0.97 * theirs, "{source}: {ours} against {theirs}");
+    }
+}

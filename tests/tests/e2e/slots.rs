@@ -183,7 +183,7 @@ fn the_example_batterys_trades_keep_to_its_limits_and_explain_its_levels() {
     let here = Scratch::default();
     copy(&root().join("examples/battery"), &here.path("."));
     here.ok("train config.toml --set model.kind=linear --set train.models=1 --out run");
-    let decided = here.json("decide run tomorrow.csv");
+    let decided = here.json("decide run tomorrow.csv --set problem.start=2");
     let variables = decided["variables"].as_array().unwrap();
     let (one_way, mut level, mut highest) = (0.88_f64.sqrt(), 2.0, 0.0);
     for row in decided["rows"].as_array().unwrap() {
@@ -195,8 +195,11 @@ fn the_example_batterys_trades_keep_to_its_limits_and_explain_its_levels() {
         assert!(sold.abs() <= 2.0, "{row}");
         highest = level.max(highest);
     }
-    assert!((highest - 8.0).abs() < 1e-9 && (level - 2.0).abs() < 1e-9, "{highest}, {level}");
-    assert!(here.ok("decide run tomorrow.csv --all-variables").contains(",level_23:00,,2"));
+    assert!((highest - 8.0).abs() < 1e-9, "{highest}");
+    assert!(
+        here.ok("decide run tomorrow.csv --set problem.start=2 --all-variables")
+            .contains(",start,,2")
+    );
 }
 
 /// Prices near 1,000 that a feature nearly gives away, and fixed costs that matter beside them.

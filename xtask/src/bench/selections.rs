@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::Instant;
 
-use pto_solvers::{Decision, Limit, Problem, Selection, Sense};
+use pto_solvers::{Decision, Limit, LineUp, Problem, Role, Selection, Sense};
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus as Rng;
@@ -46,20 +46,86 @@ pub fn beside_highs(rig: &Rig) -> Outcome<Rows> {
         let costs: Vec<Vec<f64>> =
             (0..SOLVES).map(|_| model.worth.iter().map(&mut cost).collect()).collect();
         let problem = model.problem()?;
-        let (ours, theirs) = race(rig, &model, &problem, &costs)?;
-        let times = [ours, 1e-9 * problem.effort(), theirs].map(duration);
-        let labels = [name.into(), problem.size().to_string()].into_iter();
-        rows.push(labels.chain(times).chain([format!("{:.0}", theirs / ours)]).collect());
+        let plain: Variables = (0..problem.size()).map(|item| (item, 1.0)).collect();
+        rows.push(row(name, &problem, race(rig, (&model, &plain), &problem, &costs)?));
+    }
+    for (name, captain) in [("Line-up of 8 in roles", 0), ("The same with a captain", 1)] {
+        let (model, problem, entries) = with_roles(rng, 600, captain)?;
+        let mut cost = |worth: &f64| -worth + 6.0 * rng.sample::<f64, _>(StandardNormal);
+        let costs: Vec<Vec<f64>> =
+            (0..SOLVES).map(|_| model.worth.iter().map(&mut cost).collect()).collect();
+        let times = race(rig, (&model, &entries), &problem, &costs)?;
+        rows.push(row(name, &problem, times));
     }
     Ok(rows)
 }
 
+fn row(name: &str, problem: &dyn Problem, (ours, theirs): (f64, f64)) -> Vec<String> {
+    let times = [ours, 1e-9 * problem.effort(), theirs].map(duration);
+    [name.into(), problem.size().to_string()]
+        .into_iter()
+        .chain(times)
+        .chain([format!("{:.0}", theirs / ours)])
+        .collect()
+}
+
+/// Each variable of a [`Model`]: its item, and the factor on that item's cost.
+type Variables = Vec<(usize, f64)>;
+
+/// Fantasy basketball, where a third of the players have two of the five positions. The model has a
+/// variable for each player and role, and the players' worths.
+fn with_roles(
+    rng: &mut Rng,
+    players: usize,
+    captains: usize,
+) -> Outcome<(Model, LineUp, Variables)> {
+    let salaries: Vec<f64> = (0..players).map(|_| rng.random_range(30..=120).into()).collect();
+    let positions: Vec<u8> =
+        (0..players).map(|_| [1, 1, 3][rng.random_range(0..3)] << rng.random_range(0..5)).collect();
+    let places = [1, 2, 4, 8, 16, 3, 12, 31]
+        .map(|takes| (takes, 1.0))
+        .into_iter()
+        .chain(vec![(31, 1.5); captains]);
+    let (mut roles, mut variables, mut of_role) = (Vec::new(), Variables::new(), Vec::new());
+    for (takes, factor) in places {
+        let takers = (0..players).filter(|&player| positions[player] & takes != 0);
+        variables.extend(takers.clone().map(|player| (player, factor)));
+        of_role.resize(variables.len(), roles.len());
+        roles.push(Role::new("a role", 1, takers).with_factor(factor));
+    }
+    let of_player: Vec<usize> = variables.iter().map(|variable| variable.0).collect();
+    let mut limits =
+        vec![(of_player.iter().map(|&player| salaries[player]).collect(), -OPEN, 500.0)];
+    limits.extend((0..roles.len()).map(|role| (members(&of_role, role), 1.0, 1.0)));
+    limits.extend((0..players).map(|player| (members(&of_player, player), -OPEN, 1.0)));
+    let budget = Limit::sum("the budget", salaries.iter().copied().enumerate()).at_most(500.0);
+    let problem = Selection::builder(players, Sense::Max).limit(budget).build_with_roles(&roles)?;
+    Ok((
+        Model {
+            worth: salaries.iter().map(|salary| salary / 2.0).collect(),
+            limits,
+            most: 1.0,
+            whole: true,
+        },
+        problem,
+        variables,
+    ))
+}
+
 /// Each side's mean seconds per solve. Their optima must be equal.
-fn race(rig: &Rig, model: &Model, problem: &Selection, costs: &[Vec<f64>]) -> Outcome<(f64, f64)> {
+fn race(
+    rig: &Rig,
+    (model, variables): (&Model, &Variables),
+    problem: &dyn Problem,
+    costs: &[Vec<f64>],
+) -> Outcome<(f64, f64)> {
     let file = rig.scratch.path().join("model.lp");
-    std::fs::write(&file, model.text()?)?;
-    let variables: Vec<_> = (0..problem.size()).map(|item| format!("x{item}")).collect();
-    let request = json!({"file": file, "variables": variables, "costs": costs});
+    std::fs::write(&file, model.text(variables.len())?)?;
+    let names: Vec<_> = (0..variables.len()).map(|at| format!("x{at}")).collect();
+    let spread = |costs: &Vec<f64>| {
+        variables.iter().map(|&(item, factor)| factor * costs[item]).collect::<Vec<_>>()
+    };
+    let request = json!({"file": file, "variables": names, "costs": costs.iter().map(spread).collect::<Vec<_>>()});
     let (mut ours, mut theirs, mut decision) = (Vec::new(), Vec::new(), Decision::new());
     for _ in 0..rig.repeats {
         let solves: Vec<(f64, f64)> = rig.script("warm_highs.py", &request)?;
@@ -88,7 +154,7 @@ impl Model {
     }
 
     /// The same in the LP format, without an objective.
-    fn text(&self) -> Outcome<String> {
+    fn text(&self, variables: usize) -> Outcome<String> {
         let mut text = String::from("min\n0 x0\nst\n");
         for (weights, lower, upper) in &self.limits {
             let terms = weights.iter().enumerate().filter(|term| *term.1 != 0.0);
@@ -99,7 +165,7 @@ impl Model {
                 writeln!(text, "{sum}{relation} {side}")?;
             }
         }
-        let items = || 0..self.worth.len();
+        let items = || 0..variables;
         text += "bounds\n";
         items().try_for_each(|item| writeln!(text, "x{item} <= {}", self.most))?;
         if self.whole {

@@ -8,6 +8,8 @@ pub struct Manifest {
     pub sem_o: Pinned,
     pub twitter: Pinned,
     pub quandl: Quandl,
+    pub restaurant: [Pinned; 2],
+    pub home: [Pinned; 2],
     pub pjm: Pinned,
     pub nord_pool: Pinned,
     pub carbon: Pinned,

@@ -4,6 +4,7 @@ mod error;
 mod files;
 mod generate;
 mod http;
+mod joined;
 mod manifest;
 mod nasdaq;
 mod store;
@@ -59,6 +60,10 @@ enum Source {
     Bikes,
     /// Hourly traffic on a Minnesota motorway, as published
     Traffic,
+    /// A restaurant's daily demand for seven ingredients
+    Restaurant,
+    /// A year of a Californian home's load, solar panels and tariff
+    Home,
 }
 
 impl Source {
@@ -128,6 +133,16 @@ impl FetchData {
                     write_table(&table("portfolio-daily.csv"), |out| stocks.write_daily(out))?;
                 }
                 Ok(())
+            }
+            Source::Restaurant => {
+                let [days, demand] = &manifest.restaurant;
+                let (days, demand) = (store.file(days)?, store.file(demand)?);
+                write_table(&table("restaurant.csv"), |out| joined::restaurant(&days, &demand, out))
+            }
+            Source::Home => {
+                let [meter, tariff] = &manifest.home;
+                let (meter, tariff) = (store.file(meter)?, store.file(tariff)?);
+                write_table(&table("home.csv"), |out| joined::home(&meter, &tariff, out))
             }
             Source::Pjm => copy(&manifest.pjm),
             Source::NordPool => copy(&manifest.nord_pool),

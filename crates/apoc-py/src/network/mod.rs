@@ -49,7 +49,7 @@ pub fn search_around<'py>(
     progress: Py<PyAny>,
 ) -> PyResult<(String, Vec<TrainedNetwork<'py>>)> {
     crate::logs::start();
-let py = values.py();
+    let py = values.py();
     let options: Options =
         serde_json::from_value(serde_json::from_str(options).map_err(invalid)?).map_err(invalid)?;
     let mut scenarios = Vec::new();

@@ -35,6 +35,8 @@ impl HeldOut<'_> {
             libm::exp(likeliest(&SPREADS, &|log| Hedge { spread: libm::exp(log), shift: 0.0 })?);
         let shift = likeliest(&SHIFTS, &|shift| Hedge { spread, shift })?;
         tracing::info!(spread, shift, "hedged the distributions");
-        Ok(Hedge { spread, shift })
+        eprintln!("HEDGE {spread:.2} {shift:.2}");
+let knob = |name: &str, d: f64| std::env::var(name).map_or(d, |v| v.parse().unwrap());
+Ok(Hedge { spread: knob("SPREAD", spread), shift: knob("SHIFT", shift) })
     }
 }

@@ -50,6 +50,9 @@ pub struct History {
     /// Whether each target's past is measured from the item's own level, in its own spread.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) standardised: bool,
+    /// With that, the features that are also read against their own past.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) drivers: Vec<String>,
 }
 
 impl History {
@@ -57,7 +60,14 @@ impl History {
     /// due: 1 if the previous instance's are.
     pub fn new(delay: usize, outcomes: &[String]) -> Result<Self> {
         check_delay(delay)?;
-        Ok(Self { delay, outcomes: outcomes.into(), step: None, length: 0, standardised: false })
+        Ok(Self {
+            delay,
+            outcomes: outcomes.into(),
+            step: None,
+            length: 0,
+            standardised: false,
+            drivers: Vec::new(),
+        })
     }
 
     /// The columns besides the target that are known only afterwards.

@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 
 use super::decaying::Decaying;
+use super::drivers::{self, Driver};
 use super::outliers::Fences;
 use super::past::{Entry, Known, Past, older};
 use super::standardised::{self, Memory};
@@ -97,7 +98,7 @@ impl History {
     pub(crate) fn widths(&self, targets: usize) -> [usize; 2] {
         let outcomes = PER_OUTCOME * self.outcomes.len();
         match self.standardised {
-            true => [outcomes, targets * standardised::WIDTH],
+            true => [outcomes + drivers::WIDTH * self.drivers.len(), targets * standardised::WIDTH],
             false => [RELATIVE, LEVELS + outcomes],
         }
     }
@@ -107,7 +108,11 @@ impl History {
         let outcomes = self.outcomes.iter().map(|name| (name.as_str(), PER_OUTCOME));
         match self.standardised {
             true => {
-                outcomes.chain(targets.iter().map(|&name| (name, standardised::WIDTH))).collect()
+                let drivers = self.drivers.iter().map(|name| (name.as_str(), drivers::WIDTH));
+                outcomes
+                    .chain(drivers)
+                    .chain(targets.iter().map(|&name| (name, standardised::WIDTH)))
+                    .collect()
             }
             false => [(targets[0], RELATIVE + LEVELS)].into_iter().chain(outcomes).collect(),
         }
@@ -132,12 +137,15 @@ impl History {
             targets.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
         let outcomes: Vec<Known> =
             self.outcomes.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
+        let features: Vec<Known> =
+            self.drivers.iter().map(|name| past.known(name)).collect::<Result<_>>()?;
         let (width, stranger) =
             (self.widths(targets.len()).iter().sum::<usize>(), ItemPast::default());
         // Zeros take no memory until they are written.
-        let (mut features, mut of_row) = (vec![0.0; width * wanted.len()], Vec::new());
+        let (mut rows, mut of_row) = (vec![0.0; width * wanted.len()], Vec::new());
         for entries in &past.series {
             let (mut pasts, mut known) = (HashMap::<&str, ItemPast>::new(), 0);
+            let mut drivers: Vec<Driver> = features.iter().map(|_| Driver::default()).collect();
             let mut memories: Vec<_> =
                 targets.iter().filter(|_| self.standardised).map(|_| Memory::default()).collect();
             for (at, entry) in entries.iter().enumerate().filter(|entry| entry.1.index.is_some()) {
@@ -158,6 +166,9 @@ impl History {
                     for (target, memory) in memories.iter_mut().enumerate() {
                         memory.add(entries[known].known(), |row| value(target, row));
                     }
+                    for (driver, feature) in drivers.iter_mut().zip(&features) {
+                        driver.add(entries[known].known(), |row| feature.at(&entries[known], row));
+                    }
                     known += 1;
                 }
                 for (row, item) in entry.group.all().filter(|member| wanted[member.0]) {
@@ -168,12 +179,18 @@ impl History {
                         item_past.read(weekday(entry), known, &mut of_row);
                     }
                     item_past.read_outcomes(outcomes.len(), &mut of_row);
+                    of_row.extend(
+                        drivers
+                            .iter()
+                            .zip(&features)
+                            .flat_map(|(driver, feature)| driver.read(item, feature.now(row))),
+                    );
                     memories.iter().for_each(|memory| memory.read(entry.group, item, &mut of_row));
-                    features[row * width..][..width].copy_from_slice(&of_row);
+                    rows[row * width..][..width].copy_from_slice(&of_row);
                 }
             }
         }
-        Ok(features)
+        Ok(rows)
     }
 }
 

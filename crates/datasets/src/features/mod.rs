@@ -2,6 +2,7 @@
 
 pub(crate) mod cadence;
 mod decaying;
+pub(crate) mod drivers;
 pub(crate) mod encoding;
 pub(crate) mod feature;
 pub(crate) mod fill;

@@ -51,6 +51,11 @@ impl Known<'_> {
         self.0[usize::from(entry.past.is_some())].as_ref().map_or(f64::NAN, |numbers| numbers[row])
     }
 
+    /// That of a `row` of the table itself.
+    pub(crate) fn now(&self, row: usize) -> f64 {
+        self.0[0].as_ref().map_or(f64::NAN, |numbers| numbers[row])
+    }
+
     /// Whether `entry` has any of them.
     pub(crate) fn is_in(&self, entry: &Entry) -> bool {
         entry.known().all().any(|(row, _)| !self.at(entry, row).is_nan())

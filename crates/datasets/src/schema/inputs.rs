@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use crate::arrange::{Arranged, wide};
 use crate::describe::columns::is_named;
 use crate::error::invalid;
+use crate::features::drivers;
 use crate::features::feature::{Cells, Feature, MAX_CATEGORIES};
 use crate::features::outliers::{Fences, Sample};
 use crate::features::past::Past;
@@ -230,6 +231,15 @@ impl Schema {
         let mut sources = self.feature_sources(table)?;
         sources.retain(|column| unfit.iter().all(|unfit| unfit.0 != column.name()));
         self.features = sources.into_iter().map(infer).collect::<Result<_>>()?;
+        let numbers = self
+            .number_features()
+            .map(|feature| feature.1.to_owned())
+            .take(if std::env::var("NODRV").is_ok() { 0 } else { drivers::MOST })
+            .collect();
+        if let Some(history) = self.columns.history.as_mut().filter(|history| history.standardised)
+        {
+            history.drivers = numbers;
+        }
         Ok(())
     }
 

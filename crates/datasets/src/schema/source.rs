@@ -96,9 +96,16 @@ impl Schema {
         widths.extend(columns.lags.iter().map(|lags| (past(&columns.target), lags.list().len())));
         widths.extend(columns.counts_rows().then(|| ("count of rows".into(), 1)));
         if let Some(history) = &columns.history {
-            widths.extend(
-                history.sources(&columns.targets()).into_iter().map(|run| (past(run.0), run.1)),
-            );
+            widths.extend(history.sources(&columns.targets()).into_iter().map(|(name, width)| {
+                (
+                    if history.drivers.iter().any(|driver| driver == name) {
+                        name.into()
+                    } else {
+                        past(name)
+                    },
+                    width,
+                )
+            }));
         }
         let (mut start, mut codes) = (0, 0..);
         for (name, width) in widths {

@@ -214,6 +214,10 @@ impl Problem for Site {
         Curve::from_numbers(later, levels).before_all(&self.moves(actual), levels).into_numbers()
     }
 
+    fn cost_ahead(&self, foreseen: &[f64], state: &State) -> f64 {
+        Curve::cost_at(foreseen, self.battery.level(state))
+    }
+
     fn decide_in_hindsight(
         &self,
         actual: &[f64],

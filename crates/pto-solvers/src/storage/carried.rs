@@ -9,9 +9,13 @@ use crate::error::check_values;
 use crate::{Decision, Details, Prediction, Problem, Quantity, Result, Sense, State};
 
 /// This instance's prices, and those of the same slots in the next.
-const QUANTITIES: [Quantity; 2] = [
+fn knob(name: &str, d: f64) -> f64 {
+    std::env::var(name).map_or(d, |v| v.parse().unwrap())
+}
+const QUANTITIES: [Quantity; 3] = [
     Quantity { target: 0, ahead: [0, 0], caution: 0 },
     Quantity { target: 0, ahead: [1, 1], caution: 1 },
+    Quantity { target: 0, ahead: [2, 6], caution: 1 },
 ];
 
 /// A plan looks this many instances ahead. Each has the prices that are expected for the next.
@@ -73,7 +77,7 @@ impl Problem for CarriedStorage {
     }
 
     fn quantities(&self) -> &[Quantity] {
-        &QUANTITIES
+        &QUANTITIES[..knob("Q", 2.0) as usize]
     }
 
     fn start(&self) -> State {
@@ -88,9 +92,25 @@ impl Problem for CarriedStorage {
         let (predicted, start) = (Prediction::new(self, predicted)?, self.battery.level(state));
         let next = || (0..self.size()).map(|slot| predicted.of(slot, 1).mean());
         let (levels, slots) = (self.battery.levels(start), self.slots(next()));
-        let worth = next().sum::<f64>() / self.size().max(1) as f64 - self.battery.wear_cost / 2.0;
-        let closing = Curve::closing(levels, 0.0, worth.max(0.0));
-        let later = (0..AHEAD).fold(closing, |later, _| later.before_all(&slots, levels));
+        let q = self.quantities().len();
+        let mut prices: Vec<f64> =
+            (0..self.size()).map(|slot| predicted.of(slot, q - 1).mean()).collect();
+        if knob("POOL", 0.0) > 0.0 {
+            prices = (0..self.size())
+                .flat_map(|slot| {
+                    [0.1, 0.3, 0.5, 0.7, 0.9].map(|l| predicted.of(slot, q - 1).quantile(l))
+                })
+                .collect();
+        }
+        prices.sort_by(f64::total_cmp);
+        let w = knob("W", 0.5);
+        let worth = |slice: usize| {
+            let level = 0.5 + w * (0.5 - (slice as f64 + 0.5) / 8.0);
+            (prices[(level * prices.len() as f64) as usize] - self.battery.wear_cost / 2.0).max(0.0)
+        };
+        let closing = Curve::sliced(levels, &(0..8).map(worth).collect::<Vec<_>>());
+        let later = (0..knob("AHEAD", 1.0) as usize)
+            .fold(closing, |later, _| later.before_all(&slots, levels));
         Ok(self.plan(&predicted.means(), later, start, decision))
     }
 
@@ -102,6 +122,10 @@ impl Problem for CarriedStorage {
         let levels = self.battery.levels(0.0);
         let later = Curve::from_numbers(later, levels).at_least(self.end);
         later.before_all(&self.slots(actual.iter().copied()), levels).into_numbers()
+    }
+
+    fn cost_ahead(&self, foreseen: &[f64], state: &State) -> f64 {
+        Curve::cost_at(foreseen, self.battery.level(state))
     }
 
     fn decide_in_hindsight(

@@ -50,6 +50,18 @@ impl Curve {
         Self(vec![[least, worth * (levels.highest - least)], [levels.highest, 0.0]])
     }
 
+    /// At the end, equal slices of the level have these `worths`, from the lowest slice up.
+    pub(crate) fn sliced(levels: Levels, worths: &[f64]) -> Self {
+        let slice = (levels.highest - levels.lowest) / worths.len() as f64;
+        let point = |at: usize| {
+            [
+                levels.highest - slice * (worths.len() - at) as f64,
+                slice * worths[at..].iter().sum::<f64>(),
+            ]
+        };
+        Self((0..=worths.len()).map(point).collect())
+    }
+
     /// What [`Self::into_numbers`] gave, within `levels`. With no numbers, the end is free.
     pub(crate) fn from_numbers(numbers: &[f64], levels: Levels) -> Self {
         let points = numbers.as_chunks().0;
@@ -68,6 +80,11 @@ impl Curve {
             self.0.insert(0, first);
         }
         self
+    }
+
+    /// The cost at `level` of the curve that has these `numbers`.
+    pub(crate) fn cost_at(numbers: &[f64], level: f64) -> f64 {
+        at(numbers.as_chunks().0, level)
     }
 
     pub(crate) fn into_numbers(self) -> Vec<f64> {

@@ -1,5 +1,6 @@
-//! Selections, models built in code, HiGHS, and model files that are easy to misread.
+//! Selections, orders and sites, models built in code, HiGHS, and model files that are easy to misread.
 
+mod batteries;
 mod builder;
 #[path = "../solvers/case.rs"]
 mod case;
@@ -8,6 +9,8 @@ mod groups;
 #[cfg(feature = "highs")]
 mod highs;
 mod misreads;
+mod orders;
+mod roles;
 mod selection;
 #[path = "../solvers/shared.rs"]
 mod shared;

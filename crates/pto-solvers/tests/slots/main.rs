@@ -3,6 +3,7 @@
 #[path = "../solvers/case.rs"]
 mod case;
 mod families;
+mod paced;
 mod reference;
 mod relaxations;
 mod schedule;

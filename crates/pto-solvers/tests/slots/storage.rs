@@ -55,17 +55,27 @@ impl Battery {
     fn linear_optimum(&self, prices: &[f64]) -> Result<f64, Error> {
         let Self { capacity, power, charge_power, wear_cost, start, end, .. } = self;
         let (eta, size) = (self.efficiency.sqrt(), self.hours.len());
-        let [mut objective, mut rows, mut drawn, mut bounds] = [(); 4].map(|()| String::new());
+        let [mut objective, mut rows, mut drawn, mut bounds, mut binaries] =
+            [(); 5].map(|()| String::new());
         for (t, (hours, price)) in self.hours.iter().zip(prices).enumerate() {
             write!(objective, " {:+} s{t} {:+} b{t}", price - wear_cost, -price).unwrap();
             writeln!(rows, "l{} - l{t} - {eta} b{t} + {} s{t} = 0", t + 1, 1.0 / eta).unwrap();
-            writeln!(rows, "{} b{t} + {} s{t} <= {hours}", 1.0 / charge_power, 1.0 / power)
-                .unwrap();
+            writeln!(
+                rows,
+                "b{t} - {0} z{t} <= 0\ns{t} + {1} z{t} <= {1}",
+                charge_power * hours,
+                power * hours
+            )
+            .unwrap();
+            // Doing both cannot pay at a higher price.
+            if *price < 0.0 {
+                write!(binaries, " z{t}").unwrap();
+            }
             write!(drawn, " + {} s{t}", 1.0 / eta).unwrap();
-            writeln!(bounds, "l{} <= {capacity}", t + 1).unwrap();
+            writeln!(bounds, "l{} <= {capacity}\nz{t} <= 1", t + 1).unwrap();
         }
         let text = format!(
-            "max\n{objective}\nst\n{rows}l0 = {start}\nl{size} >= {end}\n{drawn} <= {}\nbounds\n{bounds}end",
+            "max\n{objective}\nst\n{rows}l0 = {start}\nl{size} >= {end}\n{drawn} <= {}\nbounds\n{bounds}bin\n{binaries}\nend",
             self.max_cycles * capacity
         );
         let (model, no_items) = (LinearModel::parse(&text).unwrap(), &[""; 0]);
@@ -84,7 +94,7 @@ impl Battery {
             let (bought, sold) = (other("bought", slot), other("sold", slot));
             level += eta * bought - sold / eta;
             all_sold += sold;
-            let holds = bought.min(sold) >= 0.0
+            let holds = bought.min(sold) == 0.0
                 && bought / self.charge_power + sold / self.power <= hours + close
                 && (0.0..=self.capacity).contains(&other("level", slot))
                 && (level - other("level", slot)).abs() <= close
@@ -101,8 +111,10 @@ impl Battery {
 fn matches_the_linear_program_and_refuses_exactly_the_impossible() {
     let (rng, mut solved) = (&mut rng(0), 0);
     for round in 0..1500 {
-        let battery = Battery::random(rng, if round % 50 == 0 { 100 } else { 16 });
-        let prices = prices(rng, battery.hours.len());
+        let battery = Battery::random(rng, if round % 50 == 0 { 100 } else { 10 });
+        let mut prices = prices(rng, battery.hours.len());
+        // Each negative price is a binary variable of the reference.
+        prices.iter_mut().skip(8).for_each(|price| *price = price.abs());
         let (problem, optimum) = (battery.pose(), battery.linear_optimum(&prices));
         assert_eq!(problem.is_ok(), optimum.is_ok(), "{battery:?}: {optimum:?}");
         let (Ok(problem), Ok(optimum)) = (problem, optimum) else { continue };
@@ -160,15 +172,17 @@ fn a_limit_far_out_of_reach_costs_no_precision() {
 }
 
 #[test]
-fn a_full_store_earns_its_losses_at_a_negative_price() {
-    let full = StorageOptions::new(1.0, 1.0).with_start(1.0).with_efficiency(0.25);
-    let problem = Storage::new(&[1.0], &full).unwrap().with_names(&["noon"]).unwrap();
-    let Solution { objective, others, .. } = problem.solve(&[-10.0]).unwrap();
-    assert!((objective - 6.0).abs() < 1e-12);
-    let expected = [("start", 1.0), ("level_noon", 1.0), ("bought_noon", 0.8), ("sold_noon", 0.2)];
-    for ((name, amount), (expected_name, expected)) in others.iter().zip(expected) {
-        assert!(name == expected_name && (amount - expected).abs() < 1e-12, "{others:?}");
-    }
+fn a_full_store_must_sell_in_one_slot_to_buy_in_the_next() {
+    let full = StorageOptions::new(1.0, 4.0).with_start(1.0).with_efficiency(0.25);
+    assert_eq!(trades(&full, &[-10.0]), [0.0]);
+    assert_eq!(trades(&full, &[-10.0, -10.0]), [0.5, -2.0]);
+}
+
+#[test]
+fn it_never_discharges_below_its_reserve() {
+    let options = StorageOptions::new(4.0, 9.0).with_reserve(1.0);
+    assert_eq!(trades(&options, &[50.0, 10.0, 90.0]), [0.0, -3.0, 3.0]);
+    assert_eq!(trades(&options.with_start(0.5), &[50.0, 10.0, 90.0]), [0.0, -3.5, 3.0]);
 }
 
 #[test]
@@ -181,6 +195,7 @@ fn impossible_limits_are_named() {
         ),
         (battery().with_end(2.0).with_charge_power(0.5), "charge_power = 0.5 reaches only 1"),
         (battery().with_start(50.0), "start is 50, which is more than the capacity of 4"),
+        (battery().with_reserve(5.0), "reserve is 5, which is more than the capacity"),
         (battery().with_efficiency(90.0), "such as 0.9 for 90%"),
         (battery().with_efficiency(0.0), "efficiency is 0"),
         (battery().with_wear_cost(-1.0), "wear_cost is -1"),

@@ -64,7 +64,7 @@ fn with_examples() -> Scratch {
     here
 }
 
-/// Three pages make the same search of the charging example, so it runs once and each gets a copy in
+/// Two pages make the same search of the charging example, so it runs once and each gets a copy in
 /// `folder`. `--resume` then prints its result, or refuses if the page's data or settings differ.
 fn with_charging_run(folder: &str) -> Scratch {
     static FILES: LazyLock<Vec<(OsString, Vec<u8>)>> = LazyLock::new(|| {
@@ -178,12 +178,11 @@ fn the_export_is_read_as_shown() {
 
 #[cfg(unix)]
 #[test]
-fn the_daily_job_decides_appends_evaluates_and_retrains() {
-    let (here, text) =
-        (with_charging_run("examples/charging/searched"), page("docs/guide/daily.md"));
-    let blocks: Vec<&str> = blocks(&text).into_iter().map(|(_, script)| script).collect();
-    let [start, decide, append, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
-    let run = |script: &[&str]| {
+fn the_daily_job_plans_records_evaluates_and_retrains() {
+let (here, text) = (with_examples(), page("docs/guide/daily.md"));
+let blocks: Vec<&str> = blocks(&text).into_iter().filter(|block| block.0 == "sh").map(|block| block.1).collect();
+let [start, plan, again, record, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
+let run = |script: &[&str]| {
         let script = format!("apoc() {{ \"$0\" \"$@\"; }}\n{}", script.concat());
         let mut shell = std::process::Command::new("sh");
         let output = shell
@@ -194,26 +193,26 @@ fn the_daily_job_decides_appends_evaluates_and_retrains() {
         let output = output.unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     };
-    let start = start.replace("apoc search", "apoc search --resume");
-    run(&[&start, decide, append, evaluate, "test $status = 0"]);
-    let decided = String::from_utf8(here.read("site/decisions.csv")).unwrap();
-    assert_eq!(decided.lines().filter(|line| line.split(',').nth(3) == Some("1")).count(), 4);
-    let checked = String::from_utf8(here.read("site/check/objectives.csv")).unwrap();
-    assert!(checked.lines().skip(1).map(|line| &line[..10]).eq(["2025-05-01"]));
+    let start = start.replace("apoc search", "apoc search --set search.effort=quick");
+let learned = "cp model/model.safetensors before\n";
+run(&[&start, plan, again, record, record, evaluate, "test $status = 0\n", learned, retrain]);
+let rest: serde_json::Value = serde_json::from_slice(&here.read("site/plan.json")).unwrap();
+assert_eq!(rest["rows"][0]["start"], "2025-06-01T14:00:00+02:00");
+let checked = String::from_utf8(here.read("site/check/objectives.csv")).unwrap();
+assert!(checked.lines().skip(1).map(|line| &line[..10]).eq(["2025-06-01"]));
+assert!(here.read("site/model/model.safetensors") != here.read("site/before"));
+}
 
-    // Then come six days on which the usual hours are the dearest.
-    let settled = page("examples/charging/settled.csv");
-    let dear = |date: u8, line: &str| {
-        let (rest, price) = line.rsplit_once(',').unwrap();
-        let rest = rest.replace("05-01", &format!("05-0{date}"));
-        format!("{rest},{}\n", 500.0 + f64::from(date) - 4.0 * price.parse::<f64>().unwrap())
-    };
-    let day = |date| settled.lines().skip(1).map(move |line| dear(date, line));
-    let days: String = (2..8).flat_map(day).collect();
-    here.write("site/settled.csv", format!("header\n{days}"));
-    let before = here.read("site/model/model.safetensors");
-    run(&["cd site\n", append, evaluate, "test $status = 3\n", retrain]);
-    assert!(here.read("site/model/model.safetensors") != before);
+#[test]
+fn the_bakery_and_the_solar_home_get_from_a_file_to_a_plan() {
+let here = with_examples();
+follow(&here, &["docs/guide/orders.md", "docs/guide/solar-home.md"]);
+for (run, baseline) in [("bakery", "baked"), ("home", "self-consumption")] {
+    let saved: serde_json::Value = serde_json::from_slice(&here.read(&format!("runs/{run}/run.json"))).unwrap();
+    let mut methods = saved["summary"]["evidence"]["methods"].as_array().unwrap().iter();
+    assert!(methods.any(|method| method["name"] == baseline && end_to_end::number(method, "/saving/mean") > 0.0), "{run}");
+}
+assert!(here.path("runs/bake.html").exists() && here.path("runs/plan.json").exists());
 }
 
 #[test]

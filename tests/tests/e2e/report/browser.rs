@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use super::{BATTERY, MACHINE, SCRIPT, odd_names, roads, shop, small_shop};
 
+use crate::sheet::{SMALL, folder};
+use crate::{lists, orders, plans, sites};
+
 /// Loads a report in frames of exact widths, which a window cannot have, and prints what it finds.
 const INSPECTOR: &str = include_str!("inspector.html");
 const QUIET: [&str; 7] = [
@@ -55,6 +58,18 @@ fn nothing_overflows_a_phone_and_names_stay_text() {
         (odd_names(), "evaluate model odd&amp;.csv".into()),
         (small_shop(), format!("search shop.toml {paper}")),
         (roads(), "train roads.toml".into()),
+        (
+            folder(&orders::sales(40), orders::DAYS, orders::COSTS),
+            format!("backtest config.toml {SMALL}"),
+        ),
+        (
+            folder(&sites::meter(40), sites::METER, sites::HOME),
+            format!("search config.toml {SMALL}"),
+        ),
+        (
+            folder(&lists::customers(0..500), lists::LIST, lists::BEST),
+            format!("search config.toml {SMALL}"),
+        ),
         (shop(20, 96, BATTERY), "train shop.toml".into()),
         (shop(20, 24, MACHINE), "train shop.toml".into()),
     ] {
@@ -74,6 +89,50 @@ fn nothing_overflows_a_phone_and_names_stay_text() {
             if command == "search odd.toml" {
                 assert!(text.contains(SCRIPT), "{at}: {text}");
             }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs chromium on PATH"]
+fn each_kind_of_plan_fits_a_phone_and_names_stay_text() {
+    let odd = format!("<script>{}", "x".repeat(60));
+    let renamed = |text: &str, name: &str| text.replace(name, &odd);
+    let market = "instance = 'time'\nperiod = 'day'\ntarget = 'buy'\nfeatures = ['time']";
+    let captain = format!(
+        "kind = 'selection'\nsense = 'max'\nroles = [{{ name = '{odd}', takes = 'any', count = 3 }}]"
+    );
+    for (scratch, words) in [
+        (
+            folder(
+                &renamed(&sites::meter(20), "buy"),
+                &renamed(market, "buy"),
+                "kind = 'storage'\ncapacity = 3\npower = 1",
+            ),
+            ["Discharge", &odd],
+        ),
+        (
+            folder(&sites::meter(20), market, "kind = 'schedule'\nlength = 2\nsense = 'min'"),
+            ["Run", "00:00 to 06:00"],
+        ),
+        (folder(&sites::meter(20), sites::METER, sites::HOME), ["Follow the meter", "80% range"]),
+        (folder(&renamed(&orders::sales(20), "p0"), orders::DAYS, orders::COSTS), ["Order", &odd]),
+        (folder(&orders::sales(20), orders::DAYS, &captain), ["Role", &odd]),
+        (plans::roads(), ["Step", "|d"]),
+    ] {
+        scratch.ok(&format!("train config.toml {SMALL} --out model"));
+        scratch.ok("decide model rows.csv --allow all --plan run/report.html");
+        for view in inspect(&scratch) {
+            let text = view["text"].as_str().unwrap();
+            assert!(
+                words.iter().chain(&["Made at", "It should"]).all(|word| text.contains(word)),
+                "{words:?}: {text}"
+            );
+            assert!(
+                view["overflowing"] == Value::Array(Vec::new()) && view["active"] == 0,
+                "{words:?}: {}",
+                view["overflowing"]
+            );
         }
     }
 }

@@ -68,7 +68,7 @@ fn local_manifest(host: &str, table: &[u8]) -> Manifest {
         sem_o: pinned("a.zip", host, b""),
         twitter: pinned("b.zip", host, b""),
         quandl: two_tickers(host),
-        pjm: pinned("c.csv", host, table),
+        restaurant: ["h.csv", "i.csv"].map(|file| pinned(file, host, b"")), home: ["j.csv", "k.csv"].map(|file| pinned(file, host, b"")), pjm: pinned("c.csv", host, table),
         nord_pool: pinned("d.csv", host, table),
         carbon: pinned("e.csv", host, table),
         bikes: pinned("f.csv", host, table),
