@@ -142,6 +142,10 @@ impl Schedule {
             _ if study.pool.is_empty() => (1, 1),
             Effort::Quick => (4, 1),
             Effort::Normal if study.learners.open.is_none() && study.budget().heavy => (3, 2),
+            // The order of all the items says more than a decision does.
+            Effort::Normal if study.learners.open.is_some() && study.samples()[0].is_ranking() => {
+                (5, if study.folds.validation_items() < 1000 { 3 + more } else { 3 })
+            }
             Effort::Normal => (6, 3 + more),
             Effort::Thorough => (7, 5 + more),
         };

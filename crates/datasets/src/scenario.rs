@@ -124,6 +124,11 @@ impl Instance {
         &self.items
     }
 
+    /// Whether its items have names of their own, and not just positions.
+    pub fn is_named(&self) -> bool {
+        self.is_named
+    }
+
     /// The position of each of `items` among its own.
     fn places_of(&self, items: &[Arc<str>]) -> Vec<Option<usize>> {
         if self.items == items {

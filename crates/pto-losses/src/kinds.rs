@@ -15,6 +15,7 @@ const KINDS: &[Kind] = &[
     crate::ltr_pairwise::KIND,
     crate::pg::KIND,
     crate::pinball::KIND,
+    crate::poisson::KIND,
 ];
 
 impl Kind {

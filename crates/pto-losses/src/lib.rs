@@ -11,6 +11,7 @@ mod intopt;
 mod kind;
 mod kinds;
 mod l2;
+
 mod loss;
 mod ltr_listwise;
 mod ltr_pairwise;
@@ -20,6 +21,7 @@ mod per_problem;
 mod pfy;
 mod pg;
 mod pinball;
+mod poisson;
 mod qptl;
 mod relaxed;
 mod softmax;
@@ -28,5 +30,7 @@ mod spo_plus;
 pub use error::{Error, Result};
 pub use kind::{Kind, Parameter, Setup, require_linear};
 pub use l2::L2;
+
 pub use loss::{Example, Loss, Observed, Output};
 pub use pinball::Pinball;
+pub use poisson::LogScale;

@@ -58,6 +58,8 @@ pub enum Output {
     /// Scores whose comparisons are right. Their scale and their offset are both arbitrary, so a
     /// solver that cares about the offset needs them calibrated first.
     Scores,
+    /// Forecasts on a [`crate::LogScale`].
+    Logarithms,
     /// The quantiles of distributions.
     Quantiles,
 }

@@ -17,7 +17,8 @@ pub struct Task {
     /// The cost that regret counts from. With state, it depends on the other instances.
     hindsight: f64,
     /// What hindsight foresaw and the state that it had, before this instance and after it.
-    ends: Option<Arc<[End; 2]>>, }
+    ends: Option<Arc<[End; 2]>>,
+}
 
 type End = (Vec<f64>, State);
 

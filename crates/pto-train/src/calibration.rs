@@ -1,7 +1,7 @@
 //! Most losses leave the scale of their predictions arbitrary, and some the offset too.
 
 use datasets::Input;
-use pto_losses::Output;
+use pto_losses::{LogScale, Output};
 use pto_solvers::{LEVELS, Sense};
 use serde::{Deserialize, Serialize};
 
@@ -17,17 +17,46 @@ const LEAST_CORRELATION: f64 = 0.05;
 pub(crate) struct Calibration {
     pub(crate) scale: f64,
     pub(crate) offset: f64,
+    /// What undoes a logarithmic scale first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    logarithms: Option<Logarithms>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Logarithms {
+    mean_cost: f64,
+    /// The size of the largest training cost, which no forecast passes.
+    largest: f64,
+}
+
+impl Logarithms {
+    fn of(train: &[Sample]) -> Self {
+        let costs = train.iter().flat_map(|sample| sample.truth.costs());
+        Self {
+            mean_cost: train[0].mean_cost,
+            largest: costs.fold(0.0, |largest, cost| cost.abs().max(largest)),
+        }
+    }
+
+    fn undo(self, output: f64) -> f64 {
+        LogScale::around(self.mean_cost).cost(output).max(-self.largest).min(self.largest)
+    }
 }
 
 impl Calibration {
     /// The costs that the loss saw.
     pub(crate) fn none(train: &[Sample]) -> Self {
-        Self { scale: 1.0, offset: train.first().map_or(0.0, |sample| sample.mean_cost) }
+        Self {
+            scale: 1.0,
+            offset: train.first().map_or(0.0, |sample| sample.mean_cost),
+            logarithms: None,
+        }
     }
 
     /// Whether outputs of this kind lead to wrong decisions until they are calibrated.
     pub(crate) fn is_needed(output: Output, train: &[Sample]) -> bool {
-        output == Output::Scores && !(ignore_offset(train) && ignore_scale(train))
+        matches!(output, Output::Scores | Output::Logarithms)
+            && !(ignore_offset(train) && ignore_scale(train))
     }
 
     /// The least-squares line from outputs to training costs, with a positive slope.
@@ -49,6 +78,10 @@ impl Calibration {
         let mut costs: Vec<f64> = chosen.flat_map(|sample| sample.truth.costs()).copied().collect();
         let mut outputs = Vec::new();
         predict(&inputs, &mut outputs)?;
+        let logarithms = (output == Output::Logarithms).then(|| Logarithms::of(train));
+        if let Some(logarithms) = logarithms {
+            outputs.iter_mut().for_each(|output| *output = logarithms.undo(*output));
+        }
 
         let (mean_output, mean_cost) = (mean(&outputs), mean(&costs));
         if output == Output::Scores && weigh_differences(train) {
@@ -64,9 +97,9 @@ impl Calibration {
         let scale =
             (cross / output_square).max(LEAST_CORRELATION * (cost_square / output_square).sqrt());
         let scale = if scale.is_finite() && scale > 0.0 { scale } else { 1.0 };
-        let free = output == Output::Scores || ignore_offset(train);
+        let free = output != Output::Costs || ignore_offset(train);
         let offset = if free { mean_cost - scale * mean_output } else { scale * none.offset };
-        Ok(Self { scale, offset })
+        Ok(Self { scale, offset, logarithms })
     }
 
     /// Appends the costs that the `outputs` for `input` stand for, in a problem of this `sense`.
@@ -85,11 +118,12 @@ impl Calibration {
     }
 
     pub(crate) fn apply(self, output: f64) -> f64 {
-        self.scale * output + self.offset
+        self.scale * self.logarithms.map_or(output, |logarithms| logarithms.undo(output))
+            + self.offset
     }
 }
 
-fn mean(values: &[f64]) -> f64 {
+pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
@@ -117,7 +151,7 @@ fn weigh_differences(samples: &[Sample]) -> bool {
     2.0 * net < gross
 }
 
-fn ignore_offset(samples: &[Sample]) -> bool {
+pub(crate) fn ignore_offset(samples: &[Sample]) -> bool {
     let mut tasks = samples.iter().flat_map(|sample| sample.truth.tasks());
     tasks.all(|task| task.problem().ignores_offset())
 }

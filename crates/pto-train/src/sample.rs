@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use datasets::{Encoding, Input, Norm, Scenario, TieBreak};
 use pto_losses::{Example, Observed};
-use pto_solvers::{LEVELS, Truth};
+use pto_solvers::{LEVELS, Relaxation, Truth};
 
 use crate::{Error, Result};
 
@@ -44,6 +44,14 @@ impl Sample {
     /// It as a loss sees it.
     pub fn example(&self) -> Example<'_> {
         Example::new(&self.truth).with_observed(&self.observed)
+    }
+
+    /// Whether its decision is to take the best k items.
+    pub fn is_ranking(&self) -> bool {
+        self.truth
+            .tasks()
+            .iter()
+            .all(|task| matches!(task.problem().relaxation(), Some(Relaxation::Cardinality { .. })))
     }
 
     /// How many costs its problem is given: one for each item, or each distribution's quantiles.

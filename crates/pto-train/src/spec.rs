@@ -84,7 +84,7 @@ impl PredictorSpec {
         let Inputs { context, history, ramps, .. } = self.inputs;
         let name = match self.kind.as_str() {
             _ if history == Some(HistoryUse::MeansAlone) => {
-                return "simple rules: a weighted sum of each item's recent means".into();
+                return "simple rules: a weighted sum of each item's means".into();
             }
             "mlp" => "a network",
             "linear" => "a linear model",

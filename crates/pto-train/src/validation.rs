@@ -6,8 +6,9 @@ use pto_sim::Episode;
 use pto_solvers::Regret;
 use serde::{Deserialize, Serialize};
 
-use crate::calibration::Calibration;
+use crate::calibration::{Calibration, ignore_offset, mean};
 use crate::error::unless_interrupted;
+use crate::order::misorder;
 use crate::{Error, Member, Predict, Result, Sample};
 
 /// What training produced.
@@ -27,18 +28,55 @@ pub struct Fit {
     pub steps: usize,
 }
 
+/// What a training stops on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Criterion {
+    /// The mean validation regret.
+    Regret,
+    /// The squared error of forecasts, or the pinball loss of distributions.
+    Loss,
+    /// The [`misorder`] of the items.
+    Order,
+}
+
 /// One training's data. It calibrates and scores a predictor from its predictions alone.
 #[derive(Debug, Clone, Copy)]
 pub struct Validator<'a> {
     train: &'a [Sample],
     validation: &'a [Sample],
     output: Output,
+    criterion: Criterion,
 }
 
 impl<'a> Validator<'a> {
     /// For a predictor that learns from `train`, with a loss that teaches it to give this `output`.
     pub fn new(train: &'a [Sample], validation: &'a [Sample], output: Output) -> Self {
-        Self { train, validation, output }
+        let is_smooth = |first: &Sample| {
+            !first.observed.is_empty() || first.is_list && output == Output::Forecasts
+        };
+        let criterion =
+            if train.first().is_some_and(is_smooth) { Criterion::Loss } else { Criterion::Regret };
+        Self { train, validation, output, criterion }
+    }
+
+    /// The same, but where the decision is the best k items, stopping on the order of them all.
+    pub fn watching_order(self) -> Self {
+        let is_ranking = self.criterion == Criterion::Regret
+            && self.train.first().is_some_and(Sample::is_ranking);
+        Self { criterion: if is_ranking { Criterion::Order } else { self.criterion }, ..self }
+    }
+
+    /// The same, but stopping forecasts on their error.
+    pub(crate) fn watching_error(self) -> Self {
+        Self {
+            criterion: if self.output == Output::Forecasts {
+                Criterion::Loss
+            } else {
+                self.criterion
+            },
+            ..self
+        }
     }
 
     /// The samples to learn from.
@@ -61,38 +99,45 @@ impl<'a> Validator<'a> {
         self.train.first().is_some_and(|sample| !sample.observed.is_empty())
     }
 
-    /// Whether [`Self::check`] gives a loss, and not a regret.
-    pub fn stops_on_loss(&self) -> bool {
-        self.has_distributions()
-            || self.output == Output::Forecasts
-                && self.train.first().is_some_and(|sample| sample.is_list)
+    /// What [`Self::check`] measures. Distributions and a list's forecasts stop on their loss, which is smoother than regret.
+    pub fn criterion(&self) -> Criterion {
+        self.criterion
     }
 
-    /// The score to stop early on: the mean validation regret, with a calibration only where that
-    /// changes the decisions. Distributions and a list's forecasts have a smoother one, their own loss.
+    /// The score to stop early on. For regret, there is a calibration only where that changes the decisions.
     pub fn check(&self, predict: &mut Predict) -> Result<f64> {
-        if self.stops_on_loss() {
-            let loss: &mut dyn Loss =
-                if self.output == Output::Forecasts { &mut L2 } else { &mut Pinball::new(1.0) };
-            let mut sum = 0.0;
-            each_output(predict, self.validation, |sample, outputs| {
-                let offset = if self.has_distributions() { 0.0 } else { sample.mean_cost };
-                let outputs: Vec<f64> = outputs.iter().map(|output| output + offset).collect();
-                sum +=
-                    loss.accumulate(sample.example(), &outputs, &mut vec![0.0; outputs.len()])?;
-                Ok(())
-            })?;
-            return sum
-                .is_finite()
-                .then_some(sum / self.validation.len() as f64)
-                .ok_or(Error::Diverged);
+        if self.criterion == Criterion::Regret {
+            let calibration = if Calibration::is_needed(self.output, self.train) {
+                Calibration::fit(predict, self.output, self.train)?
+            } else {
+                Calibration::none(self.train)
+            };
+            return Ok(
+                regret(self.validation, &costs(predict, calibration, self.validation)?)?.mean()
+            );
         }
-        let calibration = if Calibration::is_needed(self.output, self.train) {
-            Calibration::fit(predict, self.output, self.train)?
-        } else {
-            Calibration::none(self.train)
+        let (is_centred, mut sum) = (ignore_offset(self.validation), 0.0);
+        each_output(predict, self.validation, |sample, outputs| {
+            sum += match self.criterion {
+                Criterion::Order => misorder(outputs, sample.truth.costs()),
+                _ => self.loss(sample, outputs, is_centred)?,
+            };
+            Ok(())
+        })?;
+        sum.is_finite().then_some(sum / self.validation.len() as f64).ok_or(Error::Diverged)
+    }
+
+    /// Where it `is_centred`, an error that all the items share does not count.
+    fn loss(&self, sample: &Sample, outputs: &[f64], is_centred: bool) -> Result<f64> {
+        let loss: &mut dyn Loss =
+            if self.output == Output::Forecasts { &mut L2 } else { &mut Pinball::new(1.0) };
+        let offset = match () {
+            _ if self.has_distributions() => 0.0,
+            _ if is_centred => mean(sample.truth.costs()) - mean(outputs),
+            _ => sample.mean_cost,
         };
-        Ok(regret(self.validation, &costs(predict, calibration, self.validation)?)?.mean())
+        let outputs: Vec<f64> = outputs.iter().map(|output| output + offset).collect();
+        Ok(loss.accumulate(sample.example(), &outputs, &mut vec![0.0; outputs.len()])?)
     }
 
     /// Calibrates and scores the finished predictor that has these `weights`. The caller fills in

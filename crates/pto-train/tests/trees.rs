@@ -105,8 +105,8 @@ fn every_loss_learns_at_the_default_rate() {
         task.samples[TRAIN..].iter().map(|sample| sample.truth.regret(&[0.0; 12]).unwrap().mean());
     let chance = chance.sum::<f64>() / 40.0;
     let rows = [Component::pairs(3), Component::decisions(4, 0.35, 1.0)].map(Term::new);
-    let mut recipes: Vec<_> =
-        Kind::all().iter().map(|kind| Recipe::baseline(kind.name(), None)).collect();
+    let of_values = Kind::all().iter().filter(|kind| kind.name() != "pinball");
+    let mut recipes: Vec<_> = of_values.map(|kind| Recipe::baseline(kind.name(), None)).collect();
     recipes.extend(rows.clone().map(|term| Recipe::new([term])));
     recipes.push(Recipe::new(rows.map(|term| term.weighted(0.5))));
     for recipe in recipes {

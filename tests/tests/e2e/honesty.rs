@@ -100,7 +100,7 @@ fn no_gain_is_claimed_against_an_l2_that_is_worse_than_chance() {
 #[test]
 fn a_limited_search_has_its_baseline_and_says_if_it_hardly_trained() {
     let scratch = Scratch::with_prices();
-    let limited = "search config.toml --set train.epochs=10000000 --set train.patience=0 --out run";
+    let limited = "search config.toml --set train.epochs=10000000 --set train.patience=0 --set model.kind=mlp --out run";
     for limit in [1.0, 1e-6] {
         let result = scratch.json(&format!("{limited} --force --set search.time_limit={limit}"));
         assert!(result["timed_out"] == true && result["baseline"]["test"].is_object(), "{result}");

@@ -40,11 +40,11 @@ pub fn sales(days: usize) -> String {
 
 #[test]
 fn on_a_known_distribution_the_expected_cost_is_within_3_percent_of_the_least() {
-    let here = folder(&sales(365), DAYS, COSTS);
-    here.ok("backtest config.toml --set backtest.start=2025-10-01 --set backtest.every=365 --set search.effort=normal --out run");
+    let here = folder(&sales(822), DAYS, COSTS);
+    here.ok("backtest config.toml --set backtest.start=2027-01-01 --set backtest.every=365 --set search.effort=normal --out run");
     let (mut ours, mut least) = (0.0, 0.0);
     for (at, row) in sheet::read(&here, "run/decisions.csv").iter().enumerate() {
-        let mean = mean(273 + at / PRODUCTS, at % PRODUCTS);
+        let mean = mean(730 + at / PRODUCTS, at % PRODUCTS);
         let cost = |amount: f64| {
             let demands = (0..200).map(|step| mean * (0.5 + (f64::from(step) + 0.5) / 200.0));
             demands.map(|demand| (3.0 * (demand - amount)).max(amount - demand)).sum::<f64>()

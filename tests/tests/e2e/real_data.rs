@@ -148,7 +148,9 @@ fn the_healthy_test_days_of_the_published_files_are_hardly_ever_refused_or_warne
         let [undecided, warnings] =
             ["undecided", "warnings"].map(|key| result[key].as_array().unwrap());
         // Only a remark on the table, such as on the hour that repeats in autumn, names no instance.
-        let mut of_days = warnings.iter().filter(|warning| warning["code"] != "table");
+        let mut of_days = warnings
+            .iter()
+            .filter(|warning| warning["code"] != "table" && warning["code"] != "ignored-targets");
         assert!(of_days.all(|warning| warning["instances"][0].is_string()), "{warnings:?}");
         let refused: Vec<_> = undecided.iter().map(|fault| &fault["instance"]).collect();
         let warned = warnings.iter().flat_map(|warning| warning["instances"].as_array().unwrap());

@@ -99,7 +99,7 @@ fn one_day_reads_as_training_did_unless_told_otherwise() {
         );
     }
     assert_eq!(here.json("evaluate run open.csv")["decisions"], 1);
-    here.refuses("decide run open.csv --set problem.k=1", &["only data.format"]);
+    here.refuses("decide run open.csv --set train.epochs=1", &["data.format"]);
     here.refuses("evaluate run open.csv --set data.format.mark=x", &["unknown key `mark`"]);
     here.refuses("solve config.toml --set data.path=open.csv", &["ambiguous", "data.format."]);
 }

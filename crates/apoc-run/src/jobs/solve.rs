@@ -59,7 +59,10 @@ pub fn solve_into(config: &Config, plans: &[PathBuf], cells: Cells) -> Result<So
     let files = PlanFiles::new(plans, &inputs.iter().map(|file| &*file.1).collect::<Vec<_>>())?;
     let table = tables::read(&config.data.path, &config.data.format)?;
     let mut columns = config.data.columns()?;
-    (columns.features, columns.lags, columns.history) = (Some(Vec::new()), None, None);
+    // In a wide table, a column is no item if it is listed as a feature.
+    let is_wide = columns.wide.is_some();
+    columns.features.get_or_insert_default().retain(|name| is_wide && table.column(name).is_ok());
+    (columns.lags, columns.history) = (None, None);
     let (schema, labelled) = Loader::new(columns, config.problem.clone()).solve(&table)?;
     log(&table, &labelled.warnings, labelled.history);
     let (mut scenarios, mut instances) = (labelled.scenarios, Vec::new());

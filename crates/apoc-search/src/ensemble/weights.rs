@@ -2,15 +2,18 @@
 
 use pto_sim::Paired;
 use pto_solvers::Regret;
-use pto_train::{Hedge, Sample};
+use pto_train::{Hedge, Sample, misorder};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::race::Entrant;
+use crate::race::{Entrant, best_l2};
 use crate::{Result, Study};
 
 /// A member with less than this share is left out.
 const LEAST_SHARE: f64 = 0.07;
+/// The likelihood of a subset that is three standard errors behind the best.
+const COMPATIBLE: f64 = 0.01;
+const INSURANCE: f64 = 0.2;
 
 /// Weighing distributions may take about this many nanoseconds of solving, and so may hedging them.
 const WORK: f64 = 1.5e10;
@@ -55,7 +58,7 @@ impl<'a> HeldOut<'a> {
             slopes: vec![1.0; entrants.len()],
         };
         // There is nothing to weigh, or no time to ask the solver.
-        let fewest = if study.folds.has_distributions() { 1 } else { 2 };
+        let fewest = if study.folds.only_order_decides() { 2 } else { 1 };
         if entrants.len() < fewest || entrants[0].fits.is_empty() || study.pool.is_empty() {
             return Ok(held_out);
         }
@@ -75,10 +78,8 @@ impl<'a> HeldOut<'a> {
         };
         held_out.costs = entrants.iter().map(predict).collect::<Result<_>>()?;
         let samples = held_out.samples.concat();
-        let mut problems =
-            samples.iter().flat_map(|sample| sample.truth.tasks()).map(|task| task.problem());
         // Where the solver minds the scale or the offset, the members are calibrated already.
-        if problems.all(|problem| problem.ignores_scale() && problem.ignores_offset()) {
+        if study.folds.only_order_decides() {
             held_out.slopes = held_out.costs.iter().map(|costs| slope(&samples, costs)).collect();
         }
         Ok(held_out)
@@ -103,21 +104,58 @@ impl<'a> HeldOut<'a> {
         times as f64 * tasks.map(|task| task.problem().effort()).sum::<f64>() <= WORK
     }
 
-    /// The regret of the blend with these `shares`.
-    pub(super) fn regret(&self, shares: &[f64], hedge: Hedge) -> Result<Regret> {
+    /// The held-out samples, one fold after another.
+    pub(super) fn samples(&self) -> impl Iterator<Item = &Sample> {
+        self.samples.iter().flatten()
+    }
+
+    /// Whether the size of the differences between its single values decides, and not just their order.
+    pub(super) fn has_sizes(&self) -> bool {
+        !self.costs.is_empty()
+            && !self.study.folds.has_distributions()
+            && !self.study.folds.only_order_decides()
+    }
+
+    /// The costs that the blend with these `shares` predicts.
+    pub(super) fn blended(&self, shares: &[f64]) -> Vec<f64> {
         let mut blended = vec![0.0; self.costs[0].len()];
         for (costs, weight) in
             self.costs.iter().zip(self.weights(shares)).filter(|(_, weight)| *weight > 0.0)
         {
             blended.iter_mut().zip(costs).for_each(|(sum, cost)| *sum += weight * cost);
         }
-        hedge.apply(self.study.encoding().quantities(), &mut blended);
+        blended
+    }
+
+    /// The regret of the blend with these `shares`.
+    pub(super) fn regret(&self, shares: &[f64], hedge: Hedge) -> Result<Regret> {
+        let mut blended = self.blended(shares);
+        let mut rest = blended.as_mut_slice();
+        for sample in self.samples() {
+            hedge.apply(
+                self.study.encoding().quantities(),
+                rest.split_off_mut(..sample.predictions()).unwrap_or_default(),
+            );
+        }
         let (mut regret, mut rest) = (Regret::default(), blended.as_slice());
         for fold in &self.samples {
             let items: usize = fold.iter().map(Sample::predictions).sum();
             regret.merge(&pto_train::regret(fold, rest.split_off(..items).unwrap_or_default())?);
         }
         Ok(regret)
+    }
+
+    /// The [`misorder`] of the blend with these `shares` in each sample.
+    fn misorder(&self, shares: &[f64]) -> Vec<f64> {
+        let blended = self.blended(shares);
+        let mut rest = blended.as_slice();
+        let of_sample = |sample: &Sample| {
+            misorder(
+                rest.split_off(..sample.predictions()).unwrap_or_default(),
+                sample.truth.costs(),
+            )
+        };
+        self.samples().map(of_sample).collect()
     }
 
     /// Each entrant's share of the best blend. They must be ranked, best first.
@@ -139,19 +177,47 @@ impl<'a> HeldOut<'a> {
         let allowed: usize = if spread > 0 { spread } else { (1 << count) - 1 };
         let subsets: Vec<Vec<f64>> =
             (1..1 << count).filter(|subset| subset & !allowed == 0).map(equal).collect();
-        if spread > 0 && (subsets.len() == 1 || !self.can_afford(subsets.len())) {
+        if subsets.len() == 1 || spread > 0 && !self.can_afford(subsets.len()) {
             return Ok(equal(allowed));
         }
-        let regrets: Vec<Regret> = subsets
+        let regrets: Vec<Vec<f64>> = subsets
             .par_iter()
-            .map(|subset| self.regret(subset, Hedge::default()))
+            .map(|subset| Ok(self.regret(subset, Hedge::default())?.each))
             .collect::<Result<_>>()?;
+        let mut likely = likelihoods(&regrets);
+        if self.samples().all(Sample::is_ranking) {
+            let orders: Vec<Vec<f64>> =
+                subsets.par_iter().map(|subset| self.misorder(subset)).collect();
+            // Where the two scores rule out every subset between them, regret has the last word.
+            let both: Vec<f64> =
+                likely.iter().zip(likelihoods(&orders)).map(|(a, b)| a * b).collect();
+            if both.iter().any(|&likelihood| likelihood > COMPATIBLE) {
+                likely = both;
+            }
+        }
         let mut shares = vec![0.0; count];
-        for (subset, likelihood) in subsets.iter().zip(likelihoods(&regrets)) {
+        for (subset, likelihood) in subsets.iter().zip(likely) {
             shares.iter_mut().zip(subset).for_each(|(share, part)| *share += likelihood * part);
         }
         let is_kept = |share: f64| if share < LEAST_SHARE { 0.0 } else { share };
-        Ok(normalized(normalized(shares).into_iter().map(is_kept).collect()))
+        Ok(self.insured(normalized(normalized(shares).into_iter().map(is_kept).collect())))
+    }
+
+    /// `shares`, with at least [`INSURANCE`] for forecasts if the target has a long tail. Held-out data may
+    /// have none of its rare huge values, which a loss on the order cannot tell from merely large ones.
+    fn insured(&self, mut shares: Vec<f64>) -> Vec<f64> {
+        let folds = &self.study.folds;
+        let forecasts =
+            self.entrants.iter().zip(&shares).filter(|part| part.0.candidate.forecasts());
+        let has: f64 = forecasts.map(|part| part.1).sum();
+        if let Some(best) = best_l2(self.entrants)
+            .filter(|_| has < INSURANCE && !folds.has_distributions() && folds.is_skewed())
+        {
+            let kept = (1.0 - INSURANCE) / (1.0 - has);
+            shares.iter_mut().for_each(|share| *share *= kept);
+            shares[best] += 1.0 - kept;
+        }
+        shares
     }
 
     /// What each entrant is worth in the blend with these `shares`.
@@ -189,9 +255,10 @@ fn normalized(mut weights: Vec<f64>) -> Vec<f64> {
 }
 
 /// How likely each of `regrets` is to be as good as the best of them.
-pub(super) fn likelihoods(regrets: &[Regret]) -> Vec<f64> {
-    let best = regrets.iter().min_by(|a, b| a.total.total_cmp(&b.total)).unwrap_or(&regrets[0]);
-    regrets.iter().map(|regret| likelihood(&regret.each, &best.each)).collect()
+pub(super) fn likelihoods(regrets: &[Vec<f64>]) -> Vec<f64> {
+    let total = |each: &[f64]| each.iter().sum::<f64>();
+    let best = regrets.iter().min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(&regrets[0]);
+    regrets.iter().map(|each| likelihood(each, best)).collect()
 }
 
 /// A bell curve in the paired t-statistic of `regrets` against the `best`. Its variance is taken
@@ -202,15 +269,19 @@ fn likelihood(regrets: &[f64], best: &[f64]) -> f64 {
     if variance > 0.0 { libm::exp(-0.5 * mean * mean / variance) } else { 1.0 }
 }
 
+/// The sums of `x × y`, `x²` and `y²`, about their means.
+pub(super) fn moments(xs: &[f64], ys: &[f64]) -> [f64; 3] {
+    let [mean_x, mean_y] = [xs, ys].map(|all| all.iter().sum::<f64>() / all.len() as f64);
+    let centred = xs.iter().zip(ys).map(|(x, y)| (x - mean_x, y - mean_y));
+    centred.fold([0.0; 3], |sums, (x, y)| [sums[0] + x * y, sums[1] + x * x, sums[2] + y * y])
+}
+
 /// The least-squares slope from `predicted` to the true costs, within each instance.
 fn slope(samples: &[Sample], mut predicted: &[f64]) -> f64 {
     let (mut cross, mut x_square, mut y_square) = (0.0, 0.0, 0.0);
-    for ys in samples.iter().map(|sample| sample.truth.costs()) {
-        let xs = predicted.split_off(..ys.len()).unwrap_or_default();
-        let [mean_x, mean_y] = [xs, ys].map(|all| all.iter().sum::<f64>() / all.len() as f64);
-        for (x, y) in xs.iter().zip(ys).map(|(x, y)| (x - mean_x, y - mean_y)) {
-            (cross, x_square, y_square) = (cross + x * y, x_square + x * x, y_square + y * y);
-        }
+    for costs in samples.iter().map(|sample| sample.truth.costs()) {
+        let sums = moments(predicted.split_off(..costs.len()).unwrap_or_default(), costs);
+        (cross, x_square, y_square) = (cross + sums[0], x_square + sums[1], y_square + sums[2]);
     }
     // Predictions that hardly correlate keep their order.
     let slope = f64::max(cross / x_square, 0.05 * (y_square / x_square).sqrt());

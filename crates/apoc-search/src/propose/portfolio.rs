@@ -9,6 +9,10 @@ use crate::{Candidate, Effort, Error, Result, Study};
 const TREES: &str = "trees";
 /// Trees with more and smaller leaves, for tables with little noise.
 const DEEP: &str = "deep trees";
+/// Deep ones that learn slowly, and stop on their loss.
+const SLOW: &str = "slow trees";
+/// Trees of the default size that stop on their loss.
+const SMOOTH: &str = "smooth trees";
 const FOREST: &str = "quantile forest";
 const NETWORK: &str = "mlp";
 const LINEAR: &str = "linear";
@@ -24,13 +28,19 @@ enum Loss {
     /// Pairs, and comparisons of whole decisions.
     Mixed,
     SpoPlus,
+    /// For a skewed target.
+    Poisson,
     /// The quantile loss with this focus.
     Pinball(f64),
 }
 
 impl Loss {
     fn applies(self, study: &Study) -> bool {
-        study.can_solve() || !matches!(self, Self::Mixed | Self::SpoPlus)
+        match self {
+            Self::Mixed | Self::SpoPlus => study.can_solve(),
+            Self::Poisson => study.folds.is_linear() && study.folds.is_skewed(),
+            _ => true,
+        }
     }
 
     fn recipe(self, study: &Study) -> Recipe {
@@ -46,6 +56,8 @@ impl Loss {
                 Recipe::new([Term::new(Component::pairs(6)).with_gap(1.0).weighted(1.0)])
             }
             Self::SpoPlus => Recipe::baseline("spo-plus", None),
+            Self::Poisson => Recipe::baseline("poisson", None),
+
             Self::Pinball(focus) => Recipe::baseline("pinball", Some(focus)),
         }
     }
@@ -63,6 +75,14 @@ fn predictor(
         DEEP => {
             PredictorSpec::new(TREES).with("leaves", 63).with("leaf_items", 10).with("bins", 255)
         }
+        SLOW => PredictorSpec::new(TREES)
+            .with("leaves", 63)
+            .with("leaf_items", 10)
+            .with("bins", 255)
+            .with("rounds", 1500)
+            .with("instance_share", 0.8)
+            .with("stops_on_loss", true),
+        SMOOTH => PredictorSpec::new(TREES).with("stops_on_loss", true),
         FOREST => PredictorSpec::new(TREES)
             .with("bagged", true)
             .with("leaves", 128)
@@ -73,7 +93,10 @@ fn predictor(
     let inputs = &mut spec.inputs;
     (inputs.context, inputs.ramps, inputs.items) =
         (Some(context), Some(ramps), Some(!study.folds.is_list()));
-    (inputs.per_item, inputs.history) = (Some(false), study.folds.has_history().then_some(history));
+    (inputs.per_item, inputs.history) = (
+        Some(false),
+        (study.folds.has_history() || history == HistoryUse::MeansAlone).then_some(history),
+    );
     spec
 }
 
@@ -90,6 +113,7 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Normal, NETWORK, false, true, All, Loss::Pinball(1.0), 0.002),
         (Normal, TREES, true, false, All, Loss::Pinball(1.0), 0.04),
         (Normal, LINEAR, false, true, All, Loss::Pinball(1.0), 0.005),
+        (Normal, NETWORK, false, false, None, Loss::Pinball(1.0), 0.002),
     ];
     let for_lists = [
         (Quick, TREES, false, false, All, Loss::L2, 0.04),
@@ -100,15 +124,15 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Normal, DEEP, false, false, All, Loss::L2, 0.05),
     ];
     let for_values = [
-        (Quick, TREES, false, false, All, Loss::L2, 0.07),
+        (Quick, SLOW, false, false, All, Loss::L2, 0.05),
         (Quick, NETWORK, true, true, Relative, Loss::Pairs, 0.002),
         (Quick, NETWORK, true, true, All, Loss::L2, 0.002),
         (Normal, TREES, true, false, All, Loss::Pairs, 0.07),
         (Normal, NETWORK, true, false, All, Loss::Mixed, 0.002),
         (Normal, NETWORK, false, true, None, Loss::Pairs, 0.002),
-        (Normal, TREES, true, false, All, Loss::L2, 0.07),
-        (Normal, DEEP, false, false, All, Loss::L2, 0.07),
+        (Normal, SMOOTH, false, false, All, Loss::L2, 0.07),
         (Normal, DEEP, true, false, Relative, Loss::SpoPlus, 0.07),
+        (Normal, NETWORK, true, true, All, Loss::Poisson, 0.002),
         (Quick, LINEAR, false, true, Relative, Loss::Pairs, 0.005),
         (Quick, LINEAR, false, false, MeansAlone, Loss::Pairs, 0.02),
     ];
@@ -121,7 +145,11 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         &for_values
     };
     for &(least, kind, context, ramps, history, loss, rate) in all {
-        if least <= effort && (history != MeansAlone || study.folds.has_history()) {
+        if least <= effort
+            && (history != MeansAlone
+                || study.folds.has_history()
+                || study.folds.has_recurring_items())
+        {
             let spec = predictor(kind, context, ramps, history, study);
             let rate = study.options().learning_rate.unwrap_or(rate);
             let start =
@@ -159,7 +187,8 @@ pub(crate) fn narrow_blend(study: &Study, parts: &[Candidate]) -> Result<Vec<Can
     let mut narrowed: Vec<Candidate> = Vec::new();
     for part in parts.iter().map(|part| narrow(study, part)) {
         let history = part.predictor.as_ref().and_then(|spec| spec.inputs.history);
-        if history.is_some_and(|history| history != HistoryUse::None) && !study.folds.has_history()
+        if history.is_some_and(|history| matches!(history, HistoryUse::All | HistoryUse::Relative))
+            && !study.folds.has_history()
         {
             return Err(Error::Invalid(
                 "the search of loss.from used history; give the same [data] keys as it had, data.history among them".into(),
@@ -195,7 +224,7 @@ pub(crate) fn variations(
         more.extend(
             (effort >= Effort::Normal && has_level).then_some((network, Loss::Pinball(0.4))),
         );
-    } else if effort >= Effort::Normal {
+    } else if effort >= Effort::Thorough {
         more.extend([Loss::CostlyPairs, Loss::SpoPlus].map(|loss| (network, loss)));
     }
     if !study.folds.has_distributions() && effort >= Effort::Thorough && leader != network {

@@ -11,6 +11,8 @@ use crate::{Candidate, Effort, Outlook, Result, SearchOptions, SpaceKind, Study}
 
 const SAMPLES: usize = 8;
 const TRIAL_SHARE: f64 = 0.4;
+/// The rounds, samples and trial share of a brief search.
+const BRIEF: (usize, usize, f64) = (2, 4, 0.12);
 /// The default rounds add up to about this much work, within [`ROUNDS`].
 const WORK: f64 = 15e9;
 const ROUNDS: (f64, f64) = (2.0, 6.0);
@@ -27,15 +29,19 @@ pub(crate) struct Rounds<'a> {
 
 impl<'a> Rounds<'a> {
     pub(crate) fn new(study: &Study, options: &'a SearchOptions, typical: &Recipe) -> Self {
-        let samples = options.samples.unwrap_or(SAMPLES);
-        let share = options.trial_share.unwrap_or(TRIAL_SHARE);
+        // Beside other predictors, the rounds are few and short unless the options ask for more.
+        let is_brief = study.learners.open.is_some()
+            && !options.steers_policy()
+            && options.effort < Effort::Thorough;
+        let samples = options.samples.unwrap_or(if is_brief { BRIEF.1 } else { SAMPLES });
+        let share = options.trial_share.unwrap_or(if is_brief { BRIEF.2 } else { TRIAL_SHARE });
         let affordable = WORK / (study.budget().work(typical) * share * samples as f64);
         let affordable = affordable.clamp(ROUNDS.0, ROUNDS.1) as usize;
         let count = options.rounds.unwrap_or(match options.effort {
             Effort::Thorough => 2 * affordable,
             Effort::Quick if options.space == SpaceKind::Mixed => 0,
-            // The work that is not spent on other predictors is spent on losses.
-            _ if study.learners.open.is_some() && !options.steers_policy() => 0,
+            _ if is_brief && study.folds.has_distributions() => 0,
+            _ if is_brief => BRIEF.0,
             _ => affordable,
         });
         Self { options, typical: typical.clone(), count, samples, share }

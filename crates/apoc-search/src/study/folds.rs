@@ -1,11 +1,15 @@
 //! A study's training and validation data, and the blocks of it that can be held out.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use datasets::Scenario;
 
 use crate::{Error, Result};
+
+/// The skewness from which a logarithmic scale is tried.
+const SKEWED: f64 = 1.5;
 
 #[derive(Debug)]
 pub(crate) struct Folds {
@@ -56,6 +60,10 @@ impl Folds {
         tasks(self.validation())
     }
 
+    pub(crate) fn validation_items(&self) -> usize {
+        self.validation().iter().map(|scenario| scenario.instance.items().len()).sum()
+    }
+
     /// How much longer an epoch is once the validation data joins the training data.
     pub(crate) fn refit_growth(&self) -> f64 {
         if self.by_trip { 1.0 } else { self.scenarios.len() as f64 / self.train as f64 }
@@ -63,6 +71,19 @@ impl Folds {
 
     pub(crate) fn has_history(&self) -> bool {
         self.scenarios[0].instance.has_history()
+    }
+
+    /// Whether most of the validation data's items are named in the training data too.
+    pub(crate) fn has_recurring_items(&self) -> bool {
+        let names = |part: &'_ [Scenario]| -> Vec<Arc<str>> {
+            part.iter()
+                .filter(|scenario| scenario.instance.is_named())
+                .flat_map(|scenario| scenario.instance.items().to_vec())
+                .collect()
+        };
+        let (known, later): (HashSet<_>, _) =
+            (names(&self.scenarios[..self.train]).into_iter().collect(), names(self.validation()));
+        2 * later.iter().filter(|name| known.contains(*name)).count() > later.len()
     }
 
     /// Whether the problem decides from distributions.
@@ -73,6 +94,24 @@ impl Folds {
     /// Whether the instances were dealt from one list, so that their items have nothing in common.
     pub(crate) fn is_list(&self) -> bool {
         self.scenarios[0].instance.is_list()
+    }
+
+    /// Whether the training targets have a long tail that leads away from 0.
+    pub(crate) fn is_skewed(&self) -> bool {
+        let costs =
+            || self.scenarios[..self.train].iter().flat_map(|scenario| scenario.truth.costs());
+        let count = costs().count() as f64;
+        let mean = costs().sum::<f64>() / count;
+        let [square, cube] =
+            [2, 3].map(|power| costs().map(|cost| (cost - mean).powi(power)).sum::<f64>() / count);
+        cube * mean.signum() > SKEWED * square * square.sqrt()
+    }
+
+    /// Whether no decision changes when all of an instance's values are stretched or shifted alike.
+    pub(crate) fn only_order_decides(&self) -> bool {
+        let mut tasks = self.scenarios.iter().flat_map(|scenario| scenario.truth.tasks());
+        !self.has_distributions()
+            && tasks.all(|task| task.problem().ignores_scale() && task.problem().ignores_offset())
     }
 
     pub(crate) fn is_linear(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use datasets::{Encoding, EncodingOptions, Scenario};
 use pto_losses::Setup;
 use pto_solvers::Truth;
-use pto_train::{Fit, Predictor, PredictorSpec, Sample, Validator};
+use pto_train::{Criterion, Fit, Predictor, PredictorSpec, Sample, Validator};
 
 use super::{Budget, Folds};
 use crate::halt::Halt;
@@ -15,6 +15,8 @@ use crate::{Error, ModelOptions, Result, TrainOptions, Trial};
 
 /// The most weights in a final model, which keeps its file under 512 MB.
 const MAX_MODEL_WEIGHTS: usize = 100_000_000;
+/// A change in the order of the items says about as much as a change in regret this many times its size.
+const QUIET: f64 = 5.0;
 
 #[derive(Debug)]
 pub(crate) struct Learners {
@@ -144,15 +146,23 @@ impl Learner {
         settings.learning_rate = trial.candidate.learning_rate;
         settings.seed = Stream::Batches.seed(trial.seed, 0);
         settings.weights_seed = Stream::Weights.seed(trial.seed, 0);
-        let validator = Validator::new(train, held_out, loss.output());
+        let mut validator = Validator::new(train, held_out, loss.output());
+        // A study's own predictor keeps to regret, as the paper does.
+        if trial.candidate.predictor.is_some() {
+            validator = validator.watching_order();
+        }
+        let quiet = if validator.criterion() == Criterion::Order { QUIET } else { 1.0 };
+        if quiet > 1.0 && self.budget.has_default_patience {
+            settings.patience = settings.patience.div_ceil(2).max(5);
+        }
         let mut fit = self.predictor.fit(&mut *loss, &validator, &settings, progress)?;
-        // What stops on its loss is still compared by its regret.
+        // What stops on another score is still compared by its regret.
         let lowest = fit.curve.iter().copied().fold(f64::INFINITY, f64::min);
-        if validator.stops_on_loss() && lowest > 0.0 {
+        if validator.criterion() != Criterion::Regret && lowest > 0.0 {
             let regret = fit.validation.mean();
             fit.curve
                 .iter_mut()
-                .for_each(|score| *score = regret + regret.abs() * (*score / lowest - 1.0));
+                .for_each(|score| *score = regret + quiet * regret.abs() * (*score / lowest - 1.0));
         }
         fit.member = fit.member.trained_as(self.spec.clone(), encoding.clone());
         Ok(fit)

@@ -32,7 +32,7 @@ impl Loss for Sum {
     /// A part that asks the solver trains the scale and the offset for all. Without one, comparisons
     /// stretch even the outputs that a forecast anchors, and they need calibrating.
     fn output(&self) -> Output {
-        [Output::Costs, Output::Scores, Output::Quantiles]
+        [Output::Costs, Output::Scores, Output::Quantiles, Output::Logarithms]
             .into_iter()
             .find(|&output| self.parts.iter().any(|(_, loss)| loss.output() == output))
             .unwrap_or(Output::Forecasts)

@@ -234,7 +234,7 @@ impl Schema {
         let numbers = self
             .number_features()
             .map(|feature| feature.1.to_owned())
-            .take(if std::env::var("NODRV").is_ok() { 0 } else { drivers::MOST })
+            .take(drivers::MOST)
             .collect();
         if let Some(history) = self.columns.history.as_mut().filter(|history| history.standardised)
         {

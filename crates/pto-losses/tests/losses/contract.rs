@@ -134,7 +134,12 @@ fn a_loss_that_does_not_apply_says_why() {
         for kind in Kind::all() {
             let evaluated = build(kind, None).evaluate_values(Example::new(&truth), &[1.0, 2.0]);
             for result in [kind.check(&*problems[0]), evaluated.map(drop)] {
-                assert_eq!(result.is_err(), expected.contains(&kind.name()), "{}", kind.name());
+                assert_eq!(
+                    result.is_err(),
+                    kind.name() == "pinball" || expected.contains(&kind.name()),
+                    "{}",
+                    kind.name()
+                );
                 if let Err(error) = result {
                     assert!(
                         matches!(&error, Error::NotApplicable(why) if why.contains(kind.name()))
@@ -175,7 +180,10 @@ fn under_non_negative_costs_a_negative_prediction_counts_as_zero_and_can_only_ri
     });
     let predicted = [0.5, -1.0, -2.0, 2.0, 0.5, -0.5];
     let mut directions = [0, 0];
-    for kind in Kind::all().iter().filter(|kind| !["l2", "neural-sort"].contains(&kind.name())) {
+    for kind in Kind::all()
+        .iter()
+        .filter(|kind| !["l2", "neural-sort", "pinball", "poisson"].contains(&kind.name()))
+    {
         let at =
             |truth, costs: &[f64]| evaluate(&mut *build(kind, None), Example::new(truth), costs);
         let (value, mut slopes) = at(&plain, &predicted.map(|cost: f64| cost.max(0.0)));

@@ -17,8 +17,8 @@ fn choice(items: usize, unit: f64) -> Problems {
 fn every_loss_treats_it_so_in_any_unit() {
     let mut rng = rng(21);
     let (whole, part) = (choice(6, 1.0), choice(4, 50.0));
-    // `l2` ignores the problem, and these two would perturb the further items.
-    let comparable = |kind: &&Kind| !["l2", "pfy", "imle"].contains(&kind.name());
+    // The first two ignore the problem, and the others would perturb the further items.
+    let comparable = |kind: &&Kind| !["l2", "poisson", "pfy", "imle"].contains(&kind.name());
     for kind in kinds_for(&part).filter(comparable) {
         let mut losses = [build(kind, None), build(kind, None)];
         for id in 0..25 {

@@ -62,7 +62,8 @@ fn every_loss_learns_in_both_senses() {
             }
             let before = regret(&start, &samples);
             assert!(before > 1.0, "{name} leaves nothing to learn");
-            for kind in kinds_for(&problems) {
+            // Outputs on a logarithmic scale are not costs until a model undoes it.
+            for kind in kinds_for(&problems).filter(|kind| kind.name() != "poisson") {
                 let learns = |parameter| {
                     let (mut loss, mut weights) = (build(kind, parameter), start.clone());
                     (0..100).any(|_| {

@@ -8,23 +8,22 @@ use super::sweep::sold;
 use crate::error::check_values;
 use crate::{Decision, Details, Prediction, Problem, Quantity, Result, Sense, State};
 
-/// This instance's prices, and those of the same slots in the next.
-fn knob(name: &str, d: f64) -> f64 {
-    std::env::var(name).map_or(d, |v| v.parse().unwrap())
-}
+/// This instance's prices, those of the same slots in the next, and those of the five after that.
 const QUANTITIES: [Quantity; 3] = [
     Quantity { target: 0, ahead: [0, 0], caution: 0 },
     Quantity { target: 0, ahead: [1, 1], caution: 1 },
     Quantity { target: 0, ahead: [2, 6], caution: 1 },
 ];
 
-/// A plan looks this many instances ahead. Each has the prices that are expected for the next.
-const AHEAD: usize = 2;
+/// After the next instance, the level is valued in this many equal slices,
+const SLICES: usize = 8;
+/// at quantiles of the later prices that span this much about their median.
+const SPAN: f64 = 0.4;
 
 /// [`crate::Storage`] whose level carries over from one instance to the next.
 ///
-/// A plan is the best at the expected prices of this instance and the following ones, after which a
-/// unit of charge is worth their mean price. Hindsight is the best over all the instances.
+/// A plan is the best at the expected prices of this instance and the next. After that, charge is worth
+/// about the later prices, and more where the store is near empty. Hindsight is the best over all the instances.
 #[derive(Debug, Clone)]
 pub struct CarriedStorage {
     battery: Battery,
@@ -44,6 +43,18 @@ impl CarriedStorage {
         let moves =
             |(slot, price): (usize, f64)| self.battery.moves(slot, 0.0, |intake| price * intake);
         prices.enumerate().map(moves).collect()
+    }
+
+    /// What each slice of the level is worth after the next instance, from the lowest up.
+    fn worths(&self, predicted: &Prediction) -> [f64; SLICES] {
+        let of_slot =
+            |slot| [0.1, 0.3, 0.5, 0.7, 0.9].map(|level| predicted.of(slot, 2).quantile(level));
+        let mut prices: Vec<f64> = (0..self.size()).flat_map(of_slot).collect();
+        prices.sort_by(f64::total_cmp);
+        std::array::from_fn(|slice| {
+            let level = 0.5 + SPAN * (0.5 - (slice as f64 + 0.5) / SLICES as f64);
+            (prices[(level * prices.len() as f64) as usize] - self.battery.wear_cost / 2.0).max(0.0)
+        })
     }
 
     /// The best trades at `prices` from `start`, given the cost from each closing level on.
@@ -77,7 +88,7 @@ impl Problem for CarriedStorage {
     }
 
     fn quantities(&self) -> &[Quantity] {
-        &QUANTITIES[..knob("Q", 2.0) as usize]
+        &QUANTITIES
     }
 
     fn start(&self) -> State {
@@ -92,25 +103,7 @@ impl Problem for CarriedStorage {
         let (predicted, start) = (Prediction::new(self, predicted)?, self.battery.level(state));
         let next = || (0..self.size()).map(|slot| predicted.of(slot, 1).mean());
         let (levels, slots) = (self.battery.levels(start), self.slots(next()));
-        let q = self.quantities().len();
-        let mut prices: Vec<f64> =
-            (0..self.size()).map(|slot| predicted.of(slot, q - 1).mean()).collect();
-        if knob("POOL", 0.0) > 0.0 {
-            prices = (0..self.size())
-                .flat_map(|slot| {
-                    [0.1, 0.3, 0.5, 0.7, 0.9].map(|l| predicted.of(slot, q - 1).quantile(l))
-                })
-                .collect();
-        }
-        prices.sort_by(f64::total_cmp);
-        let w = knob("W", 0.5);
-        let worth = |slice: usize| {
-            let level = 0.5 + w * (0.5 - (slice as f64 + 0.5) / 8.0);
-            (prices[(level * prices.len() as f64) as usize] - self.battery.wear_cost / 2.0).max(0.0)
-        };
-        let closing = Curve::sliced(levels, &(0..8).map(worth).collect::<Vec<_>>());
-        let later = (0..knob("AHEAD", 1.0) as usize)
-            .fold(closing, |later, _| later.before_all(&slots, levels));
+        let later = Curve::sliced(levels, &self.worths(&predicted)).before_all(&slots, levels);
         Ok(self.plan(&predicted.means(), later, start, decision))
     }
 
@@ -153,6 +146,6 @@ impl Problem for CarriedStorage {
     }
 
     fn effort(&self) -> f64 {
-        (1 + AHEAD) as f64 * self.size() as f64 * (500.0 + 15.0 * self.battery.bends())
+        3.0 * self.size() as f64 * (500.0 + 15.0 * self.battery.bends())
     }
 }

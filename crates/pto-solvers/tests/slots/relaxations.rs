@@ -28,12 +28,17 @@ fn least_costs(problem: &dyn Problem, costs: &[f64]) -> Option<(f64, f64)> {
 }
 
 #[test]
-fn storage_is_its_own_relaxation() {
+fn storage_is_its_own_relaxation_unless_a_price_is_negative() {
     let rng = &mut rng(0);
     for _ in 0..300 {
         let battery = Battery::random(rng, 10);
         let Ok(problem) = battery.pose() else { continue };
-        let (relaxed, exact) = least_costs(&problem, &prices(rng, problem.size())).unwrap();
+        let mut prices = prices(rng, problem.size());
+        let (relaxed, exact) = least_costs(&problem, &prices).unwrap();
+        assert!(relaxed < exact + 1e-6, "{battery:?}: {relaxed} against {exact}");
+        // These are costs, and a store sells at their opposite.
+        prices.iter_mut().for_each(|price| *price = -price.abs());
+        let (relaxed, exact) = least_costs(&problem, &prices).unwrap();
         assert!((relaxed - exact).abs() < 1e-6, "{battery:?}: {relaxed} against {exact}");
     }
 }

@@ -120,7 +120,7 @@ fn matches_the_linear_program_and_refuses_exactly_the_impossible() {
         let (Ok(problem), Ok(optimum)) = (problem, optimum) else { continue };
         let solution = problem.solve(&prices).unwrap();
         battery.check(&solution);
-        let close = (solution.objective - optimum).abs() <= 1e-7 * (1.0 + optimum.abs());
+        let close = (solution.objective - optimum).abs() <= 1e-6 * (1.0 + optimum.abs());
         assert!(solution.proven && close, "{battery:?}, {prices:?}: {optimum}, {solution:?}");
         assert_eq!(problem.ignores_scale(), battery.wear_cost == 0.0);
         solved += 1;

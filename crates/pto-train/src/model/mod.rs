@@ -95,12 +95,12 @@ impl Model {
         Ok(model)
     }
 
-    /// The same model with this `hedge` on its distributions.
+    /// The same model with this `hedge` on its predictions.
     pub fn with_hedge(self, hedge: Hedge) -> Self {
         Self { hedge, ..self }
     }
 
-    /// How it bends its distributions.
+    /// How it bends its predictions.
     pub fn hedge(&self) -> Hedge {
         self.hedge
     }

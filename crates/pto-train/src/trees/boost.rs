@@ -15,7 +15,10 @@ use super::quantiles::{Round, stump};
 use super::targets::Targets;
 use super::{MAX_WEIGHTS, Shape};
 use crate::error::unless_interrupted;
-use crate::{Error, Fit, Result, Settings, Validator};
+use crate::{Criterion, Error, Fit, Predict, Result, Settings, Validator};
+
+/// Trees that stop on their loss go on until it has given back this share of what it gained.
+const SLACK: f64 = 0.002;
 
 /// How far a training had come.
 #[derive(Clone, Copy)]
@@ -77,11 +80,9 @@ pub(super) fn boost(
     // stops too early where there is little noise, and gains nothing where there is much.
     let decisions: usize =
         validator.held_out().iter().map(|sample| sample.truth.tasks().len()).sum();
-    let noise = if settings.smoothing && !validator.stops_on_loss() {
-        2.0 / (decisions as f64).sqrt()
-    } else {
-        0.0
-    };
+    let validator = &if shape.stops_on_loss { validator.watching_error() } else { *validator };
+    let is_noisy = settings.smoothing && validator.criterion() == Criterion::Regret;
+    let noise = if is_noisy { 2.0 / (decisions as f64).sqrt() } else { 0.0 };
     loop {
         let batch = draws.choose(settings.batch_size, train.len());
         let batch = batch.into_iter().map(|id| (id, &train[id], spans[id].clone()));
@@ -105,14 +106,14 @@ pub(super) fn boost(
         let is_full = weights.len() + Tree::weight_count(shape.leaves, each) > MAX_WEIGHTS;
         let last = progress(steps).is_break() || !stepped || steps == settings.steps || is_full;
         if stops_early && (last || steps % settings.check_every == 0) {
-            let checked =
-                validator.check(&mut |inputs, out| look_up(binned, &outputs, inputs, out));
-            let Some(regret) = unless_interrupted(checked)? else { break };
+            let predict: &mut Predict = &mut |inputs, out| look_up(binned, &outputs, inputs, out);
+            let Some(regret) = unless_interrupted(validator.check(predict))? else { break };
             curve.push(regret);
             (lowest, stale) = (regret.min(lowest), stale + 1);
             // Regret falls steeply before its trough and rises slowly after it, so the latest
             // check that is as good as any, within noise, is the safest.
-            if regret <= lowest * (1.0 + noise) {
+            let slack = if shape.stops_on_loss { SLACK * (curve[0] - lowest) } else { 0.0 };
+            if regret <= lowest * (1.0 + noise) + slack {
                 (best, stale) =
                     (Some((Mark { steps, weights: weights.len() }, outputs.clone())), 0);
             }

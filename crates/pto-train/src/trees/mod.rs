@@ -35,8 +35,7 @@ const ROUNDS: usize = 400;
 const BAGGED: usize = 40;
 const CHECK_EVERY: usize = 10;
 const PATIENCE: usize = 8;
-/// The share of the instances that each tree learns from.
-const BATCH_SHARE: f64 = 0.5;
+
 /// A round's nanoseconds for each item, each of its features, and each bin of each leaf.
 const EFFORT_PER_ITEM: f64 = 45.0;
 const EFFORT_PER_CELL: f64 = 2.0;
@@ -51,12 +50,18 @@ struct Shape {
     leaf_items: Option<usize>,
     /// The share of the features that each tree may split on.
     feature_share: f64,
+    /// The share of the instances that it learns from.
+    instance_share: f64,
     /// A leaf's value is that of its items and this many more whose target is 0.
     ridge: f64,
     /// The most bins for one column's values.
     bins: usize,
     /// Whether they are a quantile forest, and not boosted.
     bagged: bool,
+    /// The most trees.
+    rounds: usize,
+    /// Whether forecasts stop on their held-out loss, which is smoother than their regret.
+    stops_on_loss: bool,
 }
 
 impl Default for Shape {
@@ -65,9 +70,12 @@ impl Default for Shape {
             leaves: 31,
             leaf_items: None,
             feature_share: 0.6,
+            instance_share: 0.5,
             ridge: 1.0,
             bins: 127,
             bagged: false,
+            rounds: ROUNDS,
+            stops_on_loss: false,
         }
     }
 }
@@ -90,8 +98,14 @@ impl Shape {
                 "feature_share",
                 "above 0, at most 1",
             ),
+            (
+                self.instance_share > 0.0 && self.instance_share <= 1.0,
+                "instance_share",
+                "above 0, at most 1",
+            ),
             ((0.0..=1e9).contains(&self.ridge), "ridge", "from 0 to 1e9"),
             ((2..=255).contains(&self.bins), "bins", "from 2 to 255"),
+            ((1..=100_000).contains(&self.rounds), "rounds", "from 1 to 100000"),
         ];
         match rules.iter().find(|rule| !rule.0) {
             Some((_, key, range)) => {
@@ -159,8 +173,8 @@ impl Predictor for Trees {
     }
 
     fn settings(&self, train: &[Sample]) -> Option<Settings> {
-        let mut settings = Settings::new(ROUNDS);
-        settings.batch_size = (BATCH_SHARE * train.len() as f64).ceil() as usize;
+        let mut settings = Settings::new(self.shape.rounds);
+        settings.batch_size = (self.shape.instance_share * train.len() as f64).ceil() as usize;
         settings.learning_rate = self.learning_rate();
         (settings.check_every, settings.patience, settings.smoothing) =
             (CHECK_EVERY, PATIENCE, true);
@@ -214,7 +228,8 @@ impl Predictor for Trees {
         let summing = items as f64
             * (EFFORT_PER_ITEM * self.quantiles.isqrt() as f64
                 + EFFORT_PER_CELL * feature_share * features as f64);
-        let searching = EFFORT_PER_BIN * feature_share * (bins * leaves) as f64 / BATCH_SHARE;
+        let searching =
+            EFFORT_PER_BIN * feature_share * (bins * leaves) as f64 / self.shape.instance_share;
         (summing + searching) / samples.len() as f64
     }
 

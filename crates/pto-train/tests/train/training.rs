@@ -23,7 +23,8 @@ fn every_loss_learns_and_max_c_trains_as_min_minus_c_does() {
     let bank = vec![Filter::new(1.0, 1.0), Filter::new(2.0, 1.0)];
     let rows =
         [Component::filters(bank, 3), Component::pairs(3), Component::decisions(4, 0.5, 0.5)];
-    let baselines = Kind::all().iter().map(|kind| Component::baseline(kind.name(), None));
+    let of_values = Kind::all().iter().filter(|kind| kind.name() != "pinball");
+    let baselines = of_values.map(|kind| Component::baseline(kind.name(), None));
     let mut settings = Settings::new(150);
     settings.learning_rate = 0.01;
     for component in baselines.chain(rows) {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use end_to_end::{Scratch, uniform};
 
-use super::{Hour, LOAD, PRICE, WIND, codes, hours, hours_with, market, refusal};
+use super::{Hour, LOAD, PRICE, WIND, codes, hours, hours_with, market, refusal, unanswered};
 
 pub(super) fn trained(settings: &str) -> Scratch {
     let scratch = market(100);
@@ -14,7 +14,7 @@ pub(super) fn trained(settings: &str) -> Scratch {
 
 /// `decide` gives this one warning for `table`, with these `words`, and `--strict` refuses with it.
 fn warns(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&str]) {
-    scratch.write("new.csv", table);
+    scratch.write("new.csv", unanswered(&table));
     let args = format!("decide run new.csv {flags}");
     assert_eq!(codes(&scratch.json(&args)), [code], "{words:?}");
     let (decisions, told) = scratch.told(&args);
@@ -24,7 +24,7 @@ fn warns(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&st
 
 /// `decide` refuses `table` for this one cause, with these `words`, and decides it if that is allowed.
 fn refuses(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&str]) {
-    scratch.write("new.csv", table);
+    scratch.write("new.csv", unanswered(&table));
     let args = format!("decide run new.csv {flags}");
     scratch.refuses(&args, &[&[&*format!("--allow {code}")], words].concat());
     let result = refusal(scratch, &args);
@@ -37,7 +37,7 @@ fn refuses(scratch: &Scratch, flags: &str, table: String, code: &str, words: &[&
 #[test]
 fn healthy_days_get_no_warning() {
     let scratch = trained("");
-    scratch.write("new.csv", hours(100..145));
+    scratch.write("new.csv", unanswered(&hours(100..145)));
     let (decisions, told) = scratch.told("decide run new.csv --strict");
     assert!(decisions.lines().count() == 1 + 45 * 24 && !told.contains("WARN"), "{told}");
 }
@@ -67,7 +67,7 @@ fn a_column_that_did_not_arrive_or_is_in_other_units_is_named() {
 fn one_bad_day_does_not_stop_the_good_ones_unless_strict() {
     let table = hours_with(100..110, |row| row.cells[WIND] *= f64::from(u8::from(row.day != 104)));
     let scratch = trained("");
-    scratch.write("new.csv", table);
+    scratch.write("new.csv", unanswered(&table));
     let output = scratch.run("decide run new.csv");
     assert!(
         output.status.code() == Some(2)
@@ -177,7 +177,7 @@ fn new_items_new_categories_and_another_number_of_items_are_named() {
                   target = 'sales'\n[problem]\nkind = 'top-k'\nk = 3\nsense = 'max'";
     scratch.write("config.toml", config);
     scratch.ok("train config.toml --all --out run --set model.kind=linear --set train.epochs=2");
-    scratch.write("new.csv", shelf(60..61, 1..13, "size"));
+    scratch.write("new.csv", unanswered(&shelf(60..61, 1..13, "size")));
     scratch.ok("decide run new.csv --strict");
     warns(&scratch, "", shelf(60..61, 6..18, "size"), "new-items", &["50%"]);
     warns(&scratch, "", shelf(60..61, 0..12, "class"), "new-categories", &["`kind`"]);

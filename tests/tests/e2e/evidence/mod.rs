@@ -87,6 +87,13 @@ fn hours(days: Range<usize>) -> String {
     hours_with(days, |_| {})
 }
 
+/// `table` with the cells of its last column, the target, left empty.
+fn unanswered(table: &str) -> String {
+    let (header, rows) = table.split_once('\n').unwrap();
+    let blank = |line: &str| format!("{},\n", line.rsplit_once(',').unwrap().0);
+    format!("{header}\n{}", rows.lines().map(blank).collect::<String>())
+}
+
 /// A folder with [`CONFIG`] as `config.toml`, and this many days as `hours.csv`.
 fn market(days: usize) -> Scratch {
     let scratch = Scratch::default();

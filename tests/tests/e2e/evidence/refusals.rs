@@ -159,6 +159,6 @@ fn nor_is_the_short_day_in_the_history() {
 fn another_season_is_unusual_and_not_broken() {
     let scratch = trained("");
     let mild = |row: &mut super::Hour| row.cells[super::WIND] += 40.0;
-    scratch.write("new.csv", hours_with(100..101, mild));
+    scratch.write("new.csv", super::unanswered(&hours_with(100..101, mild)));
     assert_eq!(codes(&scratch.json("decide run new.csv")), ["out-of-range"]);
 }

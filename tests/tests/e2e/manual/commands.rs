@@ -179,10 +179,11 @@ fn the_export_is_read_as_shown() {
 #[cfg(unix)]
 #[test]
 fn the_daily_job_plans_records_evaluates_and_retrains() {
-let (here, text) = (with_examples(), page("docs/guide/daily.md"));
-let blocks: Vec<&str> = blocks(&text).into_iter().filter(|block| block.0 == "sh").map(|block| block.1).collect();
-let [start, plan, again, record, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
-let run = |script: &[&str]| {
+    let (here, text) = (with_examples(), page("docs/guide/daily.md"));
+    let blocks: Vec<&str> =
+        blocks(&text).into_iter().filter(|block| block.0 == "sh").map(|block| block.1).collect();
+    let [start, plan, again, record, evaluate, retrain] = blocks[..] else { panic!("{blocks:?}") };
+    let run = |script: &[&str]| {
         let script = format!("apoc() {{ \"$0\" \"$@\"; }}\n{}", script.concat());
         let mut shell = std::process::Command::new("sh");
         let output = shell
@@ -194,25 +195,30 @@ let run = |script: &[&str]| {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     };
     let start = start.replace("apoc search", "apoc search --set search.effort=quick");
-let learned = "cp model/model.safetensors before\n";
-run(&[&start, plan, again, record, record, evaluate, "test $status = 0\n", learned, retrain]);
-let rest: serde_json::Value = serde_json::from_slice(&here.read("site/plan.json")).unwrap();
-assert_eq!(rest["rows"][0]["start"], "2025-06-01T14:00:00+02:00");
-let checked = String::from_utf8(here.read("site/check/objectives.csv")).unwrap();
-assert!(checked.lines().skip(1).map(|line| &line[..10]).eq(["2025-06-01"]));
-assert!(here.read("site/model/model.safetensors") != here.read("site/before"));
+    let learned = "cp model/model.safetensors before\n";
+    run(&[&start, plan, again, record, record, evaluate, "test $status = 0\n", learned, retrain]);
+    let rest: serde_json::Value = serde_json::from_slice(&here.read("site/plan.json")).unwrap();
+    assert_eq!(rest["rows"][0]["start"], "2025-06-01T14:00:00+02:00");
+    let checked = String::from_utf8(here.read("site/check/objectives.csv")).unwrap();
+    assert!(checked.lines().skip(1).map(|line| &line[..10]).eq(["2025-06-01"]));
+    assert!(here.read("site/model/model.safetensors") != here.read("site/before"));
 }
 
 #[test]
 fn the_bakery_and_the_solar_home_get_from_a_file_to_a_plan() {
-let here = with_examples();
-follow(&here, &["docs/guide/orders.md", "docs/guide/solar-home.md"]);
-for (run, baseline) in [("bakery", "baked"), ("home", "self-consumption")] {
-    let saved: serde_json::Value = serde_json::from_slice(&here.read(&format!("runs/{run}/run.json"))).unwrap();
-    let mut methods = saved["summary"]["evidence"]["methods"].as_array().unwrap().iter();
-    assert!(methods.any(|method| method["name"] == baseline && end_to_end::number(method, "/saving/mean") > 0.0), "{run}");
-}
-assert!(here.path("runs/bake.html").exists() && here.path("runs/plan.json").exists());
+    let here = with_examples();
+    follow(&here, &["docs/guide/orders.md", "docs/guide/solar-home.md"]);
+    for (run, baseline) in [("bakery", "baked"), ("home", "self-consumption")] {
+        let saved: serde_json::Value =
+            serde_json::from_slice(&here.read(&format!("runs/{run}/run.json"))).unwrap();
+        let mut methods = saved["summary"]["evidence"]["methods"].as_array().unwrap().iter();
+        assert!(
+            methods.any(|method| method["name"] == baseline
+                && end_to_end::number(method, "/saving/mean") > 0.0),
+            "{run}"
+        );
+    }
+    assert!(here.path("runs/bake.html").exists() && here.path("runs/plan.json").exists());
 }
 
 #[test]

@@ -7,7 +7,9 @@ use pto_solvers::{LEVELS, Quantity};
 use serde::{Deserialize, Serialize};
 
 use super::input::Norm;
+use super::{EncodingOptions, HistoryUse};
 use crate::features::standardised::WIDTH;
+use crate::time::REPEAT;
 use crate::{Instance, Scenario};
 
 /// An item's spread is pulled towards that of all items as by this many rows.
@@ -23,7 +25,7 @@ pub(super) struct Distributions {
     has_history: bool,
     /// Each target's mean and its mean distance from that,
     overall: Vec<[f64; 2]>,
-    /// and without history the same for each item.
+    /// and without history the same for each item of each series.
     by_item: BTreeMap<String, Vec<[f64; 2]>>,
 }
 
@@ -33,19 +35,27 @@ fn centre(values: &[f64]) -> [f64; 2] {
     [mean, values.iter().map(|value| (value - mean).abs()).sum()]
 }
 
+/// What tells `item` from that of another series.
+fn name(instance: &Instance, item: &str) -> String {
+    format!("{}\n{}", instance.series().unwrap_or_default(), item.trim_end_matches(REPEAT))
+}
+
 impl Distributions {
     /// None unless the problem of `train` has quantities.
-    pub(super) fn fit(train: &[Scenario], is_single: bool) -> Option<Self> {
+    pub(super) fn fit(train: &[Scenario], options: EncodingOptions) -> Option<Self> {
         let Scenario { instance, truth, .. } =
             train.first().filter(|first| !first.truth.quantities().is_empty())?;
-        let (targets, has_history) = (truth.targets(), instance.has_history());
+        let (targets, has_history) =
+            (truth.targets(), instance.has_history() && options.history != HistoryUse::None);
         let (mut all, mut of_items) =
-            (vec![Vec::new(); targets], BTreeMap::<&str, Vec<Vec<f64>>>::new());
+            (vec![Vec::new(); targets], BTreeMap::<String, Vec<Vec<f64>>>::new());
         for Scenario { instance, truth, .. } in train {
             for (item, values) in instance.items().iter().zip(truth.values().chunks(targets)) {
                 all.iter_mut().zip(values).for_each(|(all, &value)| all.push(value));
                 if instance.is_named && !has_history {
-                    let of_item = of_items.entry(item).or_insert_with(|| vec![Vec::new(); targets]);
+                    let of_item = of_items
+                        .entry(name(instance, item))
+                        .or_insert_with(|| vec![Vec::new(); targets]);
                     of_item.iter_mut().zip(values).for_each(|(all, &value)| all.push(value));
                 }
             }
@@ -59,12 +69,12 @@ impl Distributions {
             let [mean, distances] = centre(values);
             [mean, (distances + PRIOR_ROWS * overall[1]) / (values.len() as f64 + PRIOR_ROWS)]
         };
-        let by_item = of_items.iter().map(|(&item, values)| {
-            (item.into(), values.iter().zip(&overall).map(pulled).collect())
+        let by_item = of_items.iter().map(|(item, values)| {
+            (item.clone(), values.iter().zip(&overall).map(pulled).collect())
         });
         Some(Self {
             quantities: truth.quantities().into(),
-            outputs: if is_single { 1 } else { LEVELS.len() },
+            outputs: if options.single_output { 1 } else { LEVELS.len() },
             by_item: by_item.collect(),
             has_history,
             overall,
@@ -96,7 +106,9 @@ impl Distributions {
         row: &mut Vec<f32>,
     ) -> Norm {
         let Quantity { target, .. } = self.quantities[position];
-        let named = self.by_item.get(&*instance.items()[item]);
+        let named = (!self.by_item.is_empty())
+            .then(|| self.by_item.get(&name(instance, &instance.items()[item])))
+            .flatten();
         let [mut level, mut spread] = named.unwrap_or(&self.overall)[target];
         if self.has_history {
             let end = (item + 1) * instance.width() - (self.overall.len() - 1 - target) * WIDTH;

@@ -64,7 +64,7 @@ pub enum HistoryUse {
     All,
     /// Those that are relative to their instance, and so hold when the level drifts.
     Relative,
-    /// The decaying means among those, and no other feature.
+    /// The decaying means among those and no other feature, or without history the categories' means.
     MeansAlone,
     /// None of them.
     None,
@@ -138,8 +138,11 @@ impl Encoding {
         let surveys = survey(train, raw_width)?;
         let (mut columns, mut context, mut density) = (Vec::new(), Context::default(), 0.0);
         // The targets' own past is standardised already.
-        let distributions = Distributions::fit(train, options.single_output);
-        let history = if distributions.is_some() { HistoryUse::Relative } else { options.history };
+        let distributions = Distributions::fit(train, options);
+        let history = match options.history {
+            HistoryUse::All if distributions.is_some() => HistoryUse::Relative,
+            history => history,
+        };
         let (read, plain) =
             (history.sources(&first.instance), HistoryUse::None.sources(&first.instance));
         for (source, survey) in
@@ -169,7 +172,7 @@ impl Encoding {
             &numbers.map(|column| (column.source, column.mean)).collect::<Vec<_>>(),
         );
         let effects = match options.history {
-            HistoryUse::MeansAlone => Vec::new(),
+            HistoryUse::MeansAlone if first.instance.has_history() => Vec::new(),
             _ => Effects::fit(train, options.items, options.embeddings),
         };
         let differ = |Scenario { instance, .. }: &Scenario| {
