@@ -262,3 +262,11 @@ fn unusable(path: &Path, cause: &io::Error) -> Error {
     Error::Input(format!("cannot be used as the run folder ({cause}); choose another with --out"))
         .within(path)
 }
+
+/// Whether `path` is one of the files that a job saved in its folder.
+pub(crate) fn is_saved(path: &Path) -> bool {
+    let is_run = [MODEL, RUN, COMPARISON, BACKTEST, EVALUATION]
+        .iter()
+        .any(|name| path.with_file_name(name).is_file());
+    is_run && TRAINED.iter().chain(&DESCRIPTIONS).any(|name| path.ends_with(name))
+}

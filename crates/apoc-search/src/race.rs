@@ -1,5 +1,6 @@
 //! Successive halving: the one way in which candidates are eliminated.
 
+use pto_sim::Paired;
 use pto_train::Fit;
 
 use crate::curves::Curves;
@@ -7,8 +8,8 @@ use crate::runner::Runner;
 use crate::trial::Stream;
 use crate::{Candidate, Effort, Result, Study};
 
-/// A start goes on only if its regret is within this share of the best one's.
-const HOPELESS: f64 = 0.6;
+/// A start is hopeless if it is behind the best by this share of that one's regret, and by this many standard errors.
+const HOPELESS: (f64, f64) = (0.6, 3.0);
 
 /// One pass of a race. All its trials share a seed and a fold, so that their differences are their own.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +47,14 @@ impl Entrant {
     pub(crate) fn regret(&self) -> f64 {
         let count: usize = self.fits.iter().map(|fit| fit.validation.each.len()).sum();
         self.fits.iter().map(|fit| fit.validation.total).sum::<f64>() / count as f64
+    }
+
+    /// How much more regret it has than `other`, decision by decision.
+    fn behind(&self, other: &Self) -> Paired {
+        let each = |entrant: &Self| -> Vec<f64> {
+            entrant.fits.iter().flat_map(|fit| &fit.validation.each).copied().collect()
+        };
+        Paired::new(&each(self), &each(other))
     }
 
     /// The trough of its pooled validation curves. It ranks the learning rates of one predictor,
@@ -155,7 +164,9 @@ impl Schedule {
     pub(crate) fn select(&self, entrants: Vec<Entrant>) -> Vec<Entrant> {
         let survives = |ranked: &[Entrant], at: usize| {
             let [best, regret] = [0, at].map(|at| ranked[at].regret());
-            let is_close = at < self.finalists && regret <= best + HOPELESS * best.abs();
+            let gap = ranked[at].behind(&ranked[0]);
+            let is_close = at < self.finalists
+                && (regret <= best + HOPELESS.0 * best.abs() || gap.mean < HOPELESS.1 * gap.error);
             at == 0 || is_close || Some(at) == best_l2(ranked)
         };
         Race { stage: "finalists", score: Entrant::regret, survives: &survives }.select(entrants)

@@ -64,9 +64,7 @@ impl<'a> Episode<'a> {
     ) -> pto_solvers::Result<()> {
         for (position, task) in truth.tasks().iter().enumerate() {
             let state = match truth.carries() {
-                true => {
-                    self.states.entry((series, position)).or_insert_with(|| task.problem().start())
-                }
+                true => self.states.entry((series, position)).or_insert_with(|| task.start()),
                 false => &mut State::new(),
             };
             decide(task, state, &mut self.decision)?;

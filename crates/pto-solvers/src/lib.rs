@@ -32,7 +32,7 @@ pub use knapsack::Knapsack;
 pub use linear::{
     LinearModel, LinearModelBuilder, LinearOptions, LinearProgram, LinearSolver, LinearVariable,
 };
-pub use order::{Order, OrderItem, OrderOptions};
+pub use order::{Order, OrderItem, OrderOptions, Reported};
 pub use problem::{Details, Problem, Sense, Solution, State};
 pub use regret::{Realized, Regret};
 pub use relaxation::{Polytope, PolytopeColumn, Relaxation};

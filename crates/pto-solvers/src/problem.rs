@@ -101,6 +101,19 @@ pub trait Problem: Debug + Send + Sync {
         Ok(expected.unwrap_or_else(|| self.start()))
     }
 
+    /// `state` as columns of a plan. By default, one that is a single level is its `opening`.
+    fn holdings(&self, state: &State) -> Details {
+        match state[..] {
+            [level] => vec![("opening", vec![level; self.size()])],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The state that has these [holdings](Self::holdings).
+    fn state_with(&self, holdings: &Details) -> State {
+        holdings.iter().filter_map(|column| column.1.first().copied()).collect()
+    }
+
     /// Overwrites `decision` with the best one from `state` if the targets are as `predicted`, and
     /// returns whether it is proven best.
     fn decide(&self, predicted: &[f64], _state: &State, decision: &mut Decision) -> Result<bool> {

@@ -18,6 +18,8 @@ pub struct Task {
     hindsight: f64,
     /// What hindsight foresaw and the state that it had, before this instance and after it.
     ends: Option<Arc<[End; 2]>>,
+    /// What a series starts with if it starts here, in place of the problem's own start.
+    opening: Option<Arc<State>>,
 }
 
 type End = (Vec<f64>, State);
@@ -26,6 +28,11 @@ impl Task {
     /// The constraints.
     pub fn problem(&self) -> &dyn Problem {
         &*self.problem
+    }
+
+    /// The state of a series that starts here.
+    pub fn start(&self) -> State {
+        self.opening.as_deref().cloned().unwrap_or_else(|| self.problem.start())
     }
 
     /// Equal for tasks that were posed with the same problem object, for as long as they live.
@@ -102,6 +109,7 @@ impl Truth {
             };
             let identity = Arc::as_ptr(&problem).addr();
             tasks.push(Task {
+                opening: None,
                 identity,
                 problem,
                 cost,
@@ -132,7 +140,7 @@ impl Truth {
             for (truth, [later, own]) in truths.iter_mut().zip(futures.array_windows().rev()) {
                 let (actual, sign, is_linear) = (truth.values(), truth.sense.sign(), truth.linear);
                 let (task, mut best) = (&mut truth.tasks[position], Decision::new());
-                let state = state.get_or_insert_with(|| task.problem.start());
+                let state = state.get_or_insert_with(|| task.start());
                 task.proven &=
                     task.problem.decide_in_hindsight(&actual, Some(later), state, &mut best)?;
                 let before = (own.clone(), state.clone());
@@ -145,6 +153,12 @@ impl Truth {
             }
         }
         Ok(())
+    }
+
+    /// Has a series that starts here start from `state`.
+    pub fn open_with(&mut self, state: State) {
+        let state = Arc::new(state);
+        self.tasks.iter_mut().for_each(|task| task.opening = Some(state.clone()));
     }
 
     /// [`Self::new`] for one problem.

@@ -77,10 +77,14 @@ fn a_constant_prediction_has_the_regret_of_chance_whichever_items_come_first() {
 fn if_every_trial_diverges_it_says_so_and_saves_no_model() {
     let scratch = Scratch::with_prices();
     for command in ["search", "compare"] {
-        let output =
-            scratch.run(&format!("{command} config.toml --out run --set train.learning_rate=1e37"));
+        let output = scratch.run(&format!(
+            "{command} config.toml --out run --set train.learning_rate=1e37 --set model.kind=mlp"
+        ));
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(message.contains("every trial failed: training diverged"), "{message}");
-        assert!(output.status.code() == Some(1) && !scratch.path("run").exists());
+        assert!(
+            output.status.code() == Some(1) && !scratch.path("run").exists(),
+            "{command}: {message}"
+        );
     }
 }

@@ -83,3 +83,23 @@ fn init_takes_a_share() {
     );
     here.ok(&format!("search config.toml {SMALL}"));
 }
+
+#[test]
+fn init_finds_the_answer_and_the_id_and_a_limit_with_a_fraction_holds() {
+    let here = folder(
+        &customers(0..400),
+        LIST,
+        "kind = 'selection'\nsense = 'max'\namount = 'continuous'\nlimits = [{ max = 20.5 }]",
+    );
+    here.write("list.csv", customers(0..400).replacen("customer", "CustomerID", 1));
+    here.ok("init list.csv --k 5% --sense max --yes");
+    let config = crate::sheet::text(&here, "list.toml");
+    assert!(
+        config.contains("\ntarget = \"bought\"") && config.contains("\nitem = \"CustomerID\""),
+        "{config}"
+    );
+
+    here.ok(&format!("train config.toml {SMALL} --out run"));
+    let taken = crate::sheet::parse(&here.ok("decide run rows.csv"));
+    assert_eq!(taken.iter().map(|row| row.number("decision")).sum::<f64>(), 20.5);
+}

@@ -7,6 +7,7 @@ mod cases;
 mod compare;
 mod evidence;
 mod exports;
+mod floor;
 mod formats;
 mod honesty;
 mod init;

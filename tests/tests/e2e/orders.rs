@@ -255,3 +255,68 @@ fn real_decisions_are_scored_for_a_linear_problem_too() {
         &["`taken` beats hindsight"],
     );
 }
+
+#[test]
+fn the_time_of_a_sale_is_no_feature_and_a_product_may_be_respelled() {
+    let till = |time: &dyn Fn(usize) -> usize| {
+        let line = |at: usize| {
+            let sold = demand(at / 2, at % 2);
+            format!("{} {:02}:30,Rye {},{sold}\n", date(at / 2), time(sold as usize), at % 2)
+        };
+        let table = format!("time,product,sold\n{}", (0..120).map(line).collect::<String>());
+        let data = "instance = 'time'\nperiod = 'day'\nitem = 'product'\ntarget = 'sold'\nfeatures = ['time']\nduplicates = 'sum'\nmissing_rows = 'zero'";
+        let here = folder(&table, data, COSTS);
+        here.ok(&format!("train config.toml {SMALL} --out run"));
+        here
+    };
+    // The more is sold, the earlier the first sale is.
+    let (telling, plain) = (till(&|sold| 20 - sold.min(48) / 4), till(&|_| 9));
+    telling.write("new.csv", format!("time,product\n{0},rye 0 \n{0},RYE 1\n", date(60)));
+    plain.write("new.csv", format!("time,product\n{0} 07:00,Rye 0\n{0} 12:00,Rye 1\n", date(60)));
+    let [first, second] = [telling, plain].map(|here| here.ok("decide run new.csv --strict"));
+    assert_eq!((first.lines().count(), &first), (3, &second));
+}
+
+#[test]
+fn stock_is_taken_from_the_rows_that_are_due_and_plans_are_scored_from_it() {
+    let here = folder(
+        &sales(60),
+        &DAYS.replace("\nhistory = true\ndelay = 1", ""),
+        &format!("{COSTS}\ncarry = true\nlead_time = 1"),
+    );
+    here.ok(&format!("train config.toml --all {SMALL} --out run"));
+    let days = |cells: &dyn Fn(usize) -> &'static str| {
+        let row = |at: usize| {
+            format!("{},p{},0.5,{}\n", date(60 + at / PRODUCTS), at % PRODUCTS, cells(at))
+        };
+        here.write(
+            "new.csv",
+            format!(
+                "date,product,heat,stock,on_order\n{}",
+                (0..2 * PRODUCTS).map(row).collect::<String>()
+            ),
+        );
+        "decide run new.csv"
+    };
+    let from_empty = here.ok(days(&|at| if at < PRODUCTS { "0,0" } else { "," }));
+    assert_eq!(
+        from_empty,
+        here.ok("decide run new.csv --set problem.stock=0 --set problem.on_order=0")
+    );
+    let faulty = here.run(days(&|at| if at == 8 { ",0" } else { "900,0" }));
+    assert!(
+        faulty.status.code() == Some(2)
+            && String::from_utf8_lossy(&faulty.stderr).contains("`stock` is missing for `p2`")
+    );
+
+    here.ok(&format!("{} --plan plan.csv", days(&|_| "9000,0")));
+    here.write("later.csv", sales(62));
+    let evidence = &here.json("evaluate run later.csv --plans plan.csv")["evidence"];
+    let held = |day| {
+        (0..PRODUCTS)
+            .map(|product| 9000.0 - (60..=day).map(|day| demand(day, product)).sum::<f64>())
+            .sum::<f64>()
+    };
+    assert_close(total(evidence, "apoc"), held(60) + held(61));
+    assert_close(2.0 * number(evidence, "/hindsight"), held(60) + held(61));
+}

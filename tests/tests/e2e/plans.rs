@@ -223,6 +223,8 @@ fn published_prices_are_used_with_known_and_otherwise_warned_of() {
         [-1.0, 1.0, 900.0]
     );
     assert!((20.0..100.0).contains(&rows[5].number("prediction")));
+    here.write("partly.csv", sheet::text(&here, "partly.csv").replace(",\n", ",tbd\n"));
+    here.refuses("decide run partly.csv --known", &["partly.csv", "line 4", "tbd"]);
 }
 
 #[test]
@@ -257,11 +259,14 @@ fn the_rest_of_a_day_is_planned_from_the_level_that_is_set() {
     here.refuses(&format!("{command} 14:00 --set problem.kind=top-k"), &["train again"]);
     here.refuses(&format!("{command} 14:00 --plan today.csv"), &["today.csv", "another file"]);
     here.refuses(&format!("{command} 14:00 --plan plan.pdf"), &["plan.pdf", ".html"]);
+    here.refuses(&format!("{command} 14:00 --plan run/run.json"), &["belongs to the run"]);
+
     assert_eq!(
         here.run(&format!("{command} 15:00 --plan rows.csv/plan.json")).status.code(),
         Some(1)
     );
     assert!(here.read("rest.csv") == before);
+    here.ok(&format!("{command} 14:00 --plan ./rest.csv"));
 }
 
 #[test]

@@ -36,8 +36,9 @@ pub fn read(here: &Scratch, name: &str) -> Vec<Row> {
     parse(&text(here, name))
 }
 
-/// The date that is this many `days` after the first of 2025, within that year.
-pub fn date(mut days: usize) -> String {
+/// The date that is this many `days` after the first of 2025, before the next leap day.
+pub fn date(days: usize) -> String {
+    let (year, mut days) = (2025 + days / 365, days % 365);
     let lengths = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
     let month = lengths
         .iter()
@@ -48,7 +49,7 @@ pub fn date(mut days: usize) -> String {
             }
         })
         .unwrap();
-    format!("2025-{:02}-{:02}", month + 1, days + 1)
+    format!("{year}-{:02}-{:02}", month + 1, days + 1)
 }
 
 #[track_caller]

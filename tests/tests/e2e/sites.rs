@@ -256,3 +256,77 @@ fn init_reads_a_meter_and_a_level_just_over_the_capacity_is_full() {
     here.refuses(decide("62"), &["start is 62", "capacity"]);
     here.refuses(decide(""), &["`soc` does not give the battery's level"]);
 }
+
+#[test]
+fn an_old_day_without_targets_takes_nothing_of_todays_and_a_plan_is_scored_from_its_level() {
+    let here = folder(&meter(30), METER, HOME);
+    here.ok(&format!("train config.toml --all {SMALL} --out run"));
+    let plan = |open: &[usize]| {
+        let line = |(at, line): (usize, &str)| match at > 0 && open.contains(&((at - 1) / SLOTS)) {
+            true => format!("{},,\n", line.rsplitn(3, ',').last().unwrap()),
+            false => format!("{line}\n"),
+        };
+        here.write("new.csv", meter(31).lines().enumerate().map(line).collect::<String>());
+        here.ok("decide run new.csv --from 12:00 --set problem.start=5 --plan plan.csv");
+        sheet::read(&here, "plan.csv")
+    };
+    let rest = plan(&[9, 30]);
+    assert_eq!(
+        (rest.len(), rest[0].text("instance"), rest[0].number("opening")),
+        (4, &*date(30), 5.0)
+    );
+    plan(&[30]);
+    crate::cases::warns(&here, "decide run new.csv", &["nothing gives the store's level"]);
+
+    here.ok("decide run new.csv --set problem.start=5 --plan plan.csv");
+    here.write("later.csv", meter(31));
+    let cost = |flags: &str| {
+        total(&here.json(&format!("evaluate run later.csv {flags}"))["evidence"], "apoc")
+    };
+    assert_close(cost("--plans plan.csv"), cost("--last 1 --set problem.start=5"));
+    assert!(cost("--plans plan.csv") < cost("--last 1"));
+}
+
+#[test]
+fn a_power_or_another_unit_is_refused_by_its_name() {
+    for (name, capacity, words) in
+        [("load (kW)", "6", "is a power"), ("load_Wh", "1", "divide it by 1000")]
+    {
+        let named = |text: &str| text.replace("'load'", &format!("'{name}'"));
+        let home = named(HOME).replace("capacity = 6", &format!("capacity = {capacity}"));
+        folder(&meter(10).replacen("load", name, 1), &named(METER), &home)
+            .refuses("search config.toml", &[name, words]);
+    }
+}
+
+#[test]
+fn joining_slots_adds_up_forecasts_and_real_trades() {
+    let line = |(at, line): (usize, &str)| match at {
+        0 => format!("{line},vendor,traded\n"),
+        _ => format!(
+            "{line},{},{}\n",
+            line.split(',').nth(2).unwrap(),
+            [-0.5, -0.5, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5][(at - 1) % SLOTS]
+        ),
+    };
+    let table: String = meter(30).lines().enumerate().map(line).collect();
+    let evidence = |data: &str, problem: &str| {
+        folder(&table, &format!("{data}\nslot = '6h'"), problem)
+            .json(&format!("train config.toml {SMALL}"))["evidence"]
+            .take()
+    };
+    let store = evidence(
+        &format!("{MARKET}\ndecisions = ['traded']"),
+        "kind = 'storage'\ncapacity = 2\npower = 1",
+    );
+    assert_close(total(&store, "traded"), number(&store, "/decisions") * (0.4 - 0.1));
+
+    // With a forecast that is right, nothing more is bought at night than the day needs.
+    let home = "kind = 'site'\nload = 'load'\nbuy_price = { column = 'buy' }\nsell_price = 0\ncapacity = 30\npower = 9";
+    let site =
+        evidence(&format!("{}\nforecasts = ['vendor']", MARKET.replace("'buy'", "'load'")), home);
+    assert!(
+        total(&site, "vendor") < 1.1 * number(&site, "/decisions") * number(&site, "/hindsight"),
+        "{site}"
+    );
+}

@@ -1,14 +1,14 @@
 //! Writing a plan, whole or not at all.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use serde_json::Value;
 
 use super::{Line, Plan};
 use crate::files::Draft;
 use crate::spreadsheet::io_error;
-use crate::{Cells, Error, Result, tables};
+use crate::{Cells, Error, Result, folder, tables};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -45,9 +45,14 @@ impl<'a> PlanFiles<'a> {
             };
             if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
                 return refuse("is a table that the plan is made from; give --plan another file");
+            } else if folder::is_saved(path) {
+                return refuse("belongs to the run in its folder; give --plan another name");
             } else if path.is_dir() {
                 return refuse("is a folder; give --plan a file");
-            } else if !files.contains(&(path.as_path(), format)) {
+            } else if files
+                .iter()
+                .all(|file: &(&Path, _)| absolute(file.0).ok() != absolute(path).ok())
+            {
                 files.push((path.as_path(), format));
             }
         }

@@ -1,11 +1,11 @@
 //! The plans that were really issued, read back to be scored.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use datasets::{Instance, ProblemSpec, Scenario};
 use pto_sim::{Account, Simulator};
-use pto_solvers::{Decision, Problem, State};
+use pto_solvers::{Decision, Details, Problem, State};
 use serde::Deserialize;
 
 use super::VERSION;
@@ -73,6 +73,7 @@ impl<'a> Issued<'a> {
             ProblemSpec::Storage(_) | ProblemSpec::Site(_) | ProblemSpec::Order(_)
         );
         scenarios.retain(|scenario| may_idle || has_plan(scenario));
+        self.open(scenarios);
         let effect = if may_idle { "count as doing nothing" } else { "are left out" };
         Ok(missed.first().map(|id| {
             format!(
@@ -80,6 +81,34 @@ impl<'a> Issued<'a> {
                 missed.len()
             )
         }))
+    }
+
+    /// Has each series of `scenarios` start with the level or the stock that its first plan was made for.
+    fn open(&self, scenarios: &mut [Scenario]) {
+        let mut series = HashSet::new();
+        for Scenario { instance, truth, .. } in scenarios {
+            let (true, Some(lines)) = (series.insert(instance.series()), self.of(instance)) else {
+                continue;
+            };
+            let problem = truth.tasks()[0].problem();
+            let column = |name: &str| -> Option<Vec<f64>> {
+                lines
+                    .iter()
+                    .map(|line| {
+                        line.get(name)?.parse().ok().filter(|held| (0.0..1e100).contains(held))
+                    })
+                    .collect()
+            };
+            let holdings = problem
+                .holdings(&problem.start())
+                .into_iter()
+                .map(|(name, _)| Some((name, column(name)?)));
+            if let Some(holdings) =
+                holdings.collect::<Option<Details>>().filter(|holdings| !holdings.is_empty())
+            {
+                truth.open_with(problem.state_with(&holdings));
+            }
+        }
     }
 
     /// What following them came to.

@@ -163,6 +163,9 @@ fn lines<'a>(
             .into_iter()
             .filter_map(|name| Some((name.into(), planned.column(name)?[at].into())));
         line.details.extend(battery.chain(shown_settings(&schema.problem, &planned.settings, at)));
+        line.details.extend(
+            planned.holdings.iter().map(|(name, column)| ((*name).into(), column[at].into())),
+        );
         line.details.extend(is_route.then(|| ("step".into(), steps[at].into())));
         line.explanation = planned.expectation.explanations.get(at);
         lines.push((times.instant(row), line));

@@ -18,6 +18,8 @@ pub(crate) struct Planned<'a> {
     /// The variables that are no items, and are not 0.
     pub(crate) others: Vec<(String, f64)>,
     pub(crate) settings: Details,
+    /// The state that it starts from.
+    pub(crate) holdings: Details,
     /// What becomes of the items, and the objective, if the targets are as expected.
     pub(crate) outcome: Details,
     pub(crate) objective: Option<f64>,
@@ -33,6 +35,7 @@ impl<'a> Planned<'a> {
             unproven: 0,
             others,
             settings,
+            holdings: Vec::new(),
             outcome,
             objective: None,
         }
@@ -42,6 +45,7 @@ impl<'a> Planned<'a> {
     pub(crate) fn push(&mut self, decision: Decision, state: &mut State) {
         let problem = &self.instance.problems()[self.decisions.len()];
         let Expectation { predicted, expected, .. } = &self.expectation;
+        self.holdings = problem.holdings(state);
         (self.settings, self.outcome) = (
             problem.settings(&decision),
             problem.outcome(&decision, expected.as_ref().unwrap_or(predicted), state),

@@ -21,7 +21,8 @@ impl Arranger<'_> {
     /// Orders and names each group's rows by `column`. Dates, numbers and ordered texts that count
     /// sort by value. Other ordered items keep the file's order, and the rest sort by name.
     pub(super) fn name_items(&mut self, column: &Column, groups: &mut [Group]) -> Result<()> {
-        self.merge_items(column, groups)?;
+        self.respell_items(column)?;
+        self.merge_items(&self.table.column(column.name())?.clone(), groups)?;
         self.fill_items(&self.table.column(column.name())?.clone(), groups)?;
         let ids = self.ids(self.table.column(column.name())?, self.columns.ordered)?;
         let numbers = ids.keys.as_deref().filter(|keys| {
@@ -66,7 +67,13 @@ impl Arranger<'_> {
         }
         let mut merge = Merge::default();
         for (group, later) in groups.iter().zip(&repeats) {
-            self.warn_if_pasted(group.rows[0], group.rows.len() + later.len(), group.rows.len());
+            if later.chunk_by(|&a, &b| code(a) == code(b)).count() == group.rows.len() {
+                self.warn_if_pasted(
+                    group.rows[0],
+                    group.rows.len() + later.len(),
+                    group.rows.len(),
+                );
+            }
             for &row in &group.rows {
                 let others =
                     later[later.partition_point(|&other| code(other) < code(row))..].iter();

@@ -249,6 +249,7 @@ impl Arranger<'_> {
             (Some(timeline), Some(item)) if timeline.source == Source::Instance => {
                 groups = self.cut(timeline, &groups);
                 self.name_items(item, &mut groups)?;
+                self.forget_times_of_sales(&groups);
             }
             (Some(timeline), _) => groups = self.sequence(timeline, groups)?,
             (None, Some(item)) => self.name_items(item, &mut groups)?,
@@ -274,6 +275,20 @@ impl Arranger<'_> {
             }));
         }
         groups
+    }
+
+    /// Where rows are events that add up, the time of an item's first tells how many there were. Each
+    /// row then has the time at which its instance starts.
+    fn forget_times_of_sales(&mut self, groups: &[Group]) {
+        if (self.columns.is_summed() || self.columns.missing_rows == Some(MissingRows::Zero))
+            && !self.is_version_2()
+        {
+            let mut times = vec![None; self.table.rows()];
+            for group in groups {
+                group.rows.iter().for_each(|&row| times[row] = group.when.date);
+            }
+            self.times = Some((self.columns.instance.clone(), times));
+        }
     }
 
     fn is_version_2(&self) -> bool {

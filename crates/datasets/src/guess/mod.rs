@@ -64,7 +64,10 @@ impl Guess {
         free.retain(|column| column.name() != guess.columns.instance);
         if guess.columns.target.is_empty() {
             let instances = table.column(&guess.columns.instance).ok().map(Column::labels);
-            let targets = parts::targets(&free, instances.filter(parts::repeats).as_ref());
+            let mut targets = parts::targets(&free, instances.filter(parts::repeats).as_ref());
+            if guess.columns.instance.is_empty() {
+                parts::offer_answers(&mut targets, &free);
+            }
             guess.columns.target = guess.first_of("data.target", &targets);
             if guess.columns.period == Some(Period::Week) && targets.len() > 2 {
                 guess
@@ -74,6 +77,9 @@ impl Guess {
         }
         if guess.columns.instance.is_empty() {
             guess.note("data.instance", "Without it, the whole table is one list to choose from");
+            if guess.columns.item.is_none() {
+                guess.columns.item = parts::row_id(&free).map(|column| column.name().into());
+            }
         } else {
             guess.shape(table, &free)?;
         }

@@ -116,6 +116,26 @@ pub(super) fn targets<'a>(free: &[&'a Column], instances: Option<&Labels>) -> Ve
     numbers
 }
 
+/// Adds the columns of yes and no to a list's `targets`. One that is the last column comes first.
+pub(super) fn offer_answers<'a>(targets: &mut Vec<&'a Column>, free: &[&'a Column]) {
+    // In a list, a cost is mostly that of choosing the row.
+    let is_value =
+        |name| (has(name, TARGETS) || has(name, SCORES)) && !has(name, &["cost", "costs", "price"]);
+    let is_told = targets.first().is_some_and(|first| is_value(first.name()));
+    for (at, &column) in
+        free.iter().rev().enumerate().filter(|column| column.1.kind() == Kind::Boolean)
+    {
+        targets.insert(if at == 0 && !is_told { 0 } else { targets.len() }, column);
+    }
+}
+
+/// The column that is named like an id, and differs in every row.
+pub(super) fn row_id<'a>(free: &[&'a Column]) -> Option<&'a Column> {
+    let is_unique =
+        |column: &Column| as_ids(column).is_some_and(|ids| ids.names().len() == ids.codes().len());
+    free.iter().copied().find(|column| has(column.name(), ITEMS) && is_unique(column))
+}
+
 /// Takes out the column called `word` or `is_word`, if it holds only yes and no.
 pub(super) fn take_marks(free: &mut Vec<&Column>, word: &str) -> Option<String> {
     let is_mark = |mark: &f64| *mark == 0.0 || *mark == 1.0 || mark.is_nan();

@@ -188,7 +188,7 @@ impl Schema {
         };
         due.instances = posed.into_iter().map(|posed| inputs.complete(whole(posed.1))).collect();
         (due.known, due.times) =
-            (self.known_targets(arranged, &due.instances), arranged.slot_times.clone());
+            (self.known_targets(arranged, &due.instances, today)?, arranged.slot_times.clone());
         Ok(due)
     }
 
@@ -214,6 +214,15 @@ impl Schema {
         upcoming.retain(|group| is_request && (past.is_none() || awaited.contains(&*group.id)));
         let ids: HashSet<&str> = upcoming.iter().map(|group| group.id.as_str()).collect();
         let is_upcoming = |group: &Group| ids.contains(&*group.id);
+        // Today's state and time must not go to such a hole.
+        let kind = self.problem.kind();
+        if !upcoming.is_empty()
+            && (today.from.is_some()
+                || kind.needs_distributions()
+                || !kind.state_columns().is_empty())
+        {
+            groups.retain(|group| is_upcoming(group));
+        }
 
         let mut found: Vec<_> =
             groups.iter().filter_map(|group| self.guard_step(arranged, group)).collect();
@@ -236,10 +245,7 @@ impl Schema {
             .iter()
             .filter(|group| !group.rows.is_empty() && series.insert(&group.when.series))
         {
-            let doubt = self
-                .problem
-                .kind()
-                .doubt_state(&arranged.table, rests.get(&group.id).unwrap_or(group));
+            let doubt = kind.doubt_state(&arranged.table, rests.get(&group.id).unwrap_or(group));
             found.extend(
                 doubt.map(|(code, words)| Finding::new(&arranged.table, group, code, words)),
             );

@@ -103,19 +103,23 @@ impl Schema {
         &self,
         arranged: &Arranged,
         instances: &[Instance],
-    ) -> Vec<Vec<f64>> {
-        // A column that is not read for the past may hold anything, such as `?`.
-        let columns: Vec<_> = self
-            .columns
-            .targets()
-            .into_iter()
-            .map(|name| arranged.table.column(name).ok()?.numbers().ok())
-            .collect();
+        today: &Today,
+    ) -> Result<Vec<Vec<f64>>> {
+        let read = |name| match arranged.table.column(name).map(|column| column.numbers()) {
+            Ok(Err(error)) if today.known => Err(error.into()),
+            // A column that is not used may hold anything, such as `?`.
+            numbers => Ok(numbers.ok().and_then(|numbers| numbers.ok())),
+        };
+        let columns: Vec<_> =
+            self.columns.targets().into_iter().map(read).collect::<Result<_>>()?;
         let of_row = |&row: &usize| {
             columns
                 .iter()
                 .map(move |numbers| numbers.as_ref().map_or(f64::NAN, |numbers| numbers[row]))
         };
-        instances.iter().map(|instance| instance.rows.iter().flat_map(of_row).collect()).collect()
+        Ok(instances
+            .iter()
+            .map(|instance| instance.rows.iter().flat_map(of_row).collect())
+            .collect())
     }
 }

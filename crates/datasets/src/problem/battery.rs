@@ -70,12 +70,16 @@ impl<'a> Battery<'a> {
         Vec::from_iter(self.start.and_then(Setting::column).filter(|_| self.carries))
     }
 
-    /// A column that should give the level, and does not.
+    /// Whether nothing gives the level, or a column that should does not.
     pub(super) fn doubt_state(
         &self,
         table: &Table,
         group: &Group,
     ) -> Option<(WarningCode, String)> {
+        if self.carries && self.start.is_none() {
+            let words = "nothing gives the store's level, so the plan starts from an empty one; add --set problem.start=LEVEL";
+            return Some((WarningCode::Problem, words.into()));
+        }
         let column = *self.state_columns().first()?;
         let words = format!(
             "`{column}` does not give the battery's level in its first row; fill it in, or add --set problem.start=LEVEL"

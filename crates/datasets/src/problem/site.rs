@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 use super::battery::{self, Battery, Stated};
 use super::setting::{Lookup, column_per_item};
 use super::{Clues, Factory, Form, Guide, Key, Layout, Posed, ProblemKind, Setting};
+use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::{Kind, Table, normalize_name};
+use crate::time::HOUR;
 use crate::{Columns, Error, Result, WarningCode};
 
 const LOADS: &[&str] = &["load", "consumption", "usage", "demand"];
@@ -160,7 +162,10 @@ impl SiteSpec {
                 continue;
             };
             let (name, values) = (column.name(), column.numbers()?);
-            let pairs = groups.iter().flat_map(|group| group.rows.windows(2));
+            // The sun of a morning only rises, too.
+            let whole =
+                groups.iter().filter(|group| group.rows.iter().all(|&row| !values[row].is_nan()));
+            let pairs = whole.flat_map(|group| group.rows.windows(2));
             let steps: Vec<f64> = pairs
                 .map(|pair| values[pair[1]] - values[pair[0]])
                 .filter(|step| step.abs() > 0.0)
@@ -207,10 +212,12 @@ impl ProblemKind for SiteSpec {
     }
 
     fn amount_columns<'a>(&'a self, columns: &'a Columns) -> Vec<&'a str> {
-        self.load
-            .iter()
-            .chain(&self.generation)
+        let energies = self.load.iter().chain(&self.generation);
+        // Forecasts are of the first target.
+        let is_energy = energies.clone().any(|name| self.target(name) == Some(0));
+        energies
             .chain(&columns.decisions)
+            .chain(columns.forecasts.iter().filter(|_| is_energy))
             .map(String::as_str)
             .collect()
     }
@@ -236,6 +243,36 @@ impl ProblemKind for SiteSpec {
                     "data.target has `{name}` twice, or it is none of problem.load, generation, \
                      buy_price and sell_price; name it there, or remove it"
                 );
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a column whose name gives a unit that does not fit.
+    fn fit(&mut self, columns: &Columns, arranged: &Arranged) -> Result<()> {
+        let (table, Some(group)) =
+            (&arranged.table, arranged.groups.iter().find(|group| !group.rows.is_empty()))
+        else {
+            return Ok(());
+        };
+        let is_hourly = columns.clock.slot.is_none()
+            && group.step(table).ok().flatten().is_none_or(|step| step == HOUR);
+        let capacity = self.capacity.numbers(table)?(group).unwrap_or(f64::INFINITY);
+        for name in self.load.iter().chain(&self.generation) {
+            let (values, lower) = (table.column(name)?.numbers()?, name.to_lowercase());
+            let is_large =
+                4 * values.iter().filter(|&&value| value > capacity).count() > values.len();
+            match lower.rsplit(|letter: char| !letter.is_alphabetic()).find(|word| !word.is_empty())
+            {
+                Some("w" | "kw" | "mw") if !is_hourly => invalid!(
+                    "{}: by its name `{name}` is a power, and a site takes the energy of each slot; multiply it by the hours in a slot, and change the unit in its name",
+                    table.name()
+                ),
+                Some("w" | "wh") if is_large => invalid!(
+                    "{}: `{name}` is often above problem.capacity, which seems to be in kWh; divide it by 1000, and change the unit in its name",
+                    table.name()
+                ),
+                _ => {}
             }
         }
         Ok(())

@@ -121,11 +121,12 @@ impl ProblemKind for StorageSpec {
         self.battery().state_columns()
     }
 
+    fn amount_columns<'a>(&'a self, columns: &'a Columns) -> Vec<&'a str> {
+        columns.decisions.iter().map(String::as_str).collect()
+    }
+
     fn doubt_state(&self, table: &Table, group: &Group) -> Option<(WarningCode, String)> {
-        let words = "nothing gives the store's level, so the plan starts from an empty one; add --set problem.start=LEVEL";
-        let unknown =
-            (self.carry && self.start.is_none()).then(|| (WarningCode::Problem, words.into()));
-        unknown.or_else(|| self.battery().doubt_state(table, group))
+        self.battery().doubt_state(table, group)
     }
 
     fn needs_distributions(&self) -> bool {

@@ -347,16 +347,19 @@ impl Schema {
         if is_counted {
             cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
         }
-        let forecast = |name: &String| match table.column(name) {
-            Ok(column) => self.as_forecast(arranged, column),
-            Err(_) => Ok(vec![f64::NAN; table.rows()]),
-        };
-        let forecasts = self.columns.forecasts.iter().map(forecast).collect::<Result<_>>()?;
-        let decided = |name: &String| match table.column(name) {
-            Ok(column) => Ok(column.numbers()?.into_owned()),
-            Err(_) => Ok(vec![f64::NAN; table.rows()]),
-        };
-        let decisions = self.columns.decisions.iter().map(decided).collect::<Result<_>>()?;
+        let optional =
+            |names: &[String], read: &dyn Fn(&Column) -> Result<Vec<f64>>| -> Result<_> {
+                names
+                    .iter()
+                    .map(|name| {
+                        table.column(name).map_or_else(|_| Ok(vec![f64::NAN; table.rows()]), read)
+                    })
+                    .collect()
+            };
+        let forecasts =
+            optional(&self.columns.forecasts, &|column| self.as_forecast(arranged, column))?;
+        let decisions =
+            optional(&self.columns.decisions, &|column| Ok(column.numbers()?.into_owned()))?;
         Ok(Inputs { cells, history, history_widths, width, forecasts, decisions })
     }
 }

@@ -31,6 +31,20 @@ pub struct OrderOptions {
     pub profit: bool,
 }
 
+/// What the user reports of each item's stock and of what is on order.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Reported {
+    /// Both, as they are when this instance is due.
+    Measured(Vec<[f64; 2]>),
+    /// Both, unless an earlier plan leaves others.
+    AtFirst(Vec<[f64; 2]>),
+    /// Nothing. This is the error, unless there is an earlier plan.
+    Absent(String),
+    /// Something that cannot be used, for this reason.
+    Faulty(String),
+}
+
 /// Order each item for an uncertain demand: the newsvendor problem, with limits and stock.
 ///
 /// An instance costs `Σ shortage_cost × lost + surplus_cost × left`, and demand that is not met is
@@ -55,8 +69,7 @@ pub struct Order {
     stock: Stock,
     profit: bool,
     quantities: [Quantity; 1],
-    /// Each item's stock and what is on order, as the user reports them, or why they are unknown.
-    reported: Option<std::result::Result<Vec<[f64; 2]>, String>>,
+    reported: Option<Reported>,
 }
 
 impl Order {
@@ -89,9 +102,8 @@ impl Order {
         Ok(self)
     }
 
-    /// Gives each item's stock and what is on order for its [opening](Problem::opening), or else the
-    /// message for when it needs them.
-    pub fn with_reported(self, reported: std::result::Result<Vec<[f64; 2]>, String>) -> Self {
+    /// Gives what was reported, for its [opening](Problem::opening).
+    pub fn with_reported(self, reported: Reported) -> Self {
         Self { reported: Some(reported), ..self }
     }
 
@@ -134,10 +146,30 @@ impl Problem for Order {
 
     fn opening(&self, expected: Option<State>) -> Result<State> {
         match (&self.reported, expected) {
-            (Some(Ok(reported)), _) => Ok(self.stock.holding(reported)),
-            (Some(Err(message)), None) => Err(Error::Invalid(message.clone())),
+            (Some(Reported::Measured(reported)), _) | (Some(Reported::AtFirst(reported)), None) => {
+                Ok(self.stock.holding(reported))
+            }
+            (Some(Reported::Faulty(message)), _) | (Some(Reported::Absent(message)), None) => {
+                Err(Error::Invalid(message.clone()))
+            }
             (_, expected) => Ok(expected.unwrap_or_else(|| self.start())),
         }
+    }
+
+    fn holdings(&self, state: &State) -> Details {
+        let column =
+            |at: usize| (0..self.size()).map(|item| self.stock.held(item, state)[at]).collect();
+        let names = [
+            self.stock.carry.then_some("stock"),
+            (self.stock.carry && self.stock.lead_time > 0).then_some("on_order"),
+        ];
+        names.into_iter().flatten().enumerate().map(|(at, name)| (name, column(at))).collect()
+    }
+
+    fn state_with(&self, holdings: &Details) -> State {
+        let of_item =
+            |item: usize| [0, 1].map(|at| holdings.get(at).map_or(0.0, |column| column.1[item]));
+        self.stock.holding(&(0..self.size()).map(of_item).collect::<Vec<_>>())
     }
 
     fn decide(&self, predicted: &[f64], state: &State, decision: &mut Decision) -> Result<bool> {

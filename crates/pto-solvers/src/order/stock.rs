@@ -42,6 +42,12 @@ impl Stock {
         state
     }
 
+    /// The stock of `item`, and what is on order.
+    pub(super) fn held(&self, item: usize, state: &State) -> [f64; 2] {
+        let read = |column| state.get(self.cell(item, column)).copied().unwrap_or(0.0);
+        [read(0), (1..=self.lead_time).map(read).sum()]
+    }
+
     /// What `item` will have in stock when an order that is made now arrives, given the `demand` of
     /// each instance until then.
     pub(super) fn on_arrival(

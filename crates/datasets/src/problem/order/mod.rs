@@ -1,20 +1,20 @@
 mod guess;
 
-use crate::Layout;
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use pto_solvers::{Order, OrderItem, OrderOptions, Problem};
+use pto_solvers::{Order, OrderItem, OrderOptions, Problem, Reported};
 use serde::{Deserialize, Serialize};
 
 use super::selection::limit::Limits;
-use super::setting::Lookup;
+
 use super::{Amount, Factory, Form, Guide, IsSet, Key, LimitSpec, Posed, ProblemKind, Setting};
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::error::invalid;
 use crate::table::Table;
-use crate::{Columns, Error, Result};
+use crate::{Columns, Error, Layout, Result};
 
 pub(super) const GUIDE: Guide =
     Guide { layout: Layout::Amounts, guess: guess::guess, ..Guide::new("order", KEYS) };
@@ -151,35 +151,51 @@ impl OrderSpec {
         })
     }
 
-    /// Gives each item's stock and what is on order, or why they are not known.
-    fn reported<'a>(&'a self, table: &'a Table) -> impl Fn(&Group) -> Result<Vec<[f64; 2]>> {
-        let lookup = |(key, setting): Named<'a>| -> Result<Lookup<'a, Vec<f64>>> {
-            let Some(name) = setting.map_or(Some(key), Setting::column) else {
-                return setting.unwrap_or(&Setting::Value(0.0)).per_item(table);
-            };
-            if table.column(name).is_err() {
-                invalid!(
-                    "there is no column `{name}`, and an order depends on each item's {}; add it, or name another with --set 'problem.{key}={{column=\"NAME\"}}'",
-                    key.replace("on_order", "amount on order")
-                );
+    /// Gives what `table` and the keys report of an instance's state.
+    fn reported<'a>(&'a self, table: &'a Table) -> impl Fn(&Group) -> Reported {
+        let keys: Vec<Named> = self.state_keys().into_iter().flatten().collect();
+        let read = |&(key, setting): &Named<'a>| match setting {
+            Some(&Setting::Value(value)) => Ok((key, Cow::Owned(vec![value; table.rows()]))),
+            _ => {
+                let name = setting.and_then(Setting::column).unwrap_or(key);
+                let column = table.column(name).map_err(|_| format!("there is no column `{name}`, and an order depends on each item's {}; add it, or name another with --set 'problem.{key}={{column=\"NAME\"}}'", key.replace("on_order", "amount on order")))?;
+                Ok((name, column.numbers().map_err(|error| error.to_string())?))
             }
-            super::setting::column_per_item(table, name)
         };
-        let lookups = self.state_keys().map(|key| key.map(|key| (key.0, lookup(key))));
+        let columns = keys.iter().map(read).collect::<std::result::Result<Vec<_>, String>>();
+        let is_stated: Vec<bool> =
+            keys.iter().map(|key| matches!(key.1, Some(Setting::Value(_)))).collect();
         move |group| {
+            let columns = match &columns {
+                Ok(columns) => columns,
+                Err(message) => return Reported::Absent(message.clone()),
+            };
+            let mut measured = columns.iter().zip(&is_stated).filter(|column| !column.1);
+            let is_measured = measured
+                .any(|((_, values), _)| group.rows.iter().any(|&row| !values[row].is_nan()));
             let mut reported = vec![[0.0; 2]; group.rows.len()];
-            for (at, lookup) in lookups.iter().enumerate() {
-                let Some((key, lookup)) = lookup else { continue };
-                let values =
-                    lookup.as_ref().map_err(|error| Error::Invalid(error.to_string()))?(group)?;
-                for ((cells, value), &row) in reported.iter_mut().zip(values).zip(&group.rows) {
-                    if !(0.0..1e100).contains(&value) {
-                        invalid!("{}: problem.{key} is {value}; give 0 or more", table.place(row));
-                    }
-                    cells[at] = value;
+            for (at, (name, values)) in columns.iter().enumerate() {
+                for ((cells, &row), item) in reported.iter_mut().zip(&group.rows).zip(&group.items)
+                {
+                    cells[at] = values[row];
+                    let message = match values[row] {
+                        value if value.is_nan() => format!(
+                            "{}: `{name}` is missing for `{item}`, and the problem needs it; fill it in, or add that item's row",
+                            group.place(table)
+                        ),
+                        value if !(0.0..1e100).contains(&value) => {
+                            format!("{}: `{name}` is {value}; give 0 or more", table.place(row))
+                        }
+                        _ => continue,
+                    };
+                    return if is_measured {
+                        Reported::Faulty(message)
+                    } else {
+                        Reported::Absent(message)
+                    };
                 }
             }
-            Ok(reported)
+            if is_measured { Reported::Measured(reported) } else { Reported::AtFirst(reported) }
         }
     }
 }
@@ -222,8 +238,9 @@ impl ProblemKind for OrderSpec {
         let demand = table.column(target)?.numbers()?;
         if let Some(row) = demand.iter().position(|&demand| demand < 0.0) {
             invalid!(
-                "{}: `{target}` is {}, and a demand cannot be negative; correct it, or leave returns out",
+                "{}: `{target}` {} {}, and a demand cannot be negative; correct it, or leave returns out",
                 table.place(row),
+                if columns.is_summed() { "adds up to" } else { "is" },
                 demand[row]
             );
         }
@@ -279,10 +296,7 @@ impl ProblemKind for OrderSpec {
                     let next = places.len();
                     *places.entry(item.clone()).or_insert(next)
                 };
-                let (places, reported) = (
-                    group.items.iter().map(place).collect(),
-                    reported(group).map_err(|error| error.to_string()),
-                );
+                let (places, reported) = (group.items.iter().map(place).collect(), reported(group));
                 order = order.and_then(|order| order.with_reported(reported).with_places(places));
             }
             let order =

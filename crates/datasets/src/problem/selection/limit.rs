@@ -228,7 +228,13 @@ impl<'a> Reader<'a> {
         let lower = self.value(&self.lower, group, label, members, f64::min)?;
         let upper = self.value(&self.upper, group, label, members, f64::max)?;
         let [lower, upper] = match group.share {
-            Some(share) if self.spec.sum.is_some() => [lower * share, upper * share],
+            Some(share)
+                if self.spec.sum.is_some()
+                    || lower.fract().abs() > 0.0
+                    || upper.fract().abs() > 0.0 =>
+            {
+                [lower * share, upper * share]
+            }
             Some(_) if lower == upper => [group.scaled(lower); 2],
             Some(share) => [(lower * share).floor(), (upper * share).ceil()],
             None => [lower, upper],

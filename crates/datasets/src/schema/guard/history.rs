@@ -240,7 +240,7 @@ impl Reader<'_> {
         let target = &schema.columns.target;
         let words = format!(
             "it has `{target}` for only {count} items, where {} are due; add the missing targets",
-            due.rows.len()
+            usual.round()
         );
         Some(Finding::new(&holder.table, group, code, words).about(target))
     }
