@@ -155,6 +155,7 @@ impl Schedule {
             Effort::Normal if study.learners.open.is_some() && study.samples()[0].is_ranking() => {
                 (5, if study.folds.validation_items() < 1000 { 3 + more } else { 3 })
             }
+            Effort::Normal if study.folds.has_distributions() => (5, 3),
             Effort::Normal => (6, 3 + more),
             Effort::Thorough => (7, 5 + more),
         };

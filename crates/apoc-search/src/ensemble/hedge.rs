@@ -9,11 +9,14 @@ use super::weights::{HeldOut, likelihoods, moments};
 use crate::Result;
 
 /// The logarithms of the spreads that are tried, and the shifts.
-const SPREADS: [f64; 7] = [0.0, -0.5, -0.25, 0.25, 0.5, 0.75, 1.0];
-const SHIFTS: [f64; 9] = [0.0, -0.6, -0.4, -0.2, -0.1, 0.1, 0.2, 0.4, 0.6];
+const SPREADS: [f64; 5] = [0.0, -0.35, 0.35, 0.7, 1.05];
+const SHIFTS: [f64; 7] = [0.0, -0.55, -0.3, -0.12, 0.12, 0.3, 0.55];
+
+/// They are not tried where that would take more nanoseconds of solving than this.
+const WORK: f64 = 1.5e10;
 
 /// Before any evidence, leaving the distributions as they are is this many times as likely as each change.
-const PRIOR: f64 = 4.0;
+const PRIOR: f64 = 3.0;
 
 /// Single values keep no spread unless their slope is this many standard errors above 0,
 const EVIDENCE: f64 = 2.0;
@@ -62,7 +65,7 @@ impl HeldOut<'_> {
         if self.has_sizes() {
             return self.shrinkage(shares);
         }
-        if !self.has_distributions(shares) || !self.can_afford(SPREADS.len() + SHIFTS.len()) {
+        if !self.has_distributions(shares) || self.work(SPREADS.len() + SHIFTS.len()) > WORK {
             return Ok(Hedge::default());
         }
         // The best value would fit the noise, so all are averaged by how likely each is to be as good.

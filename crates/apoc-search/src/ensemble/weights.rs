@@ -15,8 +15,8 @@ const LEAST_SHARE: f64 = 0.07;
 const COMPATIBLE: f64 = 0.01;
 const INSURANCE: f64 = 0.2;
 
-/// Weighing distributions may take about this many nanoseconds of solving, and so may hedging them.
-const WORK: f64 = 1.5e10;
+/// Distributions get equal shares where weighing them would take more nanoseconds of solving than this.
+const WORK: f64 = 1e9;
 
 /// One kind of member in a blend, and what it was worth. Regrets are means over the instances that
 /// were held out, in the target's units.
@@ -98,10 +98,10 @@ impl<'a> HeldOut<'a> {
             && parts.any(|part| !part.0.candidate.forecasts())
     }
 
-    /// Whether there is time to decide all the samples this many `times`.
-    pub(super) fn can_afford(&self, times: usize) -> bool {
-        let tasks = self.samples.iter().flatten().flat_map(|sample| sample.truth.tasks());
-        times as f64 * tasks.map(|task| task.problem().effort()).sum::<f64>() <= WORK
+    /// About the nanoseconds that deciding all the samples this many `times` takes.
+    pub(super) fn work(&self, times: usize) -> f64 {
+        let tasks = self.samples().flat_map(|sample| sample.truth.tasks());
+        times as f64 * tasks.map(|task| task.problem().effort()).sum::<f64>()
     }
 
     /// The held-out samples, one fold after another.
@@ -177,7 +177,7 @@ impl<'a> HeldOut<'a> {
         let allowed: usize = if spread > 0 { spread } else { (1 << count) - 1 };
         let subsets: Vec<Vec<f64>> =
             (1..1 << count).filter(|subset| subset & !allowed == 0).map(equal).collect();
-        if subsets.len() == 1 || spread > 0 && !self.can_afford(subsets.len()) {
+        if subsets.len() == 1 || spread > 0 && self.work(subsets.len()) > WORK {
             return Ok(equal(allowed));
         }
         let regrets: Vec<Vec<f64>> = subsets

@@ -5,6 +5,7 @@
 //! the levels that the battery is likely to have by that time.
 
 use super::{Meter, Series, Site};
+use crate::storage::{higher, lower};
 use crate::{Decision, Prediction};
 
 const GRID: usize = 41;
@@ -77,9 +78,9 @@ fn scenarios(site: &Site, predicted: &Prediction, slot: usize) -> Vec<Meter> {
 impl Planner<'_> {
     /// The grid point below `level`, and how far it is on the way to the next.
     fn place(&self, level: f64) -> (usize, f64) {
-        let position = ((level - self.levels[0]) * self.density).max(0.0);
-        let below = (position as usize).min(GRID - 2);
-        (below, position - below as f64)
+        let position = higher((level - self.levels[0]) * self.density, 0.0);
+        let below = lower(position, (GRID - 2) as f64) as u8;
+        (below.into(), position - f64::from(below))
     }
 
     /// The expected cost from `level` on, when `slot` keeps to `band` and `later` follows it.

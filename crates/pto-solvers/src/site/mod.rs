@@ -3,7 +3,7 @@
 mod band;
 
 use crate::error::check_values;
-use crate::storage::{Battery, Curve, Moves};
+use crate::storage::{Battery, Curve, Moves, higher, lower};
 use crate::{
     Decision, Details, Error, Prediction, Problem, Quantity, Result, Sense, State, StorageOptions,
 };
@@ -137,10 +137,10 @@ impl Site {
         meter: Meter,
         [floor, ceiling]: [f64; 2],
     ) -> (f64, f64) {
-        let wanted = (level + self.battery.change(-meter.net_load)).max(floor).min(ceiling);
+        let wanted = lower(higher(level + self.battery.change(-meter.net_load), floor), ceiling);
         let after = self.battery.towards(slot, level, wanted);
         let intake = self.battery.intake(after - level);
-        (after, meter.bill(intake) + self.battery.wear_cost * (-intake).max(0.0))
+        (after, meter.bill(intake) + self.battery.wear_cost * higher(-intake, 0.0))
     }
 
     /// The level after each slot of `decision`, and what each costs.

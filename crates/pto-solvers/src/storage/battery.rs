@@ -20,6 +20,16 @@ pub(crate) struct Battery {
     pub(crate) most_sold: Option<f64>,
 }
 
+/// [`f64::max`] without its care for NaN, which would take much of a band's time. A NaN as `value` gives `bound`.
+pub(crate) fn higher(value: f64, bound: f64) -> f64 {
+    if value > bound { value } else { bound }
+}
+
+/// The same for [`f64::min`].
+pub(crate) fn lower(value: f64, bound: f64) -> f64 {
+    if value < bound { value } else { bound }
+}
+
 impl Battery {
     pub(crate) fn new(hours: &[f64], options: &StorageOptions) -> Result<Self> {
         options.check(hours)?;
@@ -73,7 +83,9 @@ impl Battery {
     /// The level that `slot` reaches from `level`, on its way to the `wanted` one.
     pub(crate) fn towards(&self, slot: usize, level: f64, wanted: f64) -> f64 {
         let Slot { rise, fall, .. } = self.slots[slot];
-        wanted.max(level - fall).max(self.reserve.min(level)).min(level + rise).min(self.capacity)
+        let [least, most] =
+            [higher(level - fall, lower(self.reserve, level)), lower(level + rise, self.capacity)];
+        lower(higher(wanted, least), most)
     }
 
     /// What `slot` pays for each change of the level, given the `bill` for an intake, which may bend

@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 pub use carried::CarriedStorage;
 pub use options::StorageOptions;
 
-pub(crate) use self::battery::Battery;
+pub(crate) use self::battery::{Battery, higher, lower};
 pub(crate) use self::curve::{Curve, Moves};
 use self::one_way::Solver;
 use self::sweep::Trade;
