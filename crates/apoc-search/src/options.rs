@@ -117,10 +117,10 @@ pub enum SpaceKind {
 pub enum Effort {
     /// A first look, from a few candidates on one fold.
     Quick,
-    /// Every start, and the best on several folds.
+    /// Every start, brief rounds of the policy, and the best on several folds.
     #[default]
     Normal,
-    /// Also the policy's rounds around the best network's loss, and more folds.
+    /// Also the policy's full rounds around the best network's loss, and more folds.
     Thorough,
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use datasets::table::{Kind, Table};
 use datasets::{Instance, ProblemSpec, Scenario};
 use pto_sim::{Account, Simulator};
 use pto_solvers::{Decision, Details, Problem, State};
@@ -28,7 +29,7 @@ impl<'a> Issued<'a> {
             .into_iter()
             .filter(|file| file.extension().is_none_or(|end| end != "html"))
         {
-            for (number, line) in (1..).zip(read(&file).map_err(|error| error.within(&file))?) {
+            for (number, line) in (1..).zip(read(&file)?) {
                 let has_decision =
                     line.get("decision").is_some_and(|cell| cell.parse().is_ok_and(f64::is_finite));
                 let Some((instance, item)) =
@@ -157,21 +158,44 @@ fn key(instance: &str, item: &str) -> (String, String) {
     (unguarded(instance).into(), unguarded(item).into())
 }
 
+/// A plan's table, however a spreadsheet has saved its numbers.
+fn lines(table: &Table) -> Result<Vec<Line>> {
+    let mut lines = vec![Line::new(); table.rows()];
+    for column in table.columns() {
+        let is_amount =
+            column.kind() == Kind::Number && !["instance", "item", "role"].contains(&column.name());
+        let (labels, numbers) = (
+            column.labels(),
+            is_amount.then(|| column.numbers()).transpose().map_err(datasets::Error::from)?,
+        );
+        for (row, line) in lines.iter_mut().enumerate() {
+            let cell = numbers.as_ref().map_or_else(
+                || labels.names()[labels.codes()[row] as usize].clone(),
+                |numbers| numbers[row].to_string(),
+            );
+            line.insert(column.name().into(), cell);
+        }
+    }
+    Ok(lines)
+}
+
 fn read(path: &Path) -> Result<Vec<Line>> {
     #[derive(Deserialize)]
     struct Json {
         made: String,
         rows: Vec<serde_json::Map<String, serde_json::Value>>,
     }
-    let bytes = files::read(path, files::MAX_SAVED_BYTES, "a plan")?;
+    if path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("json")) {
+        return lines(&tables::read(path, &Default::default())?);
+    }
+    let bytes =
+        files::read(path, files::MAX_SAVED_BYTES, "a plan").map_err(|error| error.within(path))?;
     let damaged = |cause: &dyn std::fmt::Display| {
         format!("this is not a whole plan ({cause}); give plans as `apoc decide` wrote them")
     };
-    if path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("json")) {
-        let lines = csv::Reader::from_reader(&bytes[..]).into_deserialize();
-        return lines.collect::<csv::Result<_>>().map_err(|cause| Error::Input(damaged(&cause)));
-    }
-    let Json { made, rows } = files::parse_versioned(&bytes, VERSION, |cause| damaged(&cause))?;
+
+    let Json { made, rows } = files::parse_versioned(&bytes, VERSION, |cause| damaged(&cause))
+        .map_err(|error| error.within(path))?;
     let line = |row: serde_json::Map<_, _>| {
         let cells = row.into_iter().map(|(name, value)| (name, Cells::Verbatim.value(&value)));
         cells.chain([("made".into(), made.clone())]).collect()

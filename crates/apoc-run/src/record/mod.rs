@@ -23,9 +23,9 @@ use serde::{Deserialize, Serialize};
 pub(crate) use example::{Bar, ExampleDecision, Pick, Side};
 pub(crate) use loss::{LossDescription, TrialLine};
 pub(crate) use objectives::write_objectives;
-pub(crate) use operations::{Battery, Depth, Operations, Orders};
+pub(crate) use operations::{BatteryUse, Depth, Operations, Orders};
 pub(crate) use regrets::{HeldOut, Regrets};
-pub(crate) use timeline::{Plan, Slot, Timeline};
+pub(crate) use timeline::{Slot, Timeline, Trajectory};
 
 use crate::prepare::Prepared;
 use crate::stamp::{Command, Stamp};

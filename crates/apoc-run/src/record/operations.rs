@@ -17,7 +17,7 @@ const DEPTHS: [usize; 10] = [1, 2, 5, 10, 15, 20, 30, 40, 50, 75];
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Operations {
     Orders(Orders),
-    Battery(Battery),
+    Battery(BatteryUse),
     List(Vec<Depth>),
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct ItemTotals {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Battery {
+pub(crate) struct BatteryUse {
     /// The instance in which the model saved least against its baseline,
     pub(crate) worst: String,
     /// and the two objectives there.
@@ -107,7 +107,7 @@ impl Operations {
             return Some(Self::List(Depth::all(list, predicted)));
         }
         let orders = || Orders::of(ledger.model(), scenarios).map(Self::Orders);
-        orders().or_else(|| Battery::of(ledger, scenarios).map(Self::Battery))
+        orders().or_else(|| BatteryUse::of(ledger, scenarios).map(Self::Battery))
     }
 }
 
@@ -159,7 +159,7 @@ impl Orders {
     }
 }
 
-impl Battery {
+impl BatteryUse {
     fn of(ledger: &Ledger, scenarios: &[Scenario]) -> Option<Self> {
         let model = ledger.model();
         model.column(0, "level")?;

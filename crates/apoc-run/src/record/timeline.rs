@@ -10,8 +10,8 @@ pub(super) const MOST_SLOTS: usize = 676;
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Timeline {
     pub(crate) slots: Vec<Slot>,
-    pub(crate) model: Plan,
-    pub(crate) best: Plan,
+    pub(crate) model: Trajectory,
+    pub(crate) best: Trajectory,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub(crate) struct Slot {
 
 /// One of the two decisions.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Plan {
+pub(crate) struct Trajectory {
     /// For each slot: 1 if it runs, or what is sold less what is bought.
     pub(crate) amounts: Vec<f64>,
     /// A store's level at the start, and after each slot. A schedule has none.
@@ -47,7 +47,7 @@ impl Timeline {
             actual: actual[slot],
             predicted: predicted[slot],
         };
-        let plan = |Solution { decision, others, .. }: &Solution| Plan {
+        let plan = |Solution { decision, others, .. }: &Solution| Trajectory {
             amounts: decision.to_dense(size),
             // A store lists these first.
             levels: others.iter().take(size + 1).map(|other| other.1).collect(),

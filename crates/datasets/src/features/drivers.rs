@@ -15,7 +15,7 @@ pub(crate) const MOST: usize = 12;
 const CLIP: f64 = 8.0;
 
 #[derive(Clone, Copy, Default)]
-struct ItemPast {
+struct DriverPast {
     last: f64,
     mean: Decaying<8>,
     deviation: Decaying<32>,
@@ -23,7 +23,7 @@ struct ItemPast {
 
 /// What is known of one feature in one series.
 #[derive(Default)]
-pub(super) struct Driver<'a>(HashMap<&'a str, ItemPast>);
+pub(super) struct Driver<'a>(HashMap<&'a str, DriverPast>);
 
 impl<'a> Driver<'a> {
     pub(super) fn add(&mut self, group: &'a Group, value: impl Fn(usize) -> f64) {

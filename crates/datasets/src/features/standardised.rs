@@ -24,7 +24,7 @@ struct Weekday {
 }
 
 #[derive(Clone, Default)]
-struct ItemPast {
+struct TargetPast {
     last: Option<[f64; 2]>,
     means: (Decaying<1>, Decaying<4>, Decaying<16>, Decaying<64>),
     deviation: Decaying<16>,
@@ -35,7 +35,7 @@ struct ItemPast {
     weekdays: [Weekday; 7],
 }
 
-impl ItemPast {
+impl TargetPast {
     /// Its level and its spread, which is at least `floor`.
     fn norm(&self, floor: f64) -> [f64; 2] {
         let level = self.means.2.mean();
@@ -78,7 +78,7 @@ impl ItemPast {
 /// What is known of one target in one series.
 #[derive(Default)]
 pub(super) struct Memory<'a> {
-    items: HashMap<&'a str, ItemPast>,
+    items: HashMap<&'a str, TargetPast>,
     /// The least spread.
     floor: f64,
     /// The median level and spread in the last instance, which stand in for a new item's.
@@ -133,7 +133,7 @@ impl<'a> Memory<'a> {
 
     /// Appends the [`WIDTH`] features of `item` in `group`.
     pub(super) fn read(&self, group: &Group, item: &str, out: &mut Vec<f64>) {
-        let (stranger, day) = (ItemPast::default(), weekday(group));
+        let (stranger, day) = (TargetPast::default(), weekday(group));
         // The hour that a clock repeats has the past of that hour.
         let known = self.items.get(item.trim_end_matches(REPEAT));
         let norm = known.map(|past| past.norm(self.floor.max(1e-12))).or(self.typical);

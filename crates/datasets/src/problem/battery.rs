@@ -37,7 +37,7 @@ pub(super) const START: Key =
 pub(super) type Setter = fn(StorageOptions, f64) -> StorageOptions;
 
 /// A battery's keys.
-pub(super) struct Battery<'a> {
+pub(super) struct BatteryKeys<'a> {
     pub(super) capacity: &'a Setting<f64>,
     pub(super) power: &'a Setting<f64>,
     pub(super) optional: Vec<(&'a Option<Setting<f64>>, Setter)>,
@@ -54,7 +54,7 @@ pub(super) struct Stated {
     pub(super) notes: Vec<String>,
 }
 
-impl<'a> Battery<'a> {
+impl<'a> BatteryKeys<'a> {
     fn settings(&self) -> impl Iterator<Item = (&'a Setting<f64>, Setter)> {
         self.optional.iter().filter_map(|&(setting, setter)| Some((setting.as_ref()?, setter)))
     }

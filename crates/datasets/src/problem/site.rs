@@ -4,7 +4,7 @@ use pto_solvers::{Problem, Series, Site, SiteSeries, StorageOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::battery::{self, Battery, Stated};
+use super::battery::{self, BatteryKeys, Stated};
 use super::setting::{Lookup, column_per_item};
 use super::{Clues, Factory, Form, Guide, Key, Layout, Posed, ProblemKind, Setting};
 use crate::arrange::Arranged;
@@ -108,8 +108,8 @@ pub struct SiteSpec {
 }
 
 impl SiteSpec {
-    fn battery(&self) -> Battery<'_> {
-        Battery {
+    fn battery(&self) -> BatteryKeys<'_> {
+        BatteryKeys {
             capacity: &self.capacity,
             power: &self.power,
             optional: vec![

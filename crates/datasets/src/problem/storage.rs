@@ -4,7 +4,7 @@ use std::sync::Arc;
 use pto_solvers::{CarriedStorage, Problem, Storage, StorageOptions};
 use serde::{Deserialize, Serialize};
 
-use super::battery::{self, Battery, Stated};
+use super::battery::{self, BatteryKeys, Stated};
 use super::{Factory, Form, Guide, Key, Layout, Posed, ProblemKind, Setting};
 use crate::arrange::group::Group;
 use crate::table::Table;
@@ -81,8 +81,8 @@ impl StorageSpec {
         }
     }
 
-    fn battery(&self) -> Battery<'_> {
-        Battery {
+    fn battery(&self) -> BatteryKeys<'_> {
+        BatteryKeys {
             capacity: &self.capacity,
             power: &self.power,
             optional: vec![

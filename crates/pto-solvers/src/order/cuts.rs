@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::item::Outlook;
+use super::item::Prospect;
 use crate::{Decision, Error, Limit, Problem, Result, Selection, Sense};
 
 /// A round about halves the distance to the optimum.
@@ -22,7 +22,7 @@ struct Cut {
 
 /// One item's lines, from left to right.
 struct Model<'a> {
-    outlook: &'a Outlook<'a>,
+    prospect: &'a Prospect<'a>,
     /// The most steps that it can need.
     most: f64,
     /// The distance between the two points that each line goes through.
@@ -33,8 +33,8 @@ struct Model<'a> {
 impl Model<'_> {
     fn cut_around(&mut self, steps: f64) {
         for at in [steps - self.width, steps].into_iter().filter(|&at| at >= 0.0) {
-            let cost = self.outlook.cost(at);
-            let slope = (self.outlook.cost(at + self.width) - cost) / self.width;
+            let cost = self.prospect.cost(at);
+            let slope = (self.prospect.cost(at + self.width) - cost) / self.width;
             let position = self.cuts.partition_point(|cut| cut.at < at);
             self.cuts.insert(position, Cut { at, cost, slope });
         }
@@ -43,14 +43,14 @@ impl Model<'_> {
     /// Whether the lines leave out any of the cost of this many `steps`.
     fn is_short(&self, steps: f64) -> bool {
         let lines = self.cuts.iter().map(|cut| cut.cost + cut.slope * (steps - cut.at));
-        let item = self.outlook.item;
-        let scale = item.stake().cost * item.step() * steps.max(self.outlook.covering(1.0));
-        self.outlook.cost(steps) - lines.fold(f64::MIN, f64::max) > 1e-10 * scale
+        let item = self.prospect.item;
+        let scale = item.stake().cost * item.step() * steps.max(self.prospect.covering(1.0));
+        self.prospect.cost(steps) - lines.fold(f64::MIN, f64::max) > 1e-10 * scale
     }
 
     /// Appends the `(length, slope)` of each segment. Whole steps get whole lengths.
     fn segments(&self, out: &mut Vec<(f64, f64)>) {
-        let (item, mut end) = (self.outlook.item, 0.0);
+        let (item, mut end) = (self.prospect.item, 0.0);
         let mut reach = |to: f64, slope: f64| {
             let to = to.min(self.most);
             out.extend((to > end).then_some((to - end, slope)));
@@ -118,13 +118,13 @@ pub(super) fn selection(
 }
 
 /// Overwrites a guess of the `steps` with the best, and returns whether they are proven so.
-pub(super) fn improve(rows: &[Limit], outlooks: &[Outlook], steps: &mut [f64]) -> Result<bool> {
-    let is_whole = outlooks[0].item.pack.is_some();
-    let want: Vec<f64> = outlooks.iter().map(|outlook| outlook.covering(1.0)).collect();
+pub(super) fn improve(rows: &[Limit], prospects: &[Prospect], steps: &mut [f64]) -> Result<bool> {
+    let is_whole = prospects[0].item.pack.is_some();
+    let want: Vec<f64> = prospects.iter().map(|prospect| prospect.covering(1.0)).collect();
     let mut models = Vec::new();
-    for ((outlook, most), &guess) in outlooks.iter().zip(most(rows, &want)).zip(&*steps) {
-        let width = if is_whole { 1.0 } else { 1e-6 * outlook.covering(1.0).max(1e-3 * most) };
-        let mut model = Model { outlook, most, width, cuts: Vec::new() };
+    for ((prospect, most), &guess) in prospects.iter().zip(most(rows, &want)).zip(&*steps) {
+        let width = if is_whole { 1.0 } else { 1e-6 * prospect.covering(1.0).max(1e-3 * most) };
+        let mut model = Model { prospect, most, width, cuts: Vec::new() };
         for at in [(guess - width).max(0.0), guess + width] {
             model.cut_around(at);
         }

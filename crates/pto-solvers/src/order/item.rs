@@ -53,7 +53,7 @@ impl OrderItem {
 }
 
 /// An item with its forecast. Orders are counted in [steps](OrderItem::step).
-pub(super) struct Outlook<'a> {
+pub(super) struct Prospect<'a> {
     pub(super) item: &'a OrderItem,
     /// That of one instance, on average over the `span` of instances that the order must cover.
     pub(super) demand: Distribution<'a>,
@@ -62,7 +62,7 @@ pub(super) struct Outlook<'a> {
     pub(super) held: f64,
 }
 
-impl Outlook<'_> {
+impl Prospect<'_> {
     /// The expected cost of ordering this many `steps`, apart from a constant. It is convex.
     pub(super) fn cost(&self, steps: f64) -> f64 {
         let amount = steps * self.item.step();

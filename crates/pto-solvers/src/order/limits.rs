@@ -2,7 +2,7 @@
 //! as one toll on each unit that it counts.
 
 use super::cuts;
-use super::item::{OrderItem, Outlook};
+use super::item::{OrderItem, Prospect};
 use crate::{Error, Limit, Result};
 
 /// A toll is halved down to about the last bit.
@@ -47,22 +47,22 @@ impl Limits {
     }
 
     /// Each item's amount, and whether they are proven best.
-    pub(super) fn best(&self, outlooks: &[Outlook]) -> Result<(Vec<f64>, bool)> {
-        let mut steps: Vec<f64> = outlooks.iter().map(|outlook| outlook.best(0.0)).collect();
+    pub(super) fn best(&self, prospects: &[Prospect]) -> Result<(Vec<f64>, bool)> {
+        let mut steps: Vec<f64> = prospects.iter().map(|prospect| prospect.best(0.0)).collect();
         let mut proven = true;
         if !self.rows.iter().all(|row| holds(row, &steps)) {
             for row in self.rows.iter().filter(|row| is_cap(row)) {
-                cap(row, outlooks, &mut steps);
+                cap(row, prospects, &mut steps);
             }
             if !self.are_tolls_exact {
-                proven = cuts::improve(&self.rows, outlooks, &mut steps)?;
+                proven = cuts::improve(&self.rows, prospects, &mut steps)?;
             }
         }
-        let amount = |(steps, outlook): (f64, &Outlook)| match outlook.item.step() {
+        let amount = |(steps, prospect): (f64, &Prospect)| match prospect.item.step() {
             pack if pack.fract() == 0.0 => steps * pack,
             pack => crate::linear::tidy(steps * pack),
         };
-        Ok((steps.into_iter().zip(outlooks).map(amount).collect(), proven))
+        Ok((steps.into_iter().zip(prospects).map(amount).collect(), proven))
     }
 }
 
@@ -99,21 +99,21 @@ fn are_tolls_exact(rows: &[Limit], size: usize, is_whole: bool) -> bool {
 }
 
 /// Lowers `steps` until they meet `row`, by the least toll that does.
-fn cap(row: &Limit, outlooks: &[Outlook], steps: &mut [f64]) {
+fn cap(row: &Limit, prospects: &[Prospect], steps: &mut [f64]) {
     if holds(row, steps) {
         return;
     }
     let under = |toll: f64| -> Vec<f64> {
         let best =
-            |&(item, weight): &(usize, f64)| outlooks[item].best(toll * weight).min(steps[item]);
+            |&(item, weight): &(usize, f64)| prospects[item].best(toll * weight).min(steps[item]);
         row.terms.iter().map(best).collect()
     };
     let prohibitive = |&(item, weight): &(usize, f64)| {
-        outlooks[item].item.shortage_cost * outlooks[item].item.step() / weight
+        prospects[item].item.shortage_cost * prospects[item].item.step() / weight
     };
     let room = |steps: &[f64]| row.upper * (1.0 + 1e-13) - total(row, steps.iter().copied());
     let lightest = row.terms.iter().map(|term| term.1).fold(f64::INFINITY, f64::min);
-    let is_whole = outlooks[0].item.pack.is_some();
+    let is_whole = prospects[0].item.pack.is_some();
     let mut tolls = [0.0, 2.0 * row.terms.iter().map(prohibitive).fold(0.0, f64::max)];
     let (mut many, mut few) = (under(0.0), vec![0.0; row.terms.len()]);
     for _ in 0..BISECTIONS {

@@ -6,7 +6,7 @@ mod limits;
 mod stock;
 
 pub use self::item::OrderItem;
-use self::item::Outlook;
+use self::item::Prospect;
 use self::limits::Limits;
 use self::stock::Stock;
 use crate::{
@@ -107,8 +107,8 @@ impl Order {
         Self { reported: Some(reported), ..self }
     }
 
-    fn best(&self, outlooks: &[Outlook], decision: &mut Decision) -> Result<bool> {
-        let (amounts, proven) = self.limits.best(outlooks)?;
+    fn best(&self, prospects: &[Prospect], decision: &mut Decision) -> Result<bool> {
+        let (amounts, proven) = self.limits.best(prospects)?;
         decision.select(amounts.len(), |item| (amounts[item] != 0.0, amounts[item]));
         Ok(proven)
     }
@@ -175,14 +175,14 @@ impl Problem for Order {
     fn decide(&self, predicted: &[f64], state: &State, decision: &mut Decision) -> Result<bool> {
         let (predicted, [first, last]) =
             (Prediction::new(self, predicted)?, self.quantities[0].ahead);
-        let outlook = |(at, item)| {
+        let prospect = |(at, item)| {
             let (demand, span) = (predicted.of(at, 0), (last - first + 1) as f64);
             let usual = if span > 1.0 { demand.quantile(0.5).max(0.0) } else { 0.0 };
             // Demand that is lost before the order arrives need not be ordered.
             let held = self.stock.on_arrival(at, state, |_| usual) + (span - 1.0) * usual;
-            Outlook { item, demand, span, held }
+            Prospect { item, demand, span, held }
         };
-        self.best(&self.items.iter().enumerate().map(outlook).collect::<Vec<_>>(), decision)
+        self.best(&self.items.iter().enumerate().map(prospect).collect::<Vec<_>>(), decision)
     }
 
     fn realize(&self, decision: &Decision, actual: &[f64], state: &mut State) -> f64 {
@@ -214,11 +214,11 @@ impl Problem for Order {
         let on_arrival: Vec<f64> =
             (0..self.size()).map(|at| demand(at, self.stock.lead_time)).collect();
         let certain = Prediction::new(self, &on_arrival)?;
-        let outlook = |(at, item)| {
+        let prospect = |(at, item)| {
             let held = self.stock.on_arrival(at, state, |step| demand(at, step));
-            Outlook { item, demand: certain.of(at, 0), span: 1.0, held }
+            Prospect { item, demand: certain.of(at, 0), span: 1.0, held }
         };
-        self.best(&self.items.iter().enumerate().map(outlook).collect::<Vec<_>>(), decision)
+        self.best(&self.items.iter().enumerate().map(prospect).collect::<Vec<_>>(), decision)
     }
 
     fn adopt(&self, amounts: &[f64], _: &State) -> Result<Decision> {

@@ -20,7 +20,7 @@ pub(super) const EFFORT: f64 = 40_000.0;
 /// A number for each level of the grid.
 type Table = [f64; GRID];
 
-struct Planner<'a> {
+struct BandSearch<'a> {
     site: &'a Site,
     levels: Table,
     /// Grid points per unit of level.
@@ -34,22 +34,22 @@ pub(super) fn plan(site: &Site, predicted: &Prediction, start: f64) -> Decision 
     let (reserve, capacity, size) =
         (site.battery.reserve, site.battery.capacity, site.battery.slots.len());
     let level = |at: usize| capacity - (capacity - reserve) * (1.0 - at as f64 / (GRID - 1) as f64);
-    let planner = Planner {
+    let search = BandSearch {
         site,
         levels: std::array::from_fn(|at| if at == 0 { reserve } else { level(at) }),
         density: (GRID - 1) as f64 / (capacity - reserve).max(f64::MIN_POSITIVE.sqrt()),
         scenarios: (0..size).map(|slot| scenarios(site, predicted, slot)).collect(),
     };
     let cheapest =
-        planner.scenarios.iter().map(|meters| meters[0].buy_price).fold(f64::MAX, f64::min);
+        search.scenarios.iter().map(|meters| meters[0].buy_price).fold(f64::MAX, f64::min);
     let after_next =
-        planner.levels.map(|level| -cheapest.max(0.0) * site.battery.one_way * level / 2.0);
-    let closing = planner.backward(after_next, None).1;
-    let mut bands = planner.backward(closing, None).0;
+        search.levels.map(|level| -cheapest.max(0.0) * site.battery.one_way * level / 2.0);
+    let closing = search.backward(after_next, None).1;
+    let mut bands = search.backward(closing, None).0;
     for _ in 0..PASSES {
-        bands = planner.backward(closing, Some(&planner.forward(start, &bands).0)).0;
+        bands = search.backward(closing, Some(&search.forward(start, &bands).0)).0;
     }
-    let mut decision = Decision::of_amounts(&planner.forward(start, &bands).1);
+    let mut decision = Decision::of_amounts(&search.forward(start, &bands).1);
     decision.settings = bands.into_flattened().into_iter().map(crate::linear::tidy).collect();
     decision
 }
@@ -75,7 +75,7 @@ fn scenarios(site: &Site, predicted: &Prediction, slot: usize) -> Vec<Meter> {
     sums.chunks(SCENARIOS).take(if is_certain { 1 } else { SCENARIOS }).map(meter).collect()
 }
 
-impl Planner<'_> {
+impl BandSearch<'_> {
     /// The grid point below `level`, and how far it is on the way to the next.
     fn place(&self, level: f64) -> (usize, f64) {
         let position = higher((level - self.levels[0]) * self.density, 0.0);

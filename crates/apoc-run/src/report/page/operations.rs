@@ -9,7 +9,7 @@ use super::forest::{Row, forest};
 use super::head;
 use super::series::{Curve, curves, slots_foot};
 use super::words::{count, message, name, number, whole};
-use crate::record::{Battery, Depth, Operations, Orders};
+use crate::record::{BatteryUse, Depth, Operations, Orders};
 use crate::{Evidence, MethodKind};
 
 /// Without `draws_day`, the page has drawn one elsewhere.
@@ -120,7 +120,7 @@ fn costliest(orders: &Orders) -> Markup {
     }
 }
 
-fn worst(evidence: &Evidence, trend: Option<&Trend>, battery: &Battery) -> Markup {
+fn worst(evidence: &Evidence, trend: Option<&Trend>, battery: &BatteryUse) -> Markup {
     let main =
         evidence.methods.iter().position(|method| Some(&method.name) == evidence.against.as_ref());
     let totals = |period: &Period| {

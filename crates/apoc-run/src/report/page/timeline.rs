@@ -6,14 +6,14 @@ use super::chart::{Axis, bar, line, percent, plot};
 use super::head;
 use super::series::LABELS;
 use super::words::{brief, count, name, number, whole};
-use crate::record::{Plan, Slot, Subject, Timeline};
+use crate::record::{Slot, Subject, Timeline, Trajectory};
 
 const MOST_SPELLS: usize = 20;
 
 /// Slots in a row, with their amounts, in which a plan does the same: it runs, buys or sells.
 type Spell<'a> = Vec<(&'a Slot, f64)>;
 
-fn spells<'a>(timeline: &'a Timeline, plan: &Plan) -> Vec<Spell<'a>> {
+fn spells<'a>(timeline: &'a Timeline, plan: &Trajectory) -> Vec<Spell<'a>> {
     let slots = timeline.slots.iter().zip(plan.amounts.iter().copied());
     let active: Spell = slots.filter(|&(_, amount)| amount != 0.0).collect();
     let goes_on = |a: &(&Slot, f64), b: &(&Slot, f64)| {
@@ -89,7 +89,7 @@ fn prices(subject: &Subject, timeline: &Timeline, span: &Span) -> Markup {
 fn levels(timeline: &Timeline, span: &Span) -> Markup {
     let Timeline { slots, model, best } = timeline;
     let axis = Axis::over(model.levels.iter().chain(&best.levels).copied());
-    let level = |class: &str, plan: &Plan| {
+    let level = |class: &str, plan: &Trajectory| {
         let steps = slots.iter().zip(plan.levels.windows(2));
         let points = steps.flat_map(|(slot, levels)| span.ends(slot).into_iter().zip(levels));
         line(class, &axis, points.map(|(x, &level)| (x, level)))
@@ -115,7 +115,7 @@ fn lanes(timeline: &Timeline, span: &Span) -> Markup {
 }
 
 /// What follows a plan's objective: its fixed cost, if it has one.
-pub(super) fn fixed_cost(timeline: &Timeline, plan: &Plan) -> Markup {
+pub(super) fn fixed_cost(timeline: &Timeline, plan: &Trajectory) -> Markup {
     html! { @if plan.fixed_cost != 0.0 {
         ", counting " (number(plan.fixed_cost))
         @if timeline.is_storage() { " for wear" } @else { " for starts" }
@@ -123,7 +123,7 @@ pub(super) fn fixed_cost(timeline: &Timeline, plan: &Plan) -> Markup {
 }
 
 /// A table of the plan's spells, in time order.
-pub(super) fn table(timeline: &Timeline, plan: &Plan, forecasts: bool) -> Markup {
+pub(super) fn table(timeline: &Timeline, plan: &Trajectory, forecasts: bool) -> Markup {
     let (spells, is_storage) = (spells(timeline, plan), timeline.is_storage());
     let predicted = if forecasts { "forecast" } else { "score" };
     html! {
