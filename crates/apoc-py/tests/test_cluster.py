@@ -62,6 +62,7 @@ def test_a_pattern_and_a_frame_reach_the_workers(client, config, frame, tmp_path
 
 def test_a_time_limit_ends_the_trials_on_the_workers(client, config, tmp_path):
     endless = {"train.epochs": 10**8, "train.patience": 0, "search.time_limit": 3}
+    endless["model.kind"] = "mlp"
     result = apoc.search(config, client=client, out=tmp_path / "run", set=endless)
     assert result["timed_out"] and result["hardly_trained"] and result["baseline"]["test"]
 

@@ -127,7 +127,7 @@ def test_other_threads_run_during_a_search_and_ctrl_c_stops_it(config, tmp_path)
     searching = threading.Event()
 
     def progress(stage, done, steps):
-        if stage == "searching" and done > 5000:
+        if stage == "searching the loss" and done > 5000:
             searching.set()
 
     # A shell that runs the tests in the background has them ignore the signal.

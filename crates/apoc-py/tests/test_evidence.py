@@ -47,7 +47,7 @@ def test_an_estimator_explains_as_the_command_does(library, frame, cli, tmp_path
 
 def test_guards_are_logged_listed_or_raised(frame, caplog, tmp_path):
     model = apoc.Estimator(apoc.TopK(2, "min"), data=DATA, loss="l2", **QUICK).fit(frame)
-    healthy = frame.tail(6).assign(day=60)
+    healthy = frame.tail(6).assign(day=60).drop(columns="price")
     model.decisions(healthy, strict=True)
     assert not caplog.records
     broken = healthy.assign(wind=0.0)

@@ -8,11 +8,10 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
+import apoc
 import numpy as np
 import pandas as pd
 import pytest
-
-import apoc
 
 ROOT = Path(__file__).parents[3]
 QUICK = {"search": {"effort": "quick"}}

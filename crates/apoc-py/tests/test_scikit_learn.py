@@ -93,7 +93,9 @@ def test_bool_nullable_and_dummy_columns_are_numbers(library, caplog):
     assert np.array_equal(model.predict(X), estimator().fit(x, c).predict(x))
     assert model.regret(X, c) < 0.1
 
-    moved = (model.predict(gappy) != model.predict(X)).any(axis=1)
+    with pytest.raises(ValueError, match="empty-column"):
+        model.predict(gappy)
+    moved = (model.predict(gappy, allow="all") != model.predict(X)).any(axis=1)
     assert np.flatnonzero(moved).tolist() == [3] and "missing" in caplog.text
     assert estimator().fit(gappy, c).regret(X, c) < 0.1
     with pytest.raises(TypeError, match="not numbers, such as `shop`"):

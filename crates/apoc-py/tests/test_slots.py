@@ -57,7 +57,10 @@ def test_impossible_limits_are_named(problem, error, words):
 
 @pytest.mark.parametrize(
     "problem",
-    [apoc.Schedule(4, "min", min_run=2, start_cost=1.5), apoc.Storage(2, 1, **BATTERY)],
+    [
+        apoc.Schedule(4, "min", min_run=2, start_cost=1.5),
+        apoc.Storage(2, 1, **BATTERY | {"end": 1}),
+    ],
 )
 def test_an_estimator_learns_them_and_keeps_twelve_slots_in_order(problem, tmp_path):
     x, c = arrays(items=12)

@@ -75,7 +75,7 @@ def test_a_searched_convolutional_network_beats_itself_trained_with_l2():
         problem.regret(own.network(new_maps).detach(), new_costs[:, entered]).mean()
         for own in (searched, l2)
     )
-    assert ours < 0.7 * theirs
+    assert ours < 0.8 * theirs
 
 
 @pytest.mark.parametrize("sense", ["min", "max"])

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native, _tables
@@ -32,7 +33,7 @@ class _Declared(Problem):
         if setting is None:
             return None
         values = numbers(key, setting, {0: "a number", 1: "(items,)"})
-        if values.ndim == 0:
+        if np.ndim(setting) == 0:
             return values.item()
         self._columns[key] = values.tolist()
         return {"column": key}
