@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use datasets::table::{Kind, Table};
+use datasets::table::{Kind, Table, normalize_name};
 use datasets::{Instance, ProblemSpec, Scenario};
 use pto_sim::{Account, Simulator};
 use pto_solvers::{Decision, Details, Problem, State};
@@ -60,7 +60,7 @@ impl<'a> Issued<'a> {
         let Some((first, last)) =
             scenarios.iter().position(has_plan).zip(scenarios.iter().rposition(has_plan))
         else {
-            return Err(Error::Input("no instance that has its targets has a whole plan; give the rows that the plans were for".into()));
+            return Err(Error::Input(format!("no instance that has its targets, such as `{}`, has a whole plan, and the plans are for `{}` onwards; give the rows that they were for, and plans whose dates no spreadsheet has rewritten", scenarios.last().map_or("", |last| last.instance.id()), self.lines.keys().min().map_or("", |first| &first.0))));
         };
         *scenarios = scenarios[first..=last].to_vec();
         let missed: Vec<String> = scenarios
@@ -162,8 +162,8 @@ fn key(instance: &str, item: &str) -> (String, String) {
 fn lines(table: &Table) -> Result<Vec<Line>> {
     let mut lines = vec![Line::new(); table.rows()];
     for column in table.columns() {
-        let is_amount =
-            column.kind() == Kind::Number && !["instance", "item", "role"].contains(&column.name());
+        let name = normalize_name(column.name());
+let is_amount = column.kind() == Kind::Number && !["instance", "item", "role"].contains(&&*name);
         let (labels, numbers) = (
             column.labels(),
             is_amount.then(|| column.numbers()).transpose().map_err(datasets::Error::from)?,
@@ -173,7 +173,7 @@ fn lines(table: &Table) -> Result<Vec<Line>> {
                 || labels.names()[labels.codes()[row] as usize].clone(),
                 |numbers| numbers[row].to_string(),
             );
-            line.insert(column.name().into(), cell);
+            line.insert(name.clone(), cell);
         }
     }
     Ok(lines)

@@ -34,7 +34,7 @@ pub(super) fn table(plan: &Plan, lines: Vec<&Line>) -> Markup {
         ["Item"].into_iter().chain(title).chain(amount).chain([&*plan.target]).collect();
     html! {
         @if lines.is_empty() { p { "Choose nothing." } } @else {
-            table.fluid {
+            table.fluid.actions {
                 (head(&titles))
                 tbody {
                     @for line in lines.iter().take(MOST_LINES) {

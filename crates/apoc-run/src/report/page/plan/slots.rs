@@ -59,7 +59,7 @@ pub(super) fn spells(plan: &Plan, lines: &[Line]) -> Markup {
         ["When", "Do"].into_iter().chain(level).chain([&*plan.target]).collect();
     html! {
         @if spells.is_empty() { p { "Stay idle." } } @else {
-            table.fluid {
+            table.fluid.actions {
                 (head(&titles))
                 tbody {
                     @for spell in spells.iter().take(MOST_LINES) {
