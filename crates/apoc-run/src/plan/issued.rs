@@ -60,7 +60,11 @@ impl<'a> Issued<'a> {
         let Some((first, last)) =
             scenarios.iter().position(has_plan).zip(scenarios.iter().rposition(has_plan))
         else {
-            return Err(Error::Input(format!("no instance that has its targets, such as `{}`, has a whole plan, and the plans are for `{}` onwards; give the rows that they were for, and plans whose dates no spreadsheet has rewritten", scenarios.last().map_or("", |last| last.instance.id()), self.lines.keys().min().map_or("", |first| &first.0))));
+            return Err(Error::Input(format!(
+                "no instance that has its targets, such as `{}`, has a whole plan, and the plans are for `{}` onwards; give the rows that they were for, and plans whose dates no spreadsheet has rewritten",
+                scenarios.last().map_or("", |last| last.instance.id()),
+                self.lines.keys().min().map_or("", |first| &first.0)
+            )));
         };
         *scenarios = scenarios[first..=last].to_vec();
         let missed: Vec<String> = scenarios
@@ -163,7 +167,8 @@ fn lines(table: &Table) -> Result<Vec<Line>> {
     let mut lines = vec![Line::new(); table.rows()];
     for column in table.columns() {
         let name = normalize_name(column.name());
-let is_amount = column.kind() == Kind::Number && !["instance", "item", "role"].contains(&&*name);
+        let is_amount =
+            column.kind() == Kind::Number && !["instance", "item", "role"].contains(&&*name);
         let (labels, numbers) = (
             column.labels(),
             is_amount.then(|| column.numbers()).transpose().map_err(datasets::Error::from)?,
