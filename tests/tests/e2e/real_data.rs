@@ -127,7 +127,7 @@ fn the_healthy_test_days_of_the_published_files_are_hardly_ever_refused_or_warne
         let (header, lines) = text.split_once('\n').unwrap();
         let (mut slots, mut new) =
             (BTreeMap::<String, BTreeSet<&str>>::new(), format!("{header}\n"));
-        for line in lines.lines() {
+        for line in lines.lines().filter(|line| line.contains(',')) {
             let cells: Vec<&str> = line.split(',').collect();
             let day = date_in(cells[date]);
             new.extend([line, "\n"].into_iter().filter(|_| *day >= *first));
@@ -174,8 +174,9 @@ fn the_restaurant_and_the_home_beat_their_simple_rules() {
     for (source, baseline) in [("restaurant", "rule"), ("home", "self-consumption")] {
         let result = fetched(source)
             .json(&format!("search configs/{source}.toml --set search.effort=quick"));
+        let best = number(&result, "/evidence/hindsight") * number(&result, "/evidence/decisions");
         let [ours, theirs] =
-            ["apoc", baseline].map(|name| crate::sheet::total(&result["evidence"], name));
-        assert!(ours < 0.97 * theirs, "{source}: {ours} against {theirs}");
+            ["apoc", baseline].map(|name| crate::sheet::total(&result["evidence"], name) - best);
+        assert!(ours < 0.97 * theirs, "{source}: a regret of {ours} against {theirs}");
     }
 }
