@@ -10,6 +10,8 @@ use crate::{Error, Result};
 pub(super) const MAX_LEAVES: usize = 256;
 /// Inputs are gathered until they have this many items, and go through the trees together.
 const BLOCK: usize = 512;
+/// This many items go through a tree at once, with their leaves in registers.
+const LANES: usize = 32;
 
 /// Whether a value is above a threshold.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -124,6 +126,7 @@ impl Forest {
             values.clear();
             for &column in &self.used {
                 block.iter().for_each(|input| columns::append(input, column, &mut values));
+                values.resize(values.len().next_multiple_of(LANES), 0.0);
             }
             outputs
                 .extend(sums(&self.trees, &values, items, self.outputs).into_iter().map(f64::from));
@@ -131,21 +134,24 @@ impl Forest {
     }
 }
 
-/// `values` holds one column after another. Asking every item every question is quicker than
-/// following each item's own path, because it has no branches.
+/// `values` holds one column after another, each padded to whole [`LANES`]. Asking every item every
+/// question is quicker than following each item's own path, because it has no branches.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
 fn sums(trees: &[Tree], values: &[f32], items: usize, outputs: usize) -> Vec<f32> {
-    let (mut sums, mut leaf_of) = (vec![0.0; items * outputs], vec![0u32; items]);
+    let (values, blocks) = (values.as_chunks::<LANES>().0, items.div_ceil(LANES));
+    let mut sums = vec![0.0; items * outputs];
     for tree in trees {
-        leaf_of.fill(0);
-        for (new, &(old, question)) in (1..).zip(&tree.splits) {
-            let Question { column, threshold, takes_missing } = question;
-            for (leaf, &value) in leaf_of.iter_mut().zip(&values[column * items..]) {
-                let moves = (value > threshold) | (takes_missing & value.is_nan());
-                *leaf = if (*leaf == u32::from(old)) & moves { new } else { *leaf };
+        for (block, sums) in sums.chunks_mut(LANES * outputs).enumerate() {
+            let mut leaves = [0u32; LANES];
+            for (new, &(old, question)) in (1..).zip(&tree.splits) {
+                let Question { column, threshold, takes_missing } = question;
+                for (leaf, &value) in leaves.iter_mut().zip(&values[column * blocks + block]) {
+                    let moves = (value > threshold) | (takes_missing & value.is_nan());
+                    *leaf = if (*leaf == u32::from(old)) & moves { new } else { *leaf };
+                }
             }
+            tree.add(leaves.iter().map(|&leaf| leaf as usize), sums);
         }
-        tree.add(leaf_of.iter().map(|&leaf| leaf as usize), &mut sums);
     }
     sums
 }

@@ -1,5 +1,7 @@
 //! The best way to divide a leaf, from its histogram.
 
+use multiversion::multiversion;
+
 use super::bins::{Coding, Feature};
 use super::forest::Question;
 use super::histogram::Pull;
@@ -11,6 +13,19 @@ pub(super) struct Restraint {
     pub(super) least: f64,
     /// Added to a leaf's weight, which draws its value towards 0.
     pub(super) ridge: f64,
+}
+
+impl Restraint {
+    /// Whether moving these rows out of `total` is allowed and scores above `highest`. The score, which is the two
+    /// leaves' `target² / weight`, follows as a numerator and a denominator, to spare a division.
+    #[inline(always)]
+    fn passes(self, highest: f64, moved: Pull, total: Pull) -> (bool, f64, f64) {
+        let kept = total - moved;
+        let (a, b) = (moved.weight() + self.ridge, kept.weight() + self.ridge);
+        let score = moved.target().powi(2) * b + kept.target().powi(2) * a;
+        let is_allowed = (moved.weight() >= self.least) & (kept.weight() >= self.least);
+        ((score > highest * (a * b)) & is_allowed, score, a * b)
+    }
 }
 
 /// The codes that go to the new leaf: `first` and the `further` next, where 0 follows 255.
@@ -54,19 +69,20 @@ pub(super) fn best(
     features: &[&Feature],
     mut histogram: &[Pull],
     total: Pull,
-    Restraint { least, ridge }: Restraint,
+    restraint: Restraint,
 ) -> Option<Split> {
-    let whole = total.target().powi(2) / (total.weight() + ridge);
+    let whole = total.target().powi(2) / (total.weight() + restraint.ridge);
     let (mut best, mut highest) = (None, whole);
     for (position, feature) in features.iter().enumerate() {
         let bins = histogram.split_off(..feature.bins())?;
+        if matches!(feature.coding, Coding::Number { .. })
+            && !may_pass(highest, bins, total, restraint)
+        {
+            continue;
+        }
         let mut consider = |moved: Pull, first: usize, last: usize| {
-            let kept = total - moved;
-            let (a, b) = (moved.weight() + ridge, kept.weight() + ridge);
-            // The two leaves' `target² / weight`, times `a × b` to spare a division.
-            let score = moved.target().powi(2) * b + kept.target().powi(2) * a;
-            if score > highest * (a * b) && moved.weight().min(kept.weight()) >= least {
-                highest = score / (a * b);
+            if let (true, score, scale) = restraint.passes(highest, moved, total) {
+                highest = score / scale;
                 let codes = Codes { first: first as u8, further: (last - first) as u8 };
                 best = Some(Split { feature: position, codes, moved, gain: highest - whole });
             }
@@ -88,4 +104,24 @@ pub(super) fn best(
         }
     }
     best
+}
+
+/// Whether any cut of a number's `bins` scores above `highest`. Few features have one, and asking without branches is
+/// far quicker than finding it.
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+fn may_pass(highest: f64, bins: &[Pull], total: Pull, restraint: Restraint) -> bool {
+    let (mut cuts, mut above) = ([Pull::default(); 256], Pull::default());
+    for (cut, &bin) in cuts.iter_mut().zip(bins[1..].iter().rev()) {
+        above = above + bin;
+        *cut = above;
+    }
+    let mut passes = false;
+    for missing in
+        [Pull::default(), bins[0]].into_iter().take(1 + usize::from(bins[0] != Pull::default()))
+    {
+        for &cut in &cuts[..bins.len() - 1] {
+            passes |= restraint.passes(highest, cut + missing, total).0;
+        }
+    }
+    passes
 }

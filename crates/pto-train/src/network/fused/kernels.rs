@@ -25,6 +25,16 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
     (quarter[0] + quarter[2]) + (quarter[1] + quarter[3]) + rest
 }
 
+/// The dot product of a sparse `row` and `weights`, in four sums so that their additions overlap in time.
+pub(super) fn sparse_dot(row: &[(u32, f32)], weights: &[f32]) -> f32 {
+    let term = |&(column, value): &(u32, f32)| value * weights[column as usize];
+    let (blocks, rest) = row.as_chunks::<4>();
+    let add =
+        |sums: [f32; 4], block: &[_; 4]| std::array::from_fn(|at| sums[at] + term(&block[at]));
+    let [a, b, c, d] = blocks.iter().fold([0.0; 4], add);
+    (a + b) + (c + d) + rest.iter().map(term).sum::<f32>()
+}
+
 /// `sum += scale × row`
 #[inline(always)]
 fn add_scaled(sum: &mut [f32], scale: f32, row: &[f32]) {

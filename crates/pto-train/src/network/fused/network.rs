@@ -37,6 +37,14 @@ fn with_first_rows<'a>(
     inputs.scan(0, |next, input| Some((input, std::mem::replace(next, *next + input.rows()))))
 }
 
+/// None for a dense input.
+fn sparse_rows(input: &Input) -> &[Vec<(u32, f32)>] {
+    match input.values() {
+        Values::Sparse(rows) => rows,
+        Values::Dense(_) => &[],
+    }
+}
+
 /// Whether every row has all the outputs.
 fn has_quantiles<'a>(mut inputs: impl Iterator<Item = &'a Input>) -> bool {
     inputs.any(|input| input.quantiles() > 1)
@@ -65,7 +73,7 @@ impl Passes {
         outputs: &mut Vec<f64>,
     ) {
         self.rows = inputs.clone().map(Input::rows).sum();
-        self.sparse = !self.hidden.is_empty()
+        self.sparse = (!self.hidden.is_empty() || self.head.outputs == 1)
             && inputs.clone().all(|input| matches!(input.values(), Values::Sparse(_)));
         self.activations[0].clear();
         if !self.sparse {
@@ -81,14 +89,12 @@ impl Passes {
                 self.skipper.product(out, Accum::Replace, rows, matrix.transpose());
             } else if self.sparse {
                 for (input, first) in with_first_rows(inputs.clone()) {
-                    if let Values::Sparse(rows) = input.values() {
-                        kernels::sparse_product(
-                            rows,
-                            matrix,
-                            layer.outputs,
-                            &mut out[first * layer.outputs..],
-                        );
-                    }
+                    kernels::sparse_product(
+                        sparse_rows(input),
+                        matrix,
+                        layer.outputs,
+                        &mut out[first * layer.outputs..],
+                    );
                 }
             } else {
                 let rows = Matrix::new(&below[0], self.rows, layer.inputs);
@@ -103,6 +109,17 @@ impl Passes {
         }
         let (head, last) = (&self.head, &self.activations[self.hidden.len()]);
         let (matrix, bias) = (&weights[head.matrix.clone()], &weights[head.bias.clone()]);
+        if self.sparse && self.hidden.is_empty() {
+            for input in inputs {
+                let (rows, start) = (sparse_rows(input), outputs.len());
+                outputs.extend(
+                    rows.iter().map(|row| f64::from(kernels::sparse_dot(row, matrix) + bias[0])),
+                );
+                // Items that share one row share its output.
+                outputs.resize(start + input.items(), outputs.last().copied().unwrap_or(0.0));
+            }
+            return;
+        }
         if has_quantiles(inputs.clone()) {
             let out = grow(&mut self.spare, self.rows * head.outputs);
             let matrix = Matrix::new(matrix, head.outputs, head.inputs).transpose();
@@ -128,6 +145,16 @@ impl Passes {
         let by_flips = depth > 1 && self.head.outputs == 1 && output_slopes.len() == self.rows;
         let (head, last) = (&self.head, &self.activations[depth]);
         let (matrix_gradient, bias) = gradient[head.matrix.start..].split_at_mut(head.matrix.len());
+        if self.sparse && depth == 0 {
+            let rows =
+                inputs.flat_map(|input| sparse_rows(input).iter().cycle().take(input.items()));
+            for (row, &slope) in rows.zip(output_slopes) {
+                row.iter()
+                    .for_each(|&(column, value)| matrix_gradient[column as usize] += slope * value);
+                bias[0] += slope;
+            }
+            return;
+        }
         let (mut rest, has_quantiles) = (output_slopes, has_quantiles(inputs.clone()));
         if has_quantiles {
             let slopes = Matrix::new(output_slopes, self.rows, head.outputs);
@@ -193,14 +220,12 @@ impl Passes {
                 std::mem::swap(&mut self.slopes, &mut self.spare);
             } else if self.sparse {
                 for (input, first) in with_first_rows(inputs.clone()) {
-                    if let Values::Sparse(rows) = input.values() {
-                        kernels::sparse_gradient(
-                            rows,
-                            &slopes[first * layer.outputs..],
-                            layer.outputs,
-                            matrix_gradient,
-                        );
-                    }
+                    kernels::sparse_gradient(
+                        sparse_rows(input),
+                        &slopes[first * layer.outputs..],
+                        layer.outputs,
+                        matrix_gradient,
+                    );
                 }
             } else {
                 dense_product(matrix_gradient, Accum::Add, below().transpose(), above);
