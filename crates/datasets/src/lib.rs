@@ -32,6 +32,7 @@ pub use describe::fold::Fold;
 pub use describe::past::{History, Lags};
 pub use error::{Error, Result};
 pub use features::encoding::{Encoding, EncodingOptions, HistoryUse, Input, Norm, Values};
+pub use features::holidays::Country;
 pub use guess::proposal::Guess;
 pub use load::due::{Due, Unavailable, Undecided};
 pub use load::labelled::Labelled;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use pto_solvers::{Problem, Quantity, Truth};
 
 use crate::error::invalid;
+use crate::features::history::HistoryWidths;
 use crate::time::datetime;
 use crate::time::when::{When, each_series};
 use crate::{Result, TieBreak};
@@ -22,8 +23,8 @@ pub struct Instance {
     /// How many of its first items are over.
     pub(crate) elapsed: usize,
     pub(crate) features: Vec<f64>,
-    /// How many of an item's last features come from its history: relative ones, then levels.
-    pub(crate) history_widths: [usize; 2],
+    /// How many of an item's last features come from its history.
+    pub(crate) history_widths: HistoryWidths,
     /// The levels of its wide categories, item after item. `u32::MAX` is none.
     pub(crate) codes: Vec<u32>,
     /// Each of the user's forecasts, for each item.
@@ -63,7 +64,7 @@ impl Instance {
             is_list: false,
             elapsed: 0,
             features,
-            history_widths: [0; 2],
+            history_widths: HistoryWidths::default(),
             codes: Vec::new(),
             forecasts: Vec::new(),
             decisions: Vec::new(),
@@ -150,7 +151,18 @@ impl Instance {
 
     /// Whether some of those come from each item's past, by way of [`crate::History`].
     pub fn has_history(&self) -> bool {
-        self.history_widths != [0; 2]
+        self.history_widths.total() > 0
+    }
+
+    /// The same instance if its history had only the targets, where that is another.
+    pub(crate) fn without_drivers(&self) -> Option<Self> {
+        let (HistoryWidths { drivers, levels, .. }, width) = (self.history_widths, self.width());
+        let mut blind = (drivers > 0).then(|| self.clone())?;
+        blind
+            .features
+            .chunks_mut(width)
+            .for_each(|row| row[width - levels - drivers..width - levels].fill(0.0));
+        Some(blind)
     }
 
     /// The number of codes per item.

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use datasets::table::Format;
 use datasets::{
-    Columns, DayStart, Duplicates, Filter, History, Lags, MissingRows, Period, Split, Stamps,
-    TimeSpan, Wide, Zone,
+    Columns, Country, DayStart, Duplicates, Filter, History, Lags, MissingRows, Period, Split,
+    Stamps, TimeSpan, Wide, Zone,
 };
 use serde::{Deserialize, Serialize};
 
@@ -60,6 +60,9 @@ pub struct DataConfig {
     /// Lets the search build features from each item's past.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub history: bool,
+    /// Adds this country's public holidays to the features.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holidays: Option<Country>,
     /// Other columns that are known only afterwards. Only their past is used.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outcomes: Vec<String>,
@@ -159,7 +162,7 @@ impl DataConfig {
         columns.set_instance(self.instance.list());
         (columns.period, columns.ordered) = (self.period, self.ordered);
         columns.set_item(self.item.as_ref().map_or(&[], ColumnNames::list));
-        columns.missing_rows = self.missing_rows;
+        (columns.missing_rows, columns.holidays) = (self.missing_rows, self.holidays);
         columns.features = self.features.clone();
         columns.available = self.available.clone();
         columns.unavailable = self.unavailable.clone();

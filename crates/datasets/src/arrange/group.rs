@@ -104,6 +104,22 @@ impl Group {
         self.rows.iter().copied().zip(&self.items).chain(unavailable)
     }
 
+    /// The same, with each unavailable slot in its place.
+    pub(crate) fn in_order(&self) -> Vec<(usize, &str)> {
+        let all = self.all().map(|(row, item)| (row, &**item));
+        let Some(slots) = self
+            .slots
+            .as_ref()
+            .filter(|slots| slots.positions.len() + slots.unavailable.len() == self.size())
+        else {
+            return all.collect();
+        };
+        let mut placed: Vec<_> =
+            slots.positions.iter().chain(&slots.unavailable).zip(all).collect();
+        placed.sort_by_key(|placed| placed.0);
+        placed.into_iter().map(|placed| placed.1).collect()
+    }
+
     pub(crate) fn size(&self) -> usize {
         self.rows.len() + self.unavailable.len()
     }

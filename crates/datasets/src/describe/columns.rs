@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::table::{Column, Table};
-use crate::{Clock, Filter, History, Lags, Period};
+use crate::{Clock, Country, Filter, History, Lags, Period};
 
 /// Which columns play which part, as the user states it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,9 @@ pub struct Columns {
     pub lags: Option<Lags>,
     /// Adds features from each item's past, for a search to choose among.
     pub history: Option<History>,
+    /// Adds this country's public holidays to the features.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub holidays: Option<Country>,
     /// A column that is true for the items that can be chosen.
     pub available: Option<String>,
     /// A column that is true for the items that cannot.

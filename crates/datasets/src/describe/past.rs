@@ -50,7 +50,10 @@ pub struct History {
     /// Whether each target's past is measured from the item's own level, in its own spread.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) standardised: bool,
-    /// With that, the features that are also read against their own past.
+    /// Without that, whether the items are slots, which also see the rest of their instance.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) slots: bool,
+    /// The features that are also read against their own past.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) drivers: Vec<String>,
 }
@@ -66,6 +69,7 @@ impl History {
             step: None,
             length: 0,
             standardised: false,
+            slots: false,
             drivers: Vec::new(),
         })
     }

@@ -125,21 +125,9 @@ impl Feature {
         Ok(match self {
             Self::Number { .. } => Cells::Numbers(source.numbers()?),
             Self::Category { levels, .. } | Self::Codes { levels, .. } => {
-                let labels = source.labels();
-                // A category may be respelled, unless two then read alike.
-                let mut folded = HashMap::new();
-                for (level, name) in levels.iter().enumerate() {
-                    folded
-                        .entry(respelled(name))
-                        .and_modify(|known| *known = None)
-                        .or_insert(Some(level));
-                }
+                let (labels, spellings) = (source.labels(), Spellings::of(levels));
                 let level = |name: &String| {
-                    let level = levels
-                        .binary_search(name)
-                        .ok()
-                        .or_else(|| *folded.get(&respelled(name))?);
-                    level.map(|level| level as u32)
+                    levels.binary_search(spellings.known_as(name)).ok().map(|level| level as u32)
                 };
                 let of_code: Vec<_> = labels.names().iter().map(level).collect();
                 let of_row = labels.codes().iter().map(|&code| of_code[code as usize]).collect();
@@ -157,6 +145,25 @@ impl Feature {
                 ),
             },
         })
+    }
+}
+
+/// Known names, by how they read however they are spelled. Two that read alike keep their own spellings.
+pub(crate) struct Spellings<'a>(HashMap<String, Option<&'a String>>);
+
+impl<'a> Spellings<'a> {
+    pub(crate) fn of(names: impl IntoIterator<Item = &'a String>) -> Self {
+        let mut known = HashMap::new();
+        for name in names {
+            let spelling = known.entry(respelled(name)).or_insert(Some(name));
+            *spelling = spelling.filter(|&other| other == name);
+        }
+        Self(known)
+    }
+
+    /// The known name that `name` stands for, or else itself.
+    pub(crate) fn known_as<'b>(&'b self, name: &'b String) -> &'b String {
+        self.0.get(&respelled(name)).copied().flatten().unwrap_or(name)
     }
 }
 

@@ -22,6 +22,11 @@ impl Moments {
         }
     }
 
+    /// The z-score of `value`, which is 0 where they do not differ.
+    pub(super) fn score(&self, value: f64) -> f64 {
+        (value - self.mean) / self.spread().unwrap_or(f64::INFINITY)
+    }
+
     /// The standard deviation, or `None` where the values differ by no more than rounding.
     pub(super) fn spread(&self) -> Option<f64> {
         let spread = (self.squares / self.count).sqrt();

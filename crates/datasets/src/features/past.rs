@@ -171,6 +171,11 @@ impl<'a> Past<'a> {
                  have that cell empty"
             );
         }
+        self.known_if_given(column)
+    }
+
+    /// The same, but missing wherever a table lacks it.
+    pub(crate) fn known_if_given(&self, column: &str) -> Result<Known<'a>> {
         let numbers = |table: Option<&'a Arranged>| {
             table
                 .and_then(|holder| holder.table.column(column).ok())

@@ -8,7 +8,6 @@ use std::collections::HashMap;
 
 use super::decaying::Decaying;
 use crate::arrange::group::Group;
-use crate::time::REPEAT;
 
 /// The numbers for each target. The last two are the level and the spread, in the target's units.
 pub(crate) const WIDTH: usize = 27;
@@ -93,20 +92,26 @@ pub(super) struct Memory<'a> {
     by_day: HashMap<i64, f64>,
 }
 
-fn weekday(group: &Group) -> usize {
-    group.when.day().unwrap_or(0).rem_euclid(7) as usize
+/// That of `group`, or else the one that its number stands for.
+fn day_of(group: &Group, weekday: Option<usize>) -> usize {
+    weekday.unwrap_or(group.when.day().unwrap_or(0).rem_euclid(7) as usize)
 }
 
 impl<'a> Memory<'a> {
     /// Adds the `value` of each row of `group`, but for those that are NaN.
-    pub(super) fn add(&mut self, group: &'a Group, value: impl Fn(usize) -> f64) {
+    pub(super) fn add(
+        &mut self,
+        group: &'a Group,
+        weekday: Option<usize>,
+        value: impl Fn(usize) -> f64,
+    ) {
         let (mut norms, mut pooled, mut effects) = (Vec::new(), [0.0; 2], [[0.0; 2]; 7]);
         let floor = self.floor.max(1e-12);
         for (value, item) in
             group.all().map(|(row, item)| (value(row), item)).filter(|pair| !pair.0.is_nan())
         {
             let past = self.items.entry(item).or_default();
-            past.add(value, weekday(group), floor);
+            past.add(value, day_of(group, weekday), floor);
             let [level, spread] = past.norm(floor);
             pooled[0] += spread * past.surprise;
             pooled[1] += spread * past.surprises.1.shrunk(1e-9);
@@ -132,10 +137,15 @@ impl<'a> Memory<'a> {
     }
 
     /// Appends the [`WIDTH`] features of `item` in `group`.
-    pub(super) fn read(&self, group: &Group, item: &str, out: &mut Vec<f64>) {
-        let (stranger, day) = (TargetPast::default(), weekday(group));
-        // The hour that a clock repeats has the past of that hour.
-        let known = self.items.get(item.trim_end_matches(REPEAT));
+    pub(super) fn read(
+        &self,
+        group: &Group,
+        weekday: Option<usize>,
+        item: &str,
+        out: &mut Vec<f64>,
+    ) {
+        let (stranger, day) = (TargetPast::default(), day_of(group, weekday));
+        let known = self.items.get(item);
         let norm = known.map(|past| past.norm(self.floor.max(1e-12))).or(self.typical);
         let (past, [level, spread]) = (known.unwrap_or(&stranger), norm.unwrap_or([f64::NAN; 2]));
         let ([last, before], means) = (past.last.unwrap_or([level; 2]), past.means);

@@ -52,7 +52,7 @@ impl Schema {
                 is_list: group.share.is_some(),
                 elapsed: 0,
                 features: Vec::new(),
-                history_widths: [0; 2],
+                history_widths: Default::default(),
                 codes: Vec::new(),
                 forecasts: Vec::new(),
                 decisions: Vec::new(),

@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use crate::arrange::{Arranged, wide};
 use crate::describe::columns::is_named;
 use crate::error::invalid;
-use crate::features::drivers;
 use crate::features::feature::{Cells, Feature, MAX_CATEGORIES};
+use crate::features::history::HistoryWidths;
 use crate::features::outliers::{Fences, Sample};
 use crate::features::past::Past;
+use crate::features::{drivers, holidays};
 use crate::table::{Column, Kind, Table};
 use crate::{Columns, Guess, Instance, Result, Schema, Warning, WarningCode};
 
@@ -20,9 +21,9 @@ const SAMPLED: usize = 400_000;
 /// The cells of one table's features, then those of its lags, and its history.
 pub(crate) struct Inputs<'a> {
     pub(crate) cells: Vec<Cells<'a>>,
-    /// Row after row, each as long as the two `history_widths` together.
+    /// Row after row, each as long as all the `history_widths` together.
     history: Vec<f64>,
-    history_widths: [usize; 2],
+    history_widths: HistoryWidths,
     width: usize,
     /// Each row's value in each of the user's columns of forecasts.
     forecasts: Vec<Vec<f64>>,
@@ -33,7 +34,7 @@ impl Inputs<'_> {
     /// `instance` with its features and codes.
     pub(crate) fn complete(&self, instance: Instance) -> Instance {
         let mut features = Vec::with_capacity(self.width * instance.rows.len());
-        let (mut codes, past) = (Vec::new(), self.history_widths.iter().sum::<usize>());
+        let (mut codes, past) = (Vec::new(), self.history_widths.total());
         for &row in &instance.rows {
             for cells in &self.cells {
                 match cells {
@@ -231,16 +232,32 @@ impl Schema {
         let mut sources = self.feature_sources(table)?;
         sources.retain(|column| unfit.iter().all(|unfit| unfit.0 != column.name()));
         self.features = sources.into_iter().map(infer).collect::<Result<_>>()?;
-        let numbers = self
-            .number_features()
-            .map(|feature| feature.1.to_owned())
-            .take(drivers::MOST)
-            .collect();
-        if let Some(history) = self.columns.history.as_mut().filter(|history| history.standardised)
-        {
-            history.drivers = numbers;
-        }
+        let drivers = self.choose_drivers(arranged, rows)?;
+        self.columns.history.iter_mut().for_each(|history| history.drivers.clone_from(&drivers));
         Ok(())
+    }
+
+    /// The features that history also reads against their own past, going by these `rows`.
+    fn choose_drivers(&self, arranged: &Arranged, rows: &[usize]) -> Result<Vec<String>> {
+        let Some(history) = &self.columns.history else { return Ok(Vec::new()) };
+
+        let mut is_learned = vec![false; arranged.table.rows()];
+        rows.iter().for_each(|&row| is_learned[row] = true);
+        let learned: Vec<_> = arranged
+            .groups
+            .iter()
+            .filter(|group| group.all().any(|member| is_learned[member.0]))
+            .collect();
+        let mut chosen = Vec::new();
+        for (_, name) in self.number_features() {
+            let numbers = arranged.table.column(name)?.numbers()?;
+            if chosen.len() < drivers::MOST
+                && (history.standardised || drivers::moves_items(&learned, |row| numbers[row]))
+            {
+                chosen.push(name.to_owned());
+            }
+        }
+        Ok(chosen)
     }
 
     /// The inputs of a later table, with a warning for each column that has outliers in `rows`.
@@ -305,14 +322,14 @@ impl Schema {
         rows: &[usize],
     ) -> Result<Inputs<'a>> {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
-        let history_widths = self
-            .columns
-            .history
-            .as_ref()
-            .map_or([0; 2], |history| history.widths(self.columns.targets().len()));
+        let history_widths =
+            self.columns.history.as_ref().map_or_else(HistoryWidths::default, |history| {
+                history.widths(self.columns.targets().len())
+            });
         let is_counted = self.columns.counts_rows();
         let count = |row| arranged.merged.get(row).copied().unwrap_or(1.0);
-        let width = history_widths.iter().sum::<usize>()
+        let width = history_widths.total()
+            + self.columns.holidays.map_or(0, |_| holidays::WIDTH)
             + usize::from(is_counted)
             + self.features.iter().map(Feature::width).sum::<usize>()
             + lags.map_or(0, |lags| lags.list().len());
@@ -336,16 +353,18 @@ impl Schema {
             if let Some(settings) = &self.columns.history {
                 let mut wanted = vec![false; table.rows()];
                 rows.iter().for_each(|&row| wanted[row] = true);
-                history = settings.features(
-                    &past,
-                    &self.columns.targets(),
-                    &self.target_fences,
-                    &wanted,
-                )?;
+                history = settings.features(&past, &self.columns, &self.target_fences, &wanted)?;
             }
         }
         if is_counted {
             cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
+        }
+        if let Some(country) = self.columns.holidays {
+            cells.extend(
+                country
+                    .features(arranged, &self.columns)?
+                    .map(|flags| Cells::Numbers(flags.into())),
+            );
         }
         let optional =
             |names: &[String], read: &dyn Fn(&Column) -> Result<Vec<f64>>| -> Result<_> {

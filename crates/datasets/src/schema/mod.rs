@@ -57,10 +57,10 @@ impl Schema {
         let kind = problem.kind();
         columns.states = kind.state_columns().into_iter().map(String::from).collect();
         columns.amounts = kind.amount_columns(&columns).into_iter().map(String::from).collect();
-        columns
-            .history
-            .iter_mut()
-            .for_each(|history| history.standardised = kind.needs_distributions());
+        if let Some(history) = &mut columns.history {
+            history.standardised = kind.needs_distributions();
+            history.slots = columns.ordered && !history.standardised;
+        }
         columns.constraints = problem.columns().into_iter().map(String::from).collect();
         columns.identify_items(table, &problem.ends());
         let mut stacking = None;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::features::holidays;
 use crate::{Instance, Schema};
 
 /// All that a predictor reads of one column.
@@ -95,6 +96,7 @@ impl Schema {
             .collect();
         widths.extend(columns.lags.iter().map(|lags| (past(&columns.target), lags.list().len())));
         widths.extend(columns.counts_rows().then(|| ("count of rows".into(), 1)));
+        widths.extend(columns.holidays.map(|_| ("holidays".into(), holidays::WIDTH)));
         if let Some(history) = &columns.history {
             widths.extend(history.sources(&columns.targets()).into_iter().map(|(name, width)| {
                 (

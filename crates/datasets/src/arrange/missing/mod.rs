@@ -9,7 +9,7 @@ use super::group::Group;
 use super::order::required_labels;
 use crate::describe::columns::is_named;
 use crate::error::invalid;
-use crate::features::feature::respelled;
+use crate::features::feature::Spellings;
 use crate::table::{Column, Kind, limits};
 use crate::time::timing::Roster;
 use crate::time::when::each_series;
@@ -45,17 +45,9 @@ impl Arranger<'_> {
         let Some(model) = self.model.filter(|model| !model.roster.series.is_empty()) else {
             return Ok(());
         };
-        let mut known = HashMap::new();
-        for item in model.roster.series.values().flat_map(BTreeMap::keys) {
-            let spelling = known.entry(respelled(item)).or_insert(Some(item));
-            *spelling = spelling.filter(|&other| other == item);
-        }
+        let known = Spellings::of(model.roster.series.values().flat_map(BTreeMap::keys));
         let labels = column.labels();
-        let names: Vec<&String> = labels
-            .names()
-            .iter()
-            .map(|name| known.get(&respelled(name)).copied().flatten().unwrap_or(name))
-            .collect();
+        let names: Vec<&String> = labels.names().iter().map(|name| known.known_as(name)).collect();
         if !labels.names().iter().eq(names.iter().copied()) {
             let cells = labels.codes().iter().map(|&code| names[code as usize].clone()).collect();
             self.table = self.table.clone().with_last_cells(&[(column.name(), cells)])?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::moments::Moments;
+use crate::features::moments::Moments;
 
 /// The neighbours whose relative features an item sees.
 const NEIGHBOURS: [isize; 4] = [-2, -1, 1, 2];

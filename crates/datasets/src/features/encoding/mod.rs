@@ -3,17 +3,19 @@
 mod context;
 mod distributions;
 mod effects;
+mod fit;
 mod input;
-mod moments;
+mod options;
+
 mod ramps;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use pto_solvers::{Quantity, Sense};
 use serde::{Deserialize, Serialize};
 
 pub use input::{Input, Norm, Values};
+pub use options::{EncodingOptions, HistoryUse};
 
 use crate::error::invalid;
 use crate::time::REPEAT;
@@ -22,68 +24,14 @@ use crate::{Instance, Result, Scenario};
 use context::Context;
 use distributions::Distributions;
 use effects::{Effects, Tally};
-use moments::Moments;
+
 use ramps::Ramps;
 
 /// Scaled features are cut to this many standard deviations, so that one outlier stays finite.
 const CLIP: f64 = 1e4;
-/// Below this share of non-zero values, a column is left uncentred and a wide matrix is stored sparse.
-const SPARSE: f64 = 0.2;
-
-/// Choices for [`Encoding::fit`].
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[non_exhaustive]
-pub struct EncodingOptions {
-    /// Adds features that place each item within its instance.
-    pub context: bool,
-    /// Whether the items form a sequence, so that context includes position and neighbours.
-    pub ordered: bool,
-    /// Gives each item its own output. By default, only when nothing else tells the items apart.
-    pub per_item: Option<bool>,
-    /// Which of the features from [`crate::History`] are read.
-    pub history: HistoryUse,
-    /// Adds ramps between each number's quantiles, and draws in the tails of the scaled numbers.
-    pub ramps: bool,
-    /// Takes the names of recurring items as a category.
-    pub items: bool,
-    /// Gives the common levels of a wide category a column each, beside their mean effect.
-    pub embeddings: bool,
-    /// Leaves a missing value as NaN, for a predictor that learns what it means.
-    pub keeps_missing: bool,
-    /// Gives a distribution one output, for a predictor that has no more.
-    pub single_output: bool,
-}
-
-/// A choice among the features from each item's past.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum HistoryUse {
-    /// Every one.
-    #[default]
-    All,
-    /// Those that are relative to their instance, and so hold when the level drifts.
-    Relative,
-    /// The decaying means among those and no other feature, or without history the categories' means.
-    MeansAlone,
-    /// None of them.
-    None,
-}
-
-impl HistoryUse {
-    /// The raw features of `instance` that it leaves.
-    fn sources(self, instance: &Instance) -> std::ops::Range<usize> {
-        let [relative, levels] = instance.history_widths;
-        let start = instance.width() - relative - levels;
-        match self {
-            Self::All => 0..instance.width(),
-            Self::Relative => 0..start + relative,
-            // The last two count the item's appearances.
-            Self::MeansAlone => start..start + relative.saturating_sub(2),
-            Self::None => 0..start,
-        }
-    }
-}
+/// One training instance in this many goes without its drivers, since a history of targets alone has none.
+/// It is not 7, which would always be the same weekday.
+const WITHOUT_DRIVERS: usize = 6;
 
 /// Turns instances into a predictor's inputs, and says what unit the costs are trained in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -120,99 +68,7 @@ struct Scaled {
     scale: f64,
 }
 
-/// What the training data shows of one raw feature.
-#[derive(Clone, Default)]
-struct Survey {
-    moments: Moments,
-    non_zero: f64,
-    varies_within: bool,
-}
-
 impl Encoding {
-    /// Fits the scaling of features and costs on `train`.
-    pub fn fit(train: &[Scenario], options: EncodingOptions) -> Result<Self> {
-        let Some(first) = train.first() else {
-            invalid!("there is no training data; add instances")
-        };
-        let raw_width = first.instance.width();
-        let surveys = survey(train, raw_width)?;
-        let (mut columns, mut context, mut density) = (Vec::new(), Context::default(), 0.0);
-        // The targets' own past is standardised already.
-        let distributions = Distributions::fit(train, options);
-        let history = match options.history {
-            HistoryUse::All if distributions.is_some() => HistoryUse::Relative,
-            history => history,
-        };
-        let (read, plain) =
-            (history.sources(&first.instance), HistoryUse::None.sources(&first.instance));
-        for (source, survey) in
-            surveys.iter().enumerate().filter(|surveyed| read.contains(&surveyed.0))
-        {
-            let Some(spread) = survey.moments.spread() else { continue };
-            let (mean, share) = (survey.moments.mean, survey.non_zero / survey.moments.count);
-            if share < SPARSE {
-                // Zeros stay zeros, and the other values come out near 1 however rare they are.
-                let scale = (spread.hypot(mean)) / share.sqrt();
-                columns.push(Scaled { source, mean, shift: 0.0, scale });
-                density += share;
-            } else {
-                // With one instance, its z-scores are the scaled features themselves.
-                if options.context && survey.varies_within && train.len() > 1 {
-                    context.columns.push(columns.len());
-                    context.own_only += usize::from(!plain.contains(&source));
-                }
-                columns.push(Scaled { source, mean, shift: mean, scale: spread });
-                density += 1.0;
-            }
-        }
-        let numbers =
-            columns.iter().filter(|column| options.ramps && plain.contains(&column.source));
-        let ramps = Ramps::fit(
-            train,
-            &numbers.map(|column| (column.source, column.mean)).collect::<Vec<_>>(),
-        );
-        let effects = match options.history {
-            HistoryUse::MeansAlone if first.instance.has_history() => Vec::new(),
-            _ => Effects::fit(train, options.items, options.embeddings),
-        };
-        let differ = |Scenario { instance, .. }: &Scenario| {
-            let differ = |category: &Effects| {
-                (1..instance.items().len())
-                    .any(|at| category.level(instance, at) != category.level(instance, 0))
-            };
-            effects.iter().any(differ)
-        };
-        let alike =
-            !surveys[read].iter().any(|survey| survey.varies_within) && !train.iter().any(differ);
-        let per_item = options.per_item.unwrap_or(alike) && distributions.is_none();
-        context.ordered = options.context && options.ordered && !(per_item && alike);
-        let named =
-            train.iter().filter(|_| per_item).flat_map(|scenario| scenario.instance.items());
-        let heads = named.map(|name| &**name).collect::<BTreeSet<_>>();
-
-        let costs = Moments::of(train.iter().flat_map(|scenario| scenario.truth.costs()).copied());
-        let unit = costs.spread().unwrap_or(if costs.mean == 0.0 { 1.0 } else { costs.mean.abs() });
-        let mut encoding = Self {
-            raw_width,
-            sparse: false,
-            columns,
-            context,
-            heads: heads.into_iter().map(String::from).collect(),
-            sense: first.truth.sense(),
-            unit,
-            mean_cost: if distributions.is_some() { 0.0 } else { costs.mean / unit },
-            distributions,
-            ramps,
-            effects,
-            robust: options.ramps,
-            keeps_missing: options.keeps_missing,
-        };
-        let dense = encoding.dense_width() - encoding.columns.len() + encoding.effects.len();
-        let width = encoding.width() as f64;
-        encoding.sparse = width >= 32.0 && density + (dense as f64) < SPARSE * width;
-        Ok(encoding)
-    }
-
     /// The length of an input row. Without any feature, it is a single zero.
     ///
     /// A row holds the scaled features, their context, the categories' effects, the ramps, those of
@@ -297,7 +153,14 @@ impl Encoding {
                 tallied += 1;
             }
             for scenario in together {
-                inputs.push(self.encode_after(&scenario.instance, Some(&tallies))?);
+                let is_blind = inputs.len() % WITHOUT_DRIVERS == 1;
+                let blind = is_blind.then(|| scenario.instance.without_drivers()).flatten();
+                inputs.push(
+                    self.encode_after(
+                        blind.as_ref().unwrap_or(&scenario.instance),
+                        Some(&tallies),
+                    )?,
+                );
             }
         }
         Ok(inputs)
@@ -400,29 +263,6 @@ impl Encoding {
         };
         items.iter().enumerate().filter(|_| count > 0).map(head).collect()
     }
-}
-
-fn survey(train: &[Scenario], width: usize) -> Result<Vec<Survey>> {
-    let mut surveys = vec![Survey::default(); width];
-    let mut firsts = vec![f64::NAN; width];
-    for Scenario { instance, .. } in train {
-        check_width(instance, width)?;
-        firsts.fill(f64::NAN);
-        for row in instance.features().chunks(width.max(1)) {
-            for ((survey, first), &value) in surveys.iter_mut().zip(&mut firsts).zip(row) {
-                if value.is_nan() {
-                    continue;
-                }
-                if first.is_nan() {
-                    *first = value;
-                }
-                survey.moments.add(value);
-                survey.non_zero += f64::from(value != 0.0);
-                survey.varies_within |= value != *first;
-            }
-        }
-    }
-    Ok(surveys)
 }
 
 fn check_width(instance: &Instance, width: usize) -> Result<()> {

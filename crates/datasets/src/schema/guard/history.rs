@@ -44,6 +44,7 @@ struct Reader<'a> {
     past: &'a Past<'a>,
     targets: Known<'a>,
     outcomes: Vec<Known<'a>>,
+    drivers: Vec<(&'a String, Known<'a>)>,
     /// How many instances old the newest one is that the model reads.
     delay: usize,
     step: Option<f64>,
@@ -60,8 +61,12 @@ impl Schema {
         let outcomes = self.columns.outcomes().into_iter().map(|name| past.known(name));
         let (targets, outcomes) =
             (past.known(&self.columns.target)?, outcomes.collect::<Result<_>>()?);
+        let mut drivers = Vec::new();
+        if let Some(history) = &self.columns.history {
+            drivers.extend(history.drivers.iter().zip(history.known_drivers(past)?));
+        }
         let (reader, mut found) =
-            (Reader { schema: self, past, targets, outcomes, delay, step }, Vec::new());
+            (Reader { schema: self, past, targets, outcomes, drivers, delay, step }, Vec::new());
         for entries in &past.series {
             // The positions of the instances with targets that are old enough, and their items.
             let (mut known, mut items, mut passed) = (Vec::new(), HashSet::new(), 0);
@@ -78,6 +83,7 @@ impl Schema {
                 let has_past = due.group.all().any(|member| items.contains(member.1));
                 found.extend(reader.age(entries, at, &known));
                 found.extend(reader.length(due.group, known.len(), has_past));
+                found.extend(reader.absent_drivers(entries, due.group, &known));
                 let lags = self.columns.lags.iter().flat_map(|lags| {
                     lags.list().iter().filter_map(move |&lag| lags.earlier(entries, at, lag))
                 });
@@ -185,6 +191,21 @@ impl Reader<'_> {
             _ => return None,
         };
         Some(self.finding(due, code, words))
+    }
+
+    /// The features that `due` has, and is to be set against their past, which the newest of the `known` entries lack.
+    fn absent_drivers(&self, entries: &[Entry], due: &Group, known: &[usize]) -> Option<Finding> {
+        let newest = &known[known.len().saturating_sub(ENOUGH)..];
+        let is_absent = |(_, driver): &&(&String, Known)| {
+            newest.iter().all(|&at| !driver.is_in(&entries[at]))
+                && due.all().any(|(row, _)| !driver.now(row).is_nan())
+        };
+        let names: Vec<_> =
+            self.drivers.iter().filter(is_absent).map(|driver| format!("`{}`", driver.0)).collect();
+        (!newest.is_empty() && !names.is_empty()).then(|| {
+            let words = format!("the history has no {}, so the model cannot see how today differs; add those columns to it", names.join(", "));
+            self.finding(due, ShortHistory, words)
+        })
     }
 
     /// The faults of the last of `entries`, which the decision of `due` reads.

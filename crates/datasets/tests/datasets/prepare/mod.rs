@@ -6,6 +6,8 @@ mod encoding;
 mod features;
 mod gaps;
 mod guess;
+mod history;
+mod holidays;
 mod lags;
 mod layouts;
 #[cfg(feature = "npz")]

@@ -1,0 +1,114 @@
+//! Public holidays, as features and as the Sundays of an item's history.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use holidays_rs::{Calendar, Date};
+use serde::{Deserialize, Serialize};
+
+use crate::arrange::Arranged;
+use crate::error::invalid;
+use crate::table::normalize_name;
+use crate::time::DAY;
+use crate::time::when::When;
+use crate::{Columns, Error, Result};
+
+/// Whether a day is a holiday, and whether it, the day before and the day after are days off.
+pub(crate) const WIDTH: usize = 4;
+// Weekdays count from 1 January 1970, a Thursday.
+pub(super) const SATURDAY: usize = 2;
+pub(super) const SUNDAY: usize = 3;
+
+/// A country whose national holidays are known, by its English name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Country(holidays_rs::Country);
+
+impl Country {
+    /// Whether a holiday is observed on `day`, counted from 1970.
+    fn has_holiday(self, day: i64) -> bool {
+        Calendar::new(self.0).is_holiday(Date::from_days_from_epoch(day))
+    }
+
+    fn is_off(self, day: i64) -> bool {
+        matches!(day.rem_euclid(7) as usize, SATURDAY | SUNDAY) || self.has_holiday(day)
+    }
+
+    /// The [`WIDTH`] features, each for every row. A row goes by its own timestamp, or else by its instance's date.
+    pub(crate) fn features(
+        self,
+        arranged: &Arranged,
+        columns: &Columns,
+    ) -> Result<[Vec<f64>; WIDTH]> {
+        let table = &arranged.table;
+        let stamped = columns.period.and(table.column(&columns.instance).ok());
+        let times = stamped.map(|column| arranged.times(column)).transpose()?.flatten();
+        let (mut features, mut by_day) =
+            ([(); WIDTH].map(|_| vec![f64::NAN; table.rows()]), HashMap::new());
+        for group in &arranged.groups {
+            let Some(date) = group.when.date else {
+                invalid!(
+                    "{}: it has no date, which data.holidays needs; give data.instance a column of dates, or remove data.holidays",
+                    group.place(table)
+                )
+            };
+            for (row, _) in group.all() {
+                let day =
+                    times.as_ref().and_then(|times| times[row]).unwrap_or(date).div_euclid(DAY);
+                let flags = by_day.entry(day).or_insert_with(|| {
+                    [
+                        self.has_holiday(day),
+                        self.is_off(day),
+                        self.is_off(day - 1),
+                        self.is_off(day + 1),
+                    ]
+                });
+                features
+                    .iter_mut()
+                    .zip(flags)
+                    .for_each(|(feature, flag)| feature[row] = f64::from(*flag));
+            }
+        }
+        Ok(features)
+    }
+}
+
+/// The weekday that an instance's history goes by, if it has a date. A holiday counts as a Sunday.
+pub(super) fn weekday(when: &When, country: Option<Country>) -> Option<usize> {
+    let day = when.date?.div_euclid(DAY);
+    let is_holiday = country.is_some_and(|country| country.has_holiday(day));
+    Some(if is_holiday { SUNDAY } else { day.rem_euclid(7) as usize })
+}
+
+impl FromStr for Country {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = holidays_rs::Country::ALL;
+        let Some(&country) =
+            all.iter().find(|country| normalize_name(country.name()) == normalize_name(text))
+        else {
+            let mut names: Vec<_> = all.iter().map(|country| country.name()).collect();
+            names.sort_unstable();
+            invalid!(
+                "the holidays of `{text}` are not known; mark them in a column of your table, or name one of: {}",
+                names.join(", ")
+            )
+        };
+        Ok(Self(country))
+    }
+}
+
+impl TryFrom<String> for Country {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Country> for String {
+    fn from(country: Country) -> Self {
+        country.0.name().into()
+    }
+}
