@@ -49,6 +49,12 @@ impl Entrant {
         self.fits.iter().map(|fit| fit.validation.total).sum::<f64>() / count as f64
     }
 
+    /// What ranks unlike candidates: its regret, times its misorder if it has one, since that is far less noisy.
+    fn standing(&self) -> f64 {
+        let misorder: Option<f64> = self.fits.iter().map(|fit| fit.misorder).sum();
+        self.regret() * misorder.unwrap_or(1.0)
+    }
+
     /// How much more regret it has than `other`, decision by decision.
     fn behind(&self, other: &Self) -> Paired {
         let each = |entrant: &Self| -> Vec<f64> {
@@ -149,6 +155,7 @@ impl Schedule {
         let more = [200, 50].iter().filter(|&&few| study.folds.validation_tasks() < few).count();
         let (finalists, folds) = match effort {
             _ if study.pool.is_empty() => (1, 1),
+            Effort::Quick if study.samples()[0].is_ranking() => (3, 1),
             Effort::Quick => (4, 1),
             Effort::Normal if study.learners.open.is_none() && study.budget().heavy => (3, 2),
             // The order of all the items says more than a decision does.
@@ -170,7 +177,7 @@ impl Schedule {
                 && (regret <= best + HOPELESS.0 * best.abs() || gap.mean < HOPELESS.1 * gap.error);
             at == 0 || is_close || Some(at) == best_l2(ranked)
         };
-        Race { stage: "finalists", score: Entrant::regret, survives: &survives }.select(entrants)
+        Race { stage: "finalists", score: Entrant::standing, survives: &survives }.select(entrants)
     }
 
     /// Runs on each further fold the `entrants` that have run on the first.
@@ -197,7 +204,7 @@ pub(crate) fn rung(fold: usize, seed: u64) -> Rung {
 }
 
 fn unselective(stage: &str) -> Race<'_> {
-    Race { stage, score: Entrant::regret, survives: &|_, _| true }
+    Race { stage, score: Entrant::standing, survives: &|_, _| true }
 }
 
 /// Those of `candidates` that finish a training on the first fold, best first.

@@ -108,9 +108,13 @@ fn propose_portfolio(
     let mut ranked = entrants.iter().map(|entrant| &entrant.candidate);
     let network = ranked.find(|candidate| portfolio::is_network(candidate)).unwrap_or(&leader);
     let mut more = portfolio::variations(study, &leader, network, options.effort);
-    let rounds = Rounds::new(study, options, &network.recipe);
+    let mut ranked = entrants.iter().map(|entrant| &entrant.candidate);
+    let base = ranked.find(|candidate| portfolio::learns_decisions(candidate)).unwrap_or(network);
+    let rounds = Rounds::new(study, options, &base.recipe);
     if rounds.trials() > 0 {
-        space.set_predictor(network.predictor.clone());
+        if base.predictor.is_some() {
+            space.follow(base);
+        }
         more.push(rounds.run(runner, &*space, |round| round, seed)?);
     }
     more.retain(|candidate| !starts.contains(candidate));

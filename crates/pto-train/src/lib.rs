@@ -31,4 +31,4 @@ pub use predictor::Predictor;
 pub use sample::{Predict, Sample};
 pub use spec::{Inputs, PredictorSpec};
 pub use train::{Settings, train};
-pub use validation::{Criterion, Fit, Validator, regret};
+pub use validation::{Criterion, Fit, Validator, by_sample, regret};

@@ -20,6 +20,9 @@ pub struct Fit {
     /// Their regret on the validation samples, in the samples' unit. It is empty if the solver
     /// was interrupted.
     pub validation: Regret,
+    /// Their mean [`misorder`] there, if the validator was [watching the order](Validator::watching_order).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub misorder: Option<f64>,
     /// [`Validator::check`] at each check; empty without early stopping.
     pub curve: Vec<f64>,
     /// The step that the weights come from.
@@ -47,6 +50,7 @@ pub struct Validator<'a> {
     validation: &'a [Sample],
     output: Output,
     criterion: Criterion,
+    is_watching_order: bool,
 }
 
 impl<'a> Validator<'a> {
@@ -57,14 +61,18 @@ impl<'a> Validator<'a> {
         };
         let criterion =
             if train.first().is_some_and(is_smooth) { Criterion::Loss } else { Criterion::Regret };
-        Self { train, validation, output, criterion }
+        Self { train, validation, output, criterion, is_watching_order: false }
     }
 
     /// The same, but where the decision is the best k items, stopping on the order of them all.
     pub fn watching_order(self) -> Self {
         let is_ranking = self.criterion == Criterion::Regret
             && self.train.first().is_some_and(Sample::is_ranking);
-        Self { criterion: if is_ranking { Criterion::Order } else { self.criterion }, ..self }
+        if is_ranking {
+            Self { criterion: Criterion::Order, is_watching_order: true, ..self }
+        } else {
+            self
+        }
     }
 
     /// The same, but stopping forecasts on their error.
@@ -148,8 +156,14 @@ impl<'a> Validator<'a> {
         }
         let calibration = Calibration::fit(predict, self.output, self.train)?;
         let member = Member { weights, calibration, design: None };
-        let validation = member.regret(predict, self.validation)?;
-        Ok(Fit { member, validation, curve: Vec::new(), best_step: 0, steps: 0 })
+        let costs = costs(predict, calibration, self.validation)?;
+        let validation = unless_interrupted(regret(self.validation, &costs))?.unwrap_or_default();
+        let misorder = (self.is_watching_order && self.can_check()).then(|| {
+            let each = by_sample(self.validation, &costs)
+                .map(|(sample, costs)| misorder(costs, sample.truth.costs()));
+            each.sum::<f64>() / self.validation.len() as f64
+        });
+        Ok(Fit { member, validation, misorder, curve: Vec::new(), best_step: 0, steps: 0 })
     }
 }
 
@@ -194,11 +208,21 @@ fn each_output(
     })
 }
 
+/// Each of `samples` with its part of `costs`, which has one sample's after another.
+pub fn by_sample<'a>(
+    samples: impl IntoIterator<Item = &'a Sample>,
+    mut costs: &'a [f64],
+) -> impl Iterator<Item = (&'a Sample, &'a [f64])> {
+    samples
+        .into_iter()
+        .map(move |sample| (sample, costs.split_off(..sample.predictions()).unwrap_or_default()))
+}
+
 /// The regret of deciding `samples` in order by these `costs`, one sample after another.
-pub fn regret(samples: &[Sample], mut costs: &[f64]) -> Result<Regret> {
+pub fn regret(samples: &[Sample], costs: &[f64]) -> Result<Regret> {
     let (mut episode, mut regret) = (Episode::default(), Regret::default());
-    for sample in samples {
-        let mut predicted = costs.split_off(..sample.predictions()).unwrap_or_default().to_vec();
+    for (sample, costs) in by_sample(samples, costs) {
+        let mut predicted = costs.to_vec();
         if sample.truth.is_linear() {
             sample.ties.apply(&mut predicted);
         }

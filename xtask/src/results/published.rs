@@ -12,18 +12,22 @@ use crate::bench::Rig;
 use crate::experiment::{Lab, Setup, Tested, is_among, markdown};
 
 const SEEDS: usize = 3;
-const FILES: [(&str, &str); 5] = [
-    ("PJM", "pjm"),
-    ("Nord Pool", "nord-pool"),
-    ("Carbon", "carbon"),
-    ("Bikes", "bikes"),
-    ("Traffic", "traffic"),
+/// Each file's name, config and country.
+const FILES: [(&str, &str, &str); 5] = [
+    ("PJM", "pjm", "United States"),
+    ("Nord Pool", "nord-pool", "Norway"),
+    ("Carbon", "carbon", "United Kingdom"),
+    ("Bikes", "bikes", "United States"),
+    ("Traffic", "traffic", "United States"),
 ];
 const ONE_MODEL: [&str; 2] = ["train.models=1", "train.refit=false"];
+/// As many and as short trials as the default rounds have.
+const RANDOM_ROUNDS: [&str; 4] =
+    ["search.policy=random", "search.rounds=2", "search.samples=4", "search.trial_share=0.12"];
 const NO_HISTORY: [&str; 2] = ["data.history=false", "data.delay="];
 
 /// The labels of [`variants`].
-const VARIANTS: [&str; 8] = [
+const VARIANTS: [&str; 11] = [
     "1. A network on the columns",
     "2. With history",
     "3. With history and the other inputs",
@@ -32,20 +36,26 @@ const VARIANTS: [&str; 8] = [
     "6. The quick search",
     "7. The default search's largest part",
     "8. The default search",
+    "9. Without the rounds",
+    "10. With random sampling in their place",
+    "11. With holidays",
 ];
 /// What is added, and the numbers of the variants without it and with it.
-const ADDITIONS: [(&str, usize, usize); 6] = [
+const ADDITIONS: [(&str, usize, usize); 9] = [
     ("History, to a network", 1, 2),
     ("History, to the quick search", 5, 6),
     ("The other inputs", 2, 3),
     ("Trees for the network", 2, 4),
     ("Blending", 7, 8),
     ("Normal effort for quick", 6, 8),
+    ("The rounds, to the fixed list", 9, 8),
+    ("The rounds for random sampling", 10, 8),
+    ("Holidays", 8, 11),
 ];
 
 fn setups(only: &str) -> impl Iterator<Item = Setup> {
     let wanted = FILES.into_iter().filter(move |file| is_among(file.0, only));
-    wanted.map(|(name, config)| Setup::new(name, config))
+    wanted.map(|(name, config, _)| Setup::new(name, config))
 }
 
 fn seeded(fit: impl Fn(usize) -> Outcome<Tested>) -> Outcome<Vec<Tested>> {
@@ -122,6 +132,8 @@ fn variants(lab: &Lab, setup: &Setup) -> Outcome<[Vec<Tested>; VARIANTS.len()]> 
         lab.fit("train", &with_loss(&format!("largest part {seed}"), largest)?, seed)
     };
     let quick = setup.variant("quick", &["search.effort=quick"]);
+    let country =
+        FILES.iter().find(|file| file.0 == setup.name).ok_or("the file has no country")?.2;
     let default = run("search", setup.clone())?;
     Ok([
         run("train", plain("mlp").variant("no history", &NO_HISTORY))?,
@@ -132,6 +144,9 @@ fn variants(lab: &Lab, setup: &Setup) -> Outcome<[Vec<Tested>; VARIANTS.len()]> 
         run("search", quick)?,
         seeded(largest_part)?,
         default,
+        run("search", setup.variant("no rounds", &["search.rounds=0"]))?,
+        run("search", setup.variant("random", &RANDOM_ROUNDS))?,
+        run("search", setup.variant("holidays", &[format!("data.holidays=\"{country}\"")]))?,
     ])
 }
 

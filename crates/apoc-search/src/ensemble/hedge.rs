@@ -2,7 +2,7 @@
 
 use pto_sim::Paired;
 
-use pto_train::{Hedge, Sample};
+use pto_train::{Hedge, by_sample};
 use rayon::prelude::*;
 
 use super::weights::{HeldOut, likelihoods, moments};
@@ -29,14 +29,9 @@ impl HeldOut<'_> {
     /// Shrinks the differences within an instance to what held-out data bears out, unless that decides worse.
     fn shrinkage(&self, shares: &[f64]) -> Result<Hedge> {
         let blended = self.blended(shares);
-        let mut rest = blended.as_slice();
-        let moments = |sample: &Sample| {
-            moments(
-                rest.split_off(..sample.predictions()).unwrap_or_default(),
-                sample.truth.costs(),
-            )
-        };
-        let all: Vec<[f64; 3]> = self.samples().map(moments).collect();
+        let all: Vec<[f64; 3]> = by_sample(self.samples(), &blended)
+            .map(|(sample, costs)| moments(costs, sample.truth.costs()))
+            .collect();
         let [cross, square] = [0, 1].map(|at| all.iter().map(|sums| sums[at]).sum::<f64>());
         let slope = cross / square;
         let variance = all.iter().map(|sums| (sums[0] - slope * sums[1]).powi(2)).sum::<f64>()

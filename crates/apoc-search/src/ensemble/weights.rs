@@ -2,7 +2,7 @@
 
 use pto_sim::Paired;
 use pto_solvers::Regret;
-use pto_train::{Hedge, Sample, misorder};
+use pto_train::{Hedge, Sample, by_sample, misorder};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -129,33 +129,34 @@ impl<'a> HeldOut<'a> {
 
     /// The regret of the blend with these `shares`.
     pub(super) fn regret(&self, shares: &[f64], hedge: Hedge) -> Result<Regret> {
-        let mut blended = self.blended(shares);
-        let mut rest = blended.as_mut_slice();
-        for sample in self.samples() {
-            hedge.apply(
-                self.study.encoding().quantities(),
-                rest.split_off_mut(..sample.predictions()).unwrap_or_default(),
-            );
+        let mut hedged = Vec::new();
+        for (_, costs) in by_sample(self.samples(), &self.blended(shares)) {
+            let start = hedged.len();
+            hedged.extend(costs);
+            hedge.apply(self.study.encoding().quantities(), &mut hedged[start..]);
         }
-        let (mut regret, mut rest) = (Regret::default(), blended.as_slice());
+        self.regret_of(&hedged)
+    }
+
+    /// The regret of deciding by these `costs`. Each fold starts afresh.
+    fn regret_of(&self, mut costs: &[f64]) -> Result<Regret> {
+        let mut regret = Regret::default();
         for fold in &self.samples {
             let items: usize = fold.iter().map(Sample::predictions).sum();
-            regret.merge(&pto_train::regret(fold, rest.split_off(..items).unwrap_or_default())?);
+            regret.merge(&pto_train::regret(fold, costs.split_off(..items).unwrap_or_default())?);
         }
         Ok(regret)
     }
 
-    /// The [`misorder`] of the blend with these `shares` in each sample.
-    fn misorder(&self, shares: &[f64]) -> Vec<f64> {
+    /// Each decision's regret under the blend with these `shares`, and where it is a ranking each sample's [`misorder`].
+    fn scores(&self, shares: &[f64]) -> Result<(Vec<f64>, Vec<f64>)> {
         let blended = self.blended(shares);
-        let mut rest = blended.as_slice();
-        let of_sample = |sample: &Sample| {
-            misorder(
-                rest.split_off(..sample.predictions()).unwrap_or_default(),
-                sample.truth.costs(),
-            )
-        };
-        self.samples().map(of_sample).collect()
+        let rankings =
+            by_sample(self.samples(), &blended).filter(|(sample, _)| sample.is_ranking());
+        Ok((
+            self.regret_of(&blended)?.each,
+            rankings.map(|(sample, costs)| misorder(costs, sample.truth.costs())).collect(),
+        ))
     }
 
     /// Each entrant's share of the best blend. They must be ranked, best first.
@@ -180,14 +181,10 @@ impl<'a> HeldOut<'a> {
         if subsets.len() == 1 || spread > 0 && self.work(subsets.len()) > WORK {
             return Ok(equal(allowed));
         }
-        let regrets: Vec<Vec<f64>> = subsets
-            .par_iter()
-            .map(|subset| Ok(self.regret(subset, Hedge::default())?.each))
-            .collect::<Result<_>>()?;
+        let (regrets, orders): (Vec<_>, Vec<_>) =
+            subsets.par_iter().map(|subset| self.scores(subset)).collect::<Result<_>>()?;
         let mut likely = likelihoods(&regrets);
         if self.samples().all(Sample::is_ranking) {
-            let orders: Vec<Vec<f64>> =
-                subsets.par_iter().map(|subset| self.misorder(subset)).collect();
             // Where the two scores rule out every subset between them, regret has the last word.
             let both: Vec<f64> =
                 likely.iter().zip(likelihoods(&orders)).map(|(a, b)| a * b).collect();
@@ -277,10 +274,10 @@ pub(super) fn moments(xs: &[f64], ys: &[f64]) -> [f64; 3] {
 }
 
 /// The least-squares slope from `predicted` to the true costs, within each instance.
-fn slope(samples: &[Sample], mut predicted: &[f64]) -> f64 {
+fn slope(samples: &[Sample], predicted: &[f64]) -> f64 {
     let (mut cross, mut x_square, mut y_square) = (0.0, 0.0, 0.0);
-    for costs in samples.iter().map(|sample| sample.truth.costs()) {
-        let sums = moments(predicted.split_off(..costs.len()).unwrap_or_default(), costs);
+    for (sample, predicted) in by_sample(samples, predicted) {
+        let sums = moments(predicted, sample.truth.costs());
         (cross, x_square, y_square) = (cross + sums[0], x_square + sums[1], y_square + sums[2]);
     }
     // Predictions that hardly correlate keep their order.

@@ -11,6 +11,8 @@ const TREES: &str = "trees";
 const DEEP: &str = "deep trees";
 /// Deep ones that learn slowly, and stop on their loss.
 const SLOW: &str = "slow trees";
+/// The same in half the rounds.
+const BRISK: &str = "brisk trees";
 /// Trees of the default size that stop on their loss.
 const SMOOTH: &str = "smooth trees";
 const FOREST: &str = "quantile forest";
@@ -71,17 +73,15 @@ fn predictor(
     history: HistoryUse,
     study: &Study,
 ) -> PredictorSpec {
+    let deep =
+        || PredictorSpec::new(TREES).with("leaves", 63).with("leaf_items", 10).with("bins", 255);
+    let long = |rounds: usize| {
+        deep().with("rounds", rounds).with("instance_share", 0.8).with("stops_on_loss", true)
+    };
     let mut spec = match kind {
-        DEEP => {
-            PredictorSpec::new(TREES).with("leaves", 63).with("leaf_items", 10).with("bins", 255)
-        }
-        SLOW => PredictorSpec::new(TREES)
-            .with("leaves", 63)
-            .with("leaf_items", 10)
-            .with("bins", 255)
-            .with("rounds", 1500)
-            .with("instance_share", 0.8)
-            .with("stops_on_loss", true),
+        DEEP => deep(),
+        SLOW => long(1000),
+        BRISK => long(500),
         SMOOTH => PredictorSpec::new(TREES).with("stops_on_loss", true),
         FOREST => PredictorSpec::new(TREES)
             .with("bagged", true)
@@ -123,10 +123,12 @@ pub(crate) fn starts(study: &Study, effort: Effort) -> Vec<Candidate> {
         (Normal, TREES, false, false, All, Loss::Pairs, 0.05),
         (Normal, DEEP, false, false, All, Loss::L2, 0.05),
     ];
+    let (long, long_rate) = if effort == Quick { (BRISK, 0.1) } else { (SLOW, 0.06) };
     let for_values = [
-        (Quick, SLOW, false, false, All, Loss::L2, 0.05),
+        (Quick, long, false, false, All, Loss::L2, long_rate),
         (Quick, NETWORK, true, true, Relative, Loss::Pairs, 0.002),
         (Quick, NETWORK, true, true, All, Loss::L2, 0.002),
+        (Quick, NETWORK, false, true, Relative, Loss::Pairs, 0.002),
         (Normal, TREES, true, false, All, Loss::Pairs, 0.07),
         (Normal, NETWORK, true, false, All, Loss::Mixed, 0.002),
         (Normal, NETWORK, false, true, None, Loss::Pairs, 0.002),
@@ -209,6 +211,13 @@ pub(crate) fn narrow_blend(study: &Study, parts: &[Candidate]) -> Result<Vec<Can
 
 pub(crate) fn is_network(candidate: &Candidate) -> bool {
     candidate.predictor.as_ref().is_some_and(|spec| spec.kind == NETWORK)
+}
+
+/// Whether it is a network or trees with a loss from the search's space, other than l2.
+pub(crate) fn learns_decisions(candidate: &Candidate) -> bool {
+    let decides = |term: &Term| !matches!(&term.component, Component::Baseline { kind, .. } if kind != "spo-plus");
+    candidate.predictor.as_ref().is_some_and(|spec| spec.kind != LINEAR)
+        && candidate.recipe.terms.iter().any(decides)
 }
 
 /// Other losses for the predictor that leads, and for the best `network`.

@@ -38,7 +38,7 @@ pub(crate) struct Budget {
     pub(crate) models: usize,
     /// See [`HEAVY_WORK`].
     pub(crate) heavy: bool,
-    pub(crate) has_default_patience: bool,
+
     /// Whether the user set the length, which then holds whatever it costs.
     fixed: bool,
     epoch: usize,
@@ -79,7 +79,7 @@ impl Budget {
             models: options.models.unwrap_or(if options.averaged { averaged } else { 1 }),
             heavy,
             fixed: options.epochs.is_some(),
-            has_default_patience: options.patience.is_none(),
+
             epoch,
             pool: None,
             predictor_work,

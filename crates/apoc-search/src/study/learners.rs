@@ -89,6 +89,7 @@ pub(crate) struct Learner {
     pub(crate) predictor: Box<dyn Predictor>,
     pub(crate) data: Arc<Encoded>,
     pub(crate) budget: Budget,
+    has_set_patience: bool,
 }
 
 impl Learner {
@@ -111,7 +112,7 @@ impl Learner {
             )));
         }
         data.samples.iter().try_for_each(|sample| predictor.check(&sample.input))?;
-        Ok(Self { spec, predictor, data, budget })
+        Ok(Self { spec, predictor, data, budget, has_set_patience: options.patience.is_some() })
     }
 
     /// The samples at `positions`, with the solvers of `truths` if it is given, under `halt`.
@@ -152,7 +153,7 @@ impl Learner {
             validator = validator.watching_order();
         }
         let quiet = if validator.criterion() == Criterion::Order { QUIET } else { 1.0 };
-        if quiet > 1.0 && self.budget.has_default_patience {
+        if quiet > 1.0 && !self.has_set_patience {
             settings.patience = settings.patience.div_ceil(2).max(5);
         }
         let mut fit = self.predictor.fit(&mut *loss, &validator, &settings, progress)?;

@@ -52,7 +52,7 @@ impl Open for Focus {
         self.axes.iter_mut().zip(point).for_each(|(axis, &theta)| *axis = axis.at(theta));
     }
 
-    fn set_predictor(&mut self, predictor: Option<PredictorSpec>) {
-        self.predictor = predictor;
+    fn follow(&mut self, leader: &Candidate) {
+        (self.predictor, self.learning_rate) = (leader.predictor.clone(), leader.learning_rate);
     }
 }

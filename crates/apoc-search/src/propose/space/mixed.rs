@@ -59,9 +59,26 @@ impl Mixed {
     }
 }
 
+fn family(component: &Component) -> usize {
+    match component {
+        Component::Decisions { .. } => DECISIONS,
+        Component::Baseline { kind, .. } if kind == "spo-plus" => SPO_PLUS,
+        Component::Baseline { .. } => L2,
+        _ => PAIRS,
+    }
+}
+
 impl Open for Mixed {
-    fn set_predictor(&mut self, predictor: Option<PredictorSpec>) {
-        self.predictor = predictor;
+    fn follow(&mut self, leader: &Candidate) {
+        (self.predictor, self.learning_rate) = (leader.predictor.clone(), leader.learning_rate);
+
+        // A family that it lacks joins half of the samples, or one in six if it calls the solver.
+        let mut weights = [0.0; GAP];
+        (weights[DECISIONS], weights[SPO_PLUS]) = (-0.2, -0.2);
+        for term in &leader.recipe.terms {
+            weights[family(&term.component)] = term.weight;
+        }
+        self.centre_on(&weights);
     }
 
     fn starts(&self) -> Vec<Vec<f64>> {

@@ -9,7 +9,6 @@ pub(crate) use mixed::Mixed;
 pub(crate) use paper::{GAMMAS, Paper};
 
 use atgp_loss::Filter;
-use pto_train::PredictorSpec;
 
 use crate::policy::Axis;
 use crate::{Candidate, SearchOptions, Study};
@@ -29,8 +28,8 @@ pub(crate) trait Open: Space {
     /// Moves the policy's starting distribution to `point`.
     fn centre_on(&mut self, point: &[f64]);
 
-    /// Has its candidates take another predictor than the study's own.
-    fn set_predictor(&mut self, predictor: Option<PredictorSpec>);
+    /// Has its candidates take the predictor and the learning rate of `leader`, and moves the policy to its loss.
+    fn follow(&mut self, leader: &Candidate);
 }
 
 /// The one that suits the problem of `study`.
