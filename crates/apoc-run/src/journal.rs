@@ -165,12 +165,9 @@ impl Executor for Journal {
         trial: &Trial,
         progress: &mut dyn FnMut(usize) -> ControlFlow<()>,
     ) -> apoc_search::Result<Fit> {
-        // An earlier release may have made other inputs of the same table.
-        let fits = |fit: &Fit| {
-            fit.member.predictor().is_some() || study.model(vec![fit.member.clone()]).is_ok()
-        };
-        if let Some(entry) =
-            self.look_up::<Entry<Trial, Fit>>(trial).filter(|entry| fits(&entry.fit))
+        if let Some(entry) = self
+            .look_up::<Entry<Trial, Fit>>(trial)
+            .filter(|entry| study.can_reuse(trial, &entry.fit))
         {
             return Ok(entry.fit);
         }

@@ -47,6 +47,11 @@ impl Member {
         self.design.as_ref().map(|design| &design.predictor)
     }
 
+    /// The inputs that its weights are for, likewise.
+    pub fn encoding(&self) -> Option<&Encoding> {
+        self.design.as_ref().map(|design| &*design.encoding)
+    }
+
     /// The same weights as those of `predictor` on `encoding`'s inputs, ready for [`crate::Model::blend`].
     pub fn trained_as(self, predictor: PredictorSpec, encoding: impl Into<Arc<Encoding>>) -> Self {
         Self { design: Some(Design { predictor, encoding: encoding.into() }), ..self }

@@ -47,6 +47,11 @@ const DATA_KEYS: &[(&str, &str, &str)] = &[
         "[1, 7]",
         "Each item's own targets from this many instances earlier, as features",
     ),
+    (
+        "data.holidays",
+        "\"Germany\"",
+        "With dates: the country whose public holidays become features",
+    ),
     ("data.history", "true", "Lets the search build features from each item's past"),
     (
         "data.forecasts",

@@ -141,6 +141,16 @@ impl Study {
         Ok(fit)
     }
 
+    /// Whether a stored `fit` of `trial` is for this study's inputs. An earlier release may have made others of the same table.
+    pub fn can_reuse(&self, trial: &Trial, fit: &Fit) -> bool {
+        match fit.member.encoding() {
+            Some(encoding) => self
+                .learner(&trial.candidate)
+                .is_ok_and(|learner| *learner.data.encoding == *encoding),
+            None => self.model(vec![fit.member.clone()]).is_ok(),
+        }
+    }
+
     /// The model that averages `members`. One that names no predictor is of the study's own.
     pub fn model(&self, members: Vec<Member>) -> Result<Model> {
         self.blend(members.into_iter().map(|member| (1.0, member)))

@@ -88,6 +88,10 @@ impl Cadence {
         self.stride == 1
     }
 
+    pub(crate) fn has_breaks(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
     pub(crate) fn is_common_gap(&self, gap: usize) -> bool {
         self.common.contains(&gap)
     }

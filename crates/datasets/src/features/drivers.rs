@@ -12,11 +12,14 @@ use crate::time::REPEAT;
 pub(crate) const MOST: usize = 12;
 /// A distance is in the item's own deviations, and stays below this many.
 const CLIP: f64 = 8.0;
+/// An item's deviation means little until it has this many values.
+pub(crate) const FEWEST: usize = 4;
 /// A slot's surroundings reach this share of its instance to either side.
 const REACH_SHARE: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 struct DriverPast {
+    count: usize,
     last: f64,
     mean: Decaying<8>,
     deviation: Decaying<32>,
@@ -29,11 +32,13 @@ pub(super) struct Driver<'a> {
     items: HashMap<&'a str, DriverPast>,
     /// Whether the items are slots, along which the feature has a shape.
     has_shape: bool,
+    /// Whether the last instance had any value.
+    is_current: bool,
 }
 
 impl<'a> Driver<'a> {
     pub(super) fn new(has_shape: bool) -> Self {
-        Self { items: HashMap::new(), has_shape }
+        Self { items: HashMap::new(), has_shape, is_current: false }
     }
 
     /// Each item has its distances from its last value and from its recent mean. With a shape it has the same for its
@@ -45,10 +50,12 @@ impl<'a> Driver<'a> {
     pub(super) fn add(&mut self, group: &'a Group, value: impl Fn(usize) -> f64) {
         let moments =
             Moments::of(group.all().filter(|_| self.has_shape).map(|(row, _)| value(row)));
+        self.is_current = false;
         for (value, item) in
             group.all().map(|(row, item)| (value(row), item)).filter(|pair| !pair.0.is_nan())
         {
             let past = self.items.entry(item).or_default();
+            (past.count, self.is_current) = (past.count + 1, true);
             past.mean.add(value);
             past.deviation.add((value - past.mean.mean()).abs());
             past.score.1.add(moments.score(value));
@@ -56,7 +63,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// The features of each of `members` in turn, which are rows and their items. One without a past has zeros.
+    /// The features of each of `members` in turn, which are rows and their items. One without a recent past has zeros.
     pub(super) fn read(&self, members: &[(usize, &str)], value: impl Fn(usize) -> f64) -> Vec<f64> {
         let moments = Moments::of(members.iter().map(|member| value(member.0)));
         let or_zero = |number: f64| if number.is_nan() { 0.0 } else { number };
@@ -66,7 +73,8 @@ impl<'a> Driver<'a> {
         }
         let (mut out, count) = (Vec::new(), members.len());
         for (at, &(row, item)) in members.iter().enumerate() {
-            let Some(past) = self.items.get(item.trim_end_matches(REPEAT)) else {
+            let past = self.items.get(item.trim_end_matches(REPEAT));
+            let Some(past) = past.filter(|past| self.is_current && past.count >= FEWEST) else {
                 out.resize(out.len() + Self::width(self.has_shape), 0.0);
                 continue;
             };
@@ -102,21 +110,22 @@ impl DriverPast {
     }
 }
 
-/// Whether a feature with this `value` in each row can tell which item is better today than it usually is: it must
-/// differ between the items of an instance, and change for an item.
-pub(crate) fn moves_items(groups: &[&Group], value: impl Fn(usize) -> f64) -> bool {
-    let (mut firsts, mut differs, mut changes) = (HashMap::new(), false, false);
+/// Whether a feature with this `value` in each row differs between the items of any of `groups`.
+pub(crate) fn differs_within(groups: &[&Group], value: impl Fn(usize) -> f64) -> bool {
     groups.iter().any(|group| {
-        let mut known = group
-            .all()
-            .map(|(row, item)| (value(row), item))
-            .filter(|pair| !pair.0.is_nan())
-            .peekable();
-        let first = known.peek().map(|pair| pair.0);
-        for (value, item) in known {
-            differs |= Some(value) != first;
-            changes |= *firsts.entry((&group.when.series, item)).or_insert(value) != value;
-        }
-        differs && changes
+        let mut known = group.all().map(|(row, _)| value(row)).filter(|value| !value.is_nan());
+        known.next().is_some_and(|first| known.any(|value| value != first))
+    })
+}
+
+/// Whether it ever changes for an item.
+pub(crate) fn changes(groups: &[&Group], value: impl Fn(usize) -> f64) -> bool {
+    let mut firsts = HashMap::new();
+    groups.iter().any(|group| {
+        let mut known =
+            group.all().map(|(row, item)| (value(row), item)).filter(|pair| !pair.0.is_nan());
+        known.any(|(value, item)| {
+            *firsts.entry((&group.when.series, item)).or_insert(value) != value
+        })
     })
 }

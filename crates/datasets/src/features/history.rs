@@ -9,7 +9,7 @@ use super::past::{Entry, Known, Past, older};
 use super::slots::{self, SlotPasts};
 use super::standardised::{self, Memory};
 use super::traces::{ItemPast, LEVELS, MEANS, PER_OUTCOME, RELATIVE, remember};
-use crate::time::REPEAT;
+use crate::time::{DAY, REPEAT};
 use crate::{Columns, History, Result};
 
 pub(crate) use super::traces::ENOUGH;
@@ -40,7 +40,8 @@ impl HistoryWidths {
 struct Sources<'a> {
     targets: Vec<Known<'a>>,
     outcomes: Vec<Known<'a>>,
-    drivers: Vec<Known<'a>>,
+    drivers: Vec<(Known<'a>, &'a Fences)>,
+    target_fences: &'a Fences,
 }
 
 /// What is known of one series so far.
@@ -107,7 +108,7 @@ impl History {
         &self,
         past: &Past,
         columns: &Columns,
-        fences: &Fences,
+        (target_fences, driver_fences): (&Fences, &[&Fences]),
         wanted: &[bool],
     ) -> Result<Vec<f64>> {
         let sources = Sources {
@@ -117,13 +118,19 @@ impl History {
                 .map(|name| past.known(name))
                 .collect::<Result<_>>()?,
             outcomes: self.outcomes.iter().map(|name| past.known(name)).collect::<Result<_>>()?,
-            drivers: self.known_drivers(past)?,
+            drivers: self
+                .known_drivers(past)?
+                .into_iter()
+                .zip(driver_fences.iter().copied())
+                .collect(),
+            target_fences,
         };
         let width = self.widths(sources.targets.len()).total();
         // Zeros take no memory until they are written.
         let mut rows = vec![0.0; width * wanted.len()];
-        let weekday = |entry: &Entry| weekday(&entry.group.when, columns.holidays);
         for entries in &past.series {
+            let holidays = columns.holidays.filter(|_| are_days(entries));
+            let weekday = |entry: &Entry| weekday(&entry.group.when, holidays);
             let mut series = Series {
                 slots: self.slots.then(SlotPasts::default),
                 drivers: self.drivers.iter().map(|_| Driver::new(self.slots)).collect(),
@@ -138,7 +145,7 @@ impl History {
             for (at, entry) in entries.iter().enumerate().filter(|entry| entry.1.index.is_some()) {
                 let end = older(entries, at, self.delay, self.step).max(series.known);
                 for earlier in &entries[series.known..end] {
-                    series.add(earlier, weekday(earlier), &sources, fences);
+                    series.add(earlier, weekday(earlier), &sources);
                 }
                 if entry.group.all().any(|member| wanted[member.0]) {
                     series.read(entry, weekday(entry), &sources, |row, features| {
@@ -163,17 +170,17 @@ impl History {
     }
 }
 
+/// Whether each of `entries` stands for a day or less, and not for a week that merely begins on its date.
+fn are_days(entries: &[Entry]) -> bool {
+    let dates: Vec<i64> = entries.iter().filter_map(|entry| entry.group.when.date).collect();
+    dates.windows(2).any(|pair| pair[1] - pair[0] < 6 * DAY)
+}
+
 impl<'a> Series<'a> {
     /// Adds what came true in `entry`, its next instance.
-    fn add(
-        &mut self,
-        entry: &Entry<'a>,
-        weekday: Option<usize>,
-        sources: &Sources,
-        fences: &Fences,
-    ) {
+    fn add(&mut self, entry: &Entry<'a>, weekday: Option<usize>, sources: &Sources) {
         let value = |target: usize, row| match sources.targets[target].at(entry, row) {
-            value if target == 0 => fences.winsorise(value),
+            value if target == 0 => sources.target_fences.winsorise(value),
             value => value,
         };
         if self.memories.is_empty() || !sources.outcomes.is_empty() {
@@ -191,8 +198,8 @@ impl<'a> Series<'a> {
         for (target, memory) in self.memories.iter_mut().enumerate() {
             memory.add(entry.known(), weekday, |row| value(target, row));
         }
-        for (driver, feature) in self.drivers.iter_mut().zip(&sources.drivers) {
-            driver.add(entry.known(), |row| feature.at(entry, row));
+        for (driver, (feature, fences)) in self.drivers.iter_mut().zip(&sources.drivers) {
+            driver.add(entry.known(), |row| fences.winsorise(feature.at(entry, row)));
         }
         self.known += 1;
     }
@@ -209,7 +216,9 @@ impl<'a> Series<'a> {
             (entry.group.in_order(), ItemPast::default(), Vec::new());
         let drivers = self.drivers.iter().zip(&sources.drivers);
         let driven: Vec<_> = drivers
-            .map(|(driver, feature)| driver.read(&members, |row| feature.now(row)))
+            .map(|(driver, (feature, fences))| {
+                driver.read(&members, |row| fences.winsorise(feature.now(row)))
+            })
             .collect();
         for (at, &(row, item)) in members.iter().enumerate() {
             // The hour that a clock repeats has the past of that hour.

@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::arrange::Arranged;
 use crate::error::invalid;
-use crate::table::normalize_name;
+use crate::table::{Kind, normalize_name};
 use crate::time::DAY;
 use crate::time::when::When;
 use crate::{Columns, Error, Result};
 
 /// Whether a day is a holiday, and whether it, the day before and the day after are days off.
 pub(crate) const WIDTH: usize = 4;
+/// No more days than this are searched for the holidays that explain a break.
+const LONGEST_BREAK: usize = 14;
 // Weekdays count from 1 January 1970, a Thursday.
 pub(super) const SATURDAY: usize = 2;
 pub(super) const SUNDAY: usize = 3;
@@ -30,6 +32,13 @@ impl Country {
         Calendar::new(self.0).is_holiday(Date::from_days_from_epoch(day))
     }
 
+    /// How many holidays lie between two instances.
+    pub(crate) fn holidays_between(self, from: &When, to: &When) -> usize {
+        let days =
+            from.date.zip(to.date).map(|(from, to)| from.div_euclid(DAY) + 1..to.div_euclid(DAY));
+        days.into_iter().flatten().take(LONGEST_BREAK).filter(|&day| self.has_holiday(day)).count()
+    }
+
     fn is_off(self, day: i64) -> bool {
         matches!(day.rem_euclid(7) as usize, SATURDAY | SUNDAY) || self.has_holiday(day)
     }
@@ -41,20 +50,24 @@ impl Country {
         columns: &Columns,
     ) -> Result<[Vec<f64>; WIDTH]> {
         let table = &arranged.table;
-        let stamped = columns.period.and(table.column(&columns.instance).ok());
+        let stamped =
+            if columns.period.is_some() { Some(&columns.instance) } else { columns.item.as_ref() };
+        let stamped = stamped.and_then(|name| table.column(name).ok());
+        let stamped =
+            stamped.filter(|column| columns.period.is_some() || column.kind() == Kind::Time);
         let times = stamped.map(|column| arranged.times(column)).transpose()?.flatten();
         let (mut features, mut by_day) =
             ([(); WIDTH].map(|_| vec![f64::NAN; table.rows()]), HashMap::new());
         for group in &arranged.groups {
-            let Some(date) = group.when.date else {
-                invalid!(
-                    "{}: it has no date, which data.holidays needs; give data.instance a column of dates, or remove data.holidays",
-                    group.place(table)
-                )
-            };
             for (row, _) in group.all() {
-                let day =
-                    times.as_ref().and_then(|times| times[row]).unwrap_or(date).div_euclid(DAY);
+                let Some(time) = times.as_ref().and_then(|times| times[row]).or(group.when.date)
+                else {
+                    invalid!(
+                        "{}: it has no date, which data.holidays needs; give data.instance a column of dates, or remove data.holidays",
+                        group.place(table)
+                    )
+                };
+                let day = time.div_euclid(DAY);
                 let flags = by_day.entry(day).or_insert_with(|| {
                     [
                         self.has_holiday(day),
@@ -91,7 +104,8 @@ impl FromStr for Country {
             let mut names: Vec<_> = all.iter().map(|country| country.name()).collect();
             names.sort_unstable();
             invalid!(
-                "the holidays of `{text}` are not known; mark them in a column of your table, or name one of: {}",
+                "`{text}` is not the English name of a country whose holidays are known; mark them in a \
+                 column of your table, or name one of: {}",
                 names.join(", ")
             )
         };

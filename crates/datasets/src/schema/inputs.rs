@@ -8,8 +8,8 @@ use crate::error::invalid;
 use crate::features::feature::{Cells, Feature, MAX_CATEGORIES};
 use crate::features::history::HistoryWidths;
 use crate::features::outliers::{Fences, Sample};
-use crate::features::past::Past;
-use crate::features::{drivers, holidays};
+
+use crate::features::holidays;
 use crate::table::{Column, Kind, Table};
 use crate::{Columns, Guess, Instance, Result, Schema, Warning, WarningCode};
 
@@ -207,16 +207,6 @@ impl Schema {
         Ok(())
     }
 
-    /// The past of the instances of `arranged`, which an `earlier` table may hold.
-    pub(crate) fn past<'a>(
-        &self,
-        arranged: &'a Arranged,
-        earlier: Option<&'a Arranged>,
-    ) -> Result<Past<'a>> {
-        let cadence = self.profile.as_ref().and_then(|profile| profile.cadence.as_ref());
-        Past::new(arranged, earlier, &self.columns)?.on_calendar(cadence, &self.columns)
-    }
-
     /// Settles each feature's categories or cycles from these `rows` alone, but for the `unfit`.
     pub(crate) fn infer_features(
         &mut self,
@@ -237,29 +227,6 @@ impl Schema {
         Ok(())
     }
 
-    /// The features that history also reads against their own past, going by these `rows`.
-    fn choose_drivers(&self, arranged: &Arranged, rows: &[usize]) -> Result<Vec<String>> {
-        let Some(history) = &self.columns.history else { return Ok(Vec::new()) };
-
-        let mut is_learned = vec![false; arranged.table.rows()];
-        rows.iter().for_each(|&row| is_learned[row] = true);
-        let learned: Vec<_> = arranged
-            .groups
-            .iter()
-            .filter(|group| group.all().any(|member| is_learned[member.0]))
-            .collect();
-        let mut chosen = Vec::new();
-        for (_, name) in self.number_features() {
-            let numbers = arranged.table.column(name)?.numbers()?;
-            if chosen.len() < drivers::MOST
-                && (history.standardised || drivers::moves_items(&learned, |row| numbers[row]))
-            {
-                chosen.push(name.to_owned());
-            }
-        }
-        Ok(chosen)
-    }
-
     /// The inputs of a later table, with a warning for each column that has outliers in `rows`.
     /// An `earlier` table may hold its past.
     pub(crate) fn inputs<'a>(
@@ -269,7 +236,7 @@ impl Schema {
         rows: &[usize],
         warnings: &mut Vec<Warning>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.raw_inputs(arranged, earlier, rows)?;
+        let mut inputs = self.raw_inputs(arranged, rows)?;
         for (feature, cells) in self.features.iter().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
@@ -282,7 +249,7 @@ impl Schema {
                 fences.winsorise_all(numbers);
             }
         }
-        Ok(inputs)
+        self.with_past(inputs, arranged, earlier, rows)
     }
 
     /// The inputs of the training table. It fences off the cells that are outliers among those to
@@ -293,7 +260,7 @@ impl Schema {
         (learn, all): (&Sample, &Sample),
         warnings: &mut Vec<String>,
     ) -> Result<Inputs<'a>> {
-        let mut inputs = self.raw_inputs(arranged, None, &all.rows)?;
+        let mut inputs = self.raw_inputs(arranged, &all.rows)?;
         for (feature, cells) in self.features.iter_mut().zip(&mut inputs.cells) {
             if let (Feature::Number { column, fences }, Cells::Numbers(numbers)) = (feature, cells)
             {
@@ -303,7 +270,7 @@ impl Schema {
                 fences.winsorise_all(numbers);
             }
         }
-        Ok(inputs)
+        self.with_past(inputs, arranged, None, &all.rows)
     }
 
     /// A forecast was averaged with the other numbers, and must add up as its target did.
@@ -315,12 +282,31 @@ impl Schema {
         Ok(values)
     }
 
-    fn raw_inputs<'a>(
+    /// `inputs` with the lags and the history of these `rows`. The features' fences must be settled.
+    fn with_past<'a>(
         &self,
-        arranged: &'a Arranged,
+        mut inputs: Inputs<'a>,
+        arranged: &Arranged,
         earlier: Option<&Arranged>,
         rows: &[usize],
     ) -> Result<Inputs<'a>> {
+        if !self.columns.reads_past() {
+            return Ok(inputs);
+        }
+        let past = self.past(arranged, earlier)?;
+        if let Some(lags) = &self.columns.lags {
+            let values = lags.values(&past, &self.columns.target, &self.target_fences)?;
+            let at = self.features.len();
+            inputs
+                .cells
+                .splice(at..at, values.into_iter().map(|lag| Cells::Numbers(Cow::Owned(lag))));
+        }
+        inputs.history = self.history(&past, rows)?;
+        Ok(inputs)
+    }
+
+    /// Those that do not come from the past, with their outliers.
+    fn raw_inputs<'a>(&self, arranged: &'a Arranged, rows: &[usize]) -> Result<Inputs<'a>> {
         let (table, lags) = (&arranged.table, self.columns.lags.as_ref());
         let history_widths =
             self.columns.history.as_ref().map_or_else(HistoryWidths::default, |history| {
@@ -343,19 +329,6 @@ impl Schema {
         }
         let mut cells: Vec<Cells> =
             self.features.iter().map(|feature| feature.cells(arranged)).collect::<Result<_>>()?;
-        let (target, mut history) = (&self.columns.target, Vec::new());
-        if self.columns.reads_past() {
-            let past = self.past(arranged, earlier)?;
-            if let Some(lags) = lags {
-                let values = lags.values(&past, target, &self.target_fences)?;
-                cells.extend(values.into_iter().map(|lag| Cells::Numbers(Cow::Owned(lag))));
-            }
-            if let Some(settings) = &self.columns.history {
-                let mut wanted = vec![false; table.rows()];
-                rows.iter().for_each(|&row| wanted[row] = true);
-                history = settings.features(&past, &self.columns, &self.target_fences, &wanted)?;
-            }
-        }
         if is_counted {
             cells.push(Cells::Numbers((0..table.rows()).map(count).collect()));
         }
@@ -379,6 +352,6 @@ impl Schema {
             optional(&self.columns.forecasts, &|column| self.as_forecast(arranged, column))?;
         let decisions =
             optional(&self.columns.decisions, &|column| Ok(column.numbers()?.into_owned()))?;
-        Ok(Inputs { cells, history, history_widths, width, forecasts, decisions })
+        Ok(Inputs { cells, history: Vec::new(), history_widths, width, forecasts, decisions })
     }
 }

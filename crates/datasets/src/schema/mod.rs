@@ -3,6 +3,7 @@
 pub(crate) mod guard;
 pub(crate) mod inputs;
 mod leaks;
+mod past;
 pub(crate) mod source;
 
 use std::path::Path;

@@ -29,9 +29,10 @@ use ramps::Ramps;
 
 /// Scaled features are cut to this many standard deviations, so that one outlier stays finite.
 const CLIP: f64 = 1e4;
-/// One training instance in this many goes without its drivers, since a history of targets alone has none.
-/// It is not 7, which would always be the same weekday.
-const WITHOUT_DRIVERS: usize = 6;
+/// This share of the training instances goes without its drivers, since a history of targets alone has none.
+const WITHOUT_DRIVERS: f64 = 1.0 / 6.0;
+/// Its multiples fall evenly between whole numbers at any stride, so no series or weekday is singled out.
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 /// Turns instances into a predictor's inputs, and says what unit the costs are trained in.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -153,7 +154,7 @@ impl Encoding {
                 tallied += 1;
             }
             for scenario in together {
-                let is_blind = inputs.len() % WITHOUT_DRIVERS == 1;
+                let is_blind = (inputs.len() as f64 * GOLDEN_RATIO).fract() < WITHOUT_DRIVERS;
                 let blind = is_blind.then(|| scenario.instance.without_drivers()).flatten();
                 inputs.push(
                     self.encode_after(

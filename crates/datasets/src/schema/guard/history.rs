@@ -11,6 +11,7 @@ use super::finding::Finding;
 use super::glance::{Glance, quantile};
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
+use crate::features::drivers::FEWEST;
 use crate::features::history::ENOUGH;
 use crate::features::past::{Entry, Known, Past, older};
 use crate::{Result, Schema};
@@ -84,6 +85,12 @@ impl Schema {
                 found.extend(reader.age(entries, at, &known));
                 found.extend(reader.length(due.group, known.len(), has_past));
                 found.extend(reader.absent_drivers(entries, due.group, &known));
+                found.extend(
+                    known
+                        .last()
+                        .into_iter()
+                        .flat_map(|&at| reader.rescaled_drivers(&entries[at], due.group)),
+                );
                 let lags = self.columns.lags.iter().flat_map(|lags| {
                     lags.list().iter().filter_map(move |&lag| lags.earlier(entries, at, lag))
                 });
@@ -144,7 +151,15 @@ impl Reader<'_> {
         let gap = gap.map_or(age, |cadence| cadence.gap(&entries[newest].group.when, &due.when));
         if age.max(gap) > delay {
             // A shop that often closes for a day cannot be told from a file that is a day late.
-            let may_be_closed = age <= delay
+            let country = self
+                .schema
+                .columns
+                .holidays
+                .filter(|_| cadence.is_some_and(|cadence| cadence.has_breaks()));
+            let holidays = country.map_or(0, |country| {
+                country.holidays_between(&entries[newest].group.when, &due.when)
+            });
+            let may_be_closed = age <= delay + holidays
                 || self.step.is_some()
                     && cadence.is_some_and(|cadence| cadence.is_common_gap(age - delay + 1));
             let age = age.max(gap);
@@ -193,19 +208,35 @@ impl Reader<'_> {
         Some(self.finding(due, code, words))
     }
 
-    /// The features that `due` has, and is to be set against their past, which the newest of the `known` entries lack.
+    /// The drivers that `due` has, but the last of the `known` entries or most of the newest ones lack.
     fn absent_drivers(&self, entries: &[Entry], due: &Group, known: &[usize]) -> Option<Finding> {
-        let newest = &known[known.len().saturating_sub(ENOUGH)..];
+        let (last, newest) = (*known.last()?, &known[known.len().saturating_sub(ENOUGH)..]);
         let is_absent = |(_, driver): &&(&String, Known)| {
-            newest.iter().all(|&at| !driver.is_in(&entries[at]))
-                && due.all().any(|(row, _)| !driver.now(row).is_nan())
+            let has = |at: &&usize| driver.is_in(&entries[**at]);
+            let is_short =
+                newest.iter().filter(has).take(FEWEST).count() < FEWEST.min(newest.len());
+            (is_short || !has(&&last)) && due.all().any(|(row, _)| !driver.now(row).is_nan())
         };
         let names: Vec<_> =
             self.drivers.iter().filter(is_absent).map(|driver| format!("`{}`", driver.0)).collect();
-        (!newest.is_empty() && !names.is_empty()).then(|| {
-            let words = format!("the history has no {}, so the model cannot see how today differs; add those columns to it", names.join(", "));
+        (!names.is_empty()).then(|| {
+            let words = format!("the history has no recent {}, so the model cannot see how today differs; add those columns to it", names.join(", "));
             self.finding(due, ShortHistory, words)
         })
+    }
+
+    /// The drivers that are in other units in `entry`, so that those of `due` would seem to have leapt.
+    fn rescaled_drivers(&self, entry: &Entry, due: &Group) -> Vec<Finding> {
+        let (table, group) = (&self.past.holder(entry).table, entry.known());
+        let fault = |(name, driver): &(&String, Known)| {
+            let usual =
+                self.schema.usual(group)?.columns.get(self.schema.feature_position(name)?)?;
+            let fault =
+                usual.fault(&Glance::of(group, |row| driver.at(entry, row)), Role::Feature)?;
+            (fault.code == WarningCode::OtherUnits)
+                .then(|| Finding::in_column(table, group, name, fault).behind(due))
+        };
+        self.drivers.iter().filter_map(fault).collect()
     }
 
     /// The faults of the last of `entries`, which the decision of `due` reads.

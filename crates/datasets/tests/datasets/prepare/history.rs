@@ -1,6 +1,6 @@
 //! What ordered items see of the rest of their instance, and features of their own past.
 
-use datasets::{Encoding, EncodingOptions, History, Values, WarningCode};
+use datasets::{Encoding, EncodingOptions, History, MissingRows, WarningCode};
 
 use super::*;
 
@@ -76,30 +76,79 @@ fn no_feature_moves_with_a_target_that_is_not_yet_known() {
     }
 }
 
-#[test]
-fn a_history_of_targets_alone_gives_inputs_that_training_had_too() {
-    let text = days(21, restless);
-    let (schema, train) = (schema(&text, with_history(1)), scenarios(&text, with_history(1)));
-    let encoding = Encoding::fit(&train, EncodingOptions::default()).unwrap();
-    let learned = encoding.encode_training(&train).unwrap();
-
-    let today = lines("day,item,load,hour,month", text.lines().skip(1 + 4 * 19).take(4), |line| {
-        line.rsplit_once(',').unwrap().0.into()
-    });
-    let input = |history: String| -> (Values, Vec<_>) {
-        let due = schema.due(&table(&today), Some(&table(&history))).unwrap();
-        let warnings =
-            due.warnings.into_iter().filter(|warning| warning.code == WarningCode::ShortHistory);
-        (
-            encoding.encode(&due.instances[0]).unwrap().values().clone(),
-            warnings.map(|warning| warning.message).collect(),
-        )
+/// What is due on day 18, after the days before it with their loads `changed`, and the codes of what is wrong with it.
+fn after(changed: impl Fn(usize, usize) -> String) -> (Vec<Instance>, Vec<WarningCode>) {
+    let line = |day: usize, slot: usize, load: String| {
+        format!("2024-01-{:02},{slot},{load},{slot},{}", day + 1, day / 9)
     };
-    let (whole, warnings) = input(days(19, restless));
-    assert!(whole != *learned[19].values() && warnings.is_empty(), "{warnings:?}");
-    let (bare, warnings) = input(lines("day,item,price", 0..4 * 19, |row| {
-        format!("2024-01-{:02},{},{}", row / 4 + 1, row % 4, restless(row / 4, row % 4)[1])
-    }));
-    assert_eq!(bare, *learned[19].values());
-    assert!(warnings[0].contains("the history has no `load`"), "{warnings:?}");
+    let history = lines("day,item,load,hour,month,price", 0..4 * 18, |row| {
+        let [load, price] = restless(row / 4, row % 4);
+        format!("{},{price}", line(row / 4, row % 4, changed(row / 4, load)))
+    });
+    let today = lines("day,item,load,hour,month", 0..4, |slot| {
+        line(18, slot, restless(18, slot)[0].to_string())
+    });
+    let loader = Loader::new(with_history(1), cheapest(1));
+    let schema = loader.load(&table(&days(30, restless)), &Split::default()).unwrap().schema;
+    let due = schema.due(&table(&today), Some(&table(&history))).unwrap();
+    let codes = due
+        .warnings
+        .iter()
+        .map(|warning| warning.code)
+        .filter(|&code| code != WarningCode::PastInstance);
+    (due.instances, codes.chain(due.broken.iter().filter_map(|fault| fault.code)).collect())
+}
+
+#[test]
+fn a_history_without_recent_features_warns_and_gives_inputs_that_training_had_too() {
+    let train = scenarios(&days(30, restless), with_history(1));
+    let encoding = Encoding::fit(&train, EncodingOptions::default()).unwrap();
+    let blind = encoding.encode_training(&train).unwrap().swap_remove(18);
+    for (given, is_enough) in
+        [(0..18, true), (14..18, true), (0..0, false), (17..18, false), (0..17, false)]
+    {
+        let (due, codes) =
+            after(|day, load| if given.contains(&day) { load.to_string() } else { String::new() });
+        assert_eq!(encoding.encode(&due[0]).unwrap() != blind, is_enough, "{given:?}");
+        assert_eq!(codes, [WarningCode::ShortHistory][usize::from(is_enough)..], "{given:?}");
+    }
+}
+
+#[test]
+fn a_feature_in_other_units_in_the_history_stops_the_decision() {
+    let codes = after(|_, load| (1000 * load).to_string()).1;
+    assert_eq!(codes, [WarningCode::OtherUnits; 2], "a warning, and a broken instance");
+}
+
+#[test]
+fn every_series_has_its_share_of_training_without_features() {
+    let text = lines("day,shop,item,load,price", 0..120 * 6 * 2, |row| {
+        format!("{},{},{},{},{}", row / 12, row / 2 % 6, row % 2, row * row % 17, row % 5)
+    });
+    let mut columns = with_history(1);
+    columns.series = Some("shop".into());
+    let train = scenarios(&text, columns);
+    let encoding = Encoding::fit(&train, EncodingOptions::default()).unwrap();
+    let mut blind = [0; 6];
+    for (at, input) in encoding.encode_training(&train).unwrap().iter().enumerate() {
+        blind[at % 6] += usize::from(*input != encoding.encode(&train[at].instance).unwrap());
+    }
+    assert!(blind.iter().all(|count| (16..=23).contains(count)), "{blind:?}");
+}
+
+#[test]
+fn a_value_that_an_added_row_copied_is_not_set_against_its_past() {
+    let rows = (0..200).filter(|row| row * row % 7 != 2);
+    let text = lines("day,item,load,price", rows, |row| {
+        format!("{},i{},{},5", row / 4, row % 4, row * row % 17)
+    });
+    let width = |missing_rows| {
+        let mut columns = with_history(1);
+        (columns.ordered, columns.missing_rows) = (false, Some(missing_rows));
+        scenarios(&text, columns)[9].instance.width()
+    };
+    assert_eq!(
+        [MissingRows::Unavailable, MissingRows::Zero, MissingRows::Previous].map(width),
+        [19, 17, 17]
+    );
 }

@@ -48,3 +48,27 @@ fn an_unknown_country_and_instances_without_dates_are_refused() {
         &["t.csv", "no date", "data.holidays"],
     );
 }
+
+#[test]
+fn an_item_that_is_a_date_goes_by_it() {
+    let text = lines("day,item,price", 0..14, |at| format!("{},2026-07-{:02},1", at / 7, at + 6));
+    let found = scenarios(&text, with_holidays("France"));
+    assert_eq!(found[1].instance.features()[..8], [0.0, 0.0, 1.0, 1.0, 1.0, 1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn the_history_of_a_shop_that_closes_is_not_stale_after_a_holiday() {
+    let open = (1..=30).filter(|day| ![18, 21].contains(day));
+    let text = lines("day,item,price", open, |day| format!("2025-04-{day:02},a,{day}"));
+    let mut columns = with_holidays("Germany");
+    columns.history = Some(History::new(1, &[]).unwrap());
+    let schema = schema(&text, columns);
+    let is_decided = |day: &str| {
+        schema
+            .due(&table(&format!("day,item\n{day},a\n")), Some(&table(&text)))
+            .unwrap()
+            .broken
+            .is_empty()
+    };
+    assert_eq!(["2025-05-02", "2025-05-03"].map(is_decided), [true, false]);
+}
