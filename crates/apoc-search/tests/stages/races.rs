@@ -77,3 +77,35 @@ fn a_refit_counts_as_much_in_a_blend_as_all_its_folds() {
         assert!(part[..4].iter().all(|fold| (4.0 * fold - part[4]).abs() < 1e-12), "{part:?}");
     }
 }
+
+#[test]
+fn a_stored_fit_serves_only_a_study_with_the_same_inputs() {
+    let days = knapsacks(40, &Meter::claiming(1e-6));
+    let [first, same, other] =
+        [&days[..], &days[..], &days[4..]].map(|days| study(days, 8, brief(2)));
+    let trial = Trial::new(plain("l2"), 0, 4);
+    let fit = first.run(&trial, |_| std::ops::ControlFlow::Continue(())).unwrap();
+    let stored = serde_json::from_str(&serde_json::to_string(&fit).unwrap()).unwrap();
+    assert!(same.can_reuse(&trial, &stored) && !other.can_reuse(&trial, &stored));
+}
+
+/// A cost jumps about with one column, which trees can follow and a small network cannot.
+#[test]
+fn the_rounds_search_the_loss_of_trees_where_those_lead() {
+    let problem = Arc::new(TopK::new(ITEMS, 3, Sense::Min).unwrap());
+    let day = |day: usize| {
+        let features: Vec<f64> = (0..4 * ITEMS).map(|at| noise(4 * ITEMS * day + at + 1)).collect();
+        let costs: Vec<f64> =
+            features.chunks(4).map(|x| (20.0 * x[0]).floor().rem_euclid(3.0)).collect();
+        Scenario::new(Instance::new(day.to_string(), features, problem.clone()).unwrap(), &costs)
+            .unwrap()
+    };
+    let days: Vec<Scenario> = (0..120).map(day).collect();
+    let (model, options) = (ModelOptions::default(), TrainOptions::default());
+    let study = Study::new(&days[..90], &days[90..], false, &model, &options).unwrap();
+    let records = search(&study, &SearchOptions::default(), 0, &Silent).unwrap().records;
+    let sampled = records.iter().filter(|record| record.stage.starts_with("round"));
+    let kinds: Vec<_> =
+        sampled.map(|record| &record.trial.candidate.predictor.as_ref().unwrap().kind).collect();
+    assert_eq!(kinds, ["trees"; 8]);
+}
