@@ -83,7 +83,7 @@ struct Observation {
 }
 
 fn phase(when: &When) -> u8 {
-    when.day().unwrap_or(0).rem_euclid(7) as u8
+    crate::time::weekday(when.day().unwrap_or(0)) as u8
 }
 
 impl<'a> Rules<'a> {

@@ -126,6 +126,11 @@ impl Columns {
         self.delay.or(self.history.as_ref().map(History::delay)).or(shortest).unwrap_or(1).max(1)
     }
 
+    /// The rule by which missing rows are added, if they are.
+    pub(crate) fn filling(&self) -> Option<MissingRows> {
+        self.missing_rows.filter(|&rule| rule != MissingRows::Unavailable)
+    }
+
     /// Whether an item's target is the sum over its rows.
     pub(crate) fn is_summed(&self) -> bool {
         self.duplicates == Some(Duplicates::Sum)

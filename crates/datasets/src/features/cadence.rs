@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::arrange::group::Group;
-use crate::time::DAY;
 use crate::time::when::{When, each_series};
+use crate::time::{DAY, weekday};
 
 /// A gap is common if it came this many times, and between this share of the instances.
 const COMMON: (usize, f64) = (3, 0.02);
@@ -27,10 +27,6 @@ pub(crate) struct Cadence {
 
 fn time(when: &When) -> Option<f64> {
     when.date.map(|date| date as f64).or(when.key)
-}
-
-fn weekday(day: i64) -> usize {
-    day.rem_euclid(7) as usize
 }
 
 /// The value that this `share` of `values` stays under.

@@ -12,8 +12,6 @@ use super::traces::{ItemPast, LEVELS, MEANS, PER_OUTCOME, RELATIVE, remember};
 use crate::time::{DAY, REPEAT};
 use crate::{Columns, History, Result};
 
-pub(crate) use super::traces::ENOUGH;
-
 /// The lengths of the runs of features that end an item's row, in their order.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(crate) struct HistoryWidths {

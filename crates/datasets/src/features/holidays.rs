@@ -9,17 +9,14 @@ use serde::{Deserialize, Serialize};
 use crate::arrange::Arranged;
 use crate::error::invalid;
 use crate::table::{Kind, normalize_name};
-use crate::time::DAY;
 use crate::time::when::When;
+use crate::time::{self, DAY, SATURDAY, SUNDAY};
 use crate::{Columns, Error, Result};
 
 /// Whether a day is a holiday, and whether it, the day before and the day after are days off.
 pub(crate) const WIDTH: usize = 4;
 /// No more days than this are searched for the holidays that explain a break.
 const LONGEST_BREAK: usize = 14;
-// Weekdays count from 1 January 1970, a Thursday.
-pub(super) const SATURDAY: usize = 2;
-pub(super) const SUNDAY: usize = 3;
 
 /// A country whose national holidays are known, by its English name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +37,7 @@ impl Country {
     }
 
     fn is_off(self, day: i64) -> bool {
-        matches!(day.rem_euclid(7) as usize, SATURDAY | SUNDAY) || self.has_holiday(day)
+        matches!(time::weekday(day), SATURDAY | SUNDAY) || self.has_holiday(day)
     }
 
     /// The [`WIDTH`] features, each for every row. A row goes by its own timestamp, or else by its instance's date.
@@ -90,7 +87,7 @@ impl Country {
 pub(super) fn weekday(when: &When, country: Option<Country>) -> Option<usize> {
     let day = when.date?.div_euclid(DAY);
     let is_holiday = country.is_some_and(|country| country.has_holiday(day));
-    Some(if is_holiday { SUNDAY } else { day.rem_euclid(7) as usize })
+    Some(if is_holiday { SUNDAY } else { time::weekday(day) })
 }
 
 impl FromStr for Country {

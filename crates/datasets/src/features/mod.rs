@@ -15,4 +15,4 @@ pub(crate) mod outliers;
 pub(crate) mod past;
 mod slots;
 pub(crate) mod standardised;
-mod traces;
+pub(crate) mod traces;

@@ -5,9 +5,10 @@
 use std::collections::HashMap;
 
 use super::decaying::Decaying;
-use super::holidays::{SATURDAY, SUNDAY};
+
 use super::moments::Moments;
 use crate::arrange::group::Group;
+use crate::time::{SATURDAY, SUNDAY};
 
 pub(super) const WIDTH: usize = AROUND.len() + 6;
 const AROUND: [isize; 5] = [-2, -1, 0, 1, 2];

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 
 use super::decaying::Decaying;
 use crate::arrange::group::Group;
+use crate::time;
 
 /// The numbers for each target. The last two are the level and the spread, in the target's units.
 pub(crate) const WIDTH: usize = 27;
@@ -94,7 +95,7 @@ pub(super) struct Memory<'a> {
 
 /// That of `group`, or else the one that its number stands for.
 fn day_of(group: &Group, weekday: Option<usize>) -> usize {
-    weekday.unwrap_or(group.when.day().unwrap_or(0).rem_euclid(7) as usize)
+    weekday.unwrap_or(time::weekday(group.when.day().unwrap_or(0)))
 }
 
 impl<'a> Memory<'a> {

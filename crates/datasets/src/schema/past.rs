@@ -5,7 +5,7 @@ use crate::features::drivers;
 use crate::features::feature::Feature;
 use crate::features::outliers::Fences;
 use crate::features::past::Past;
-use crate::{MissingRows, Result, Schema};
+use crate::{Result, Schema};
 
 impl Schema {
     /// The past of the instances of `arranged`, which an `earlier` table may hold.
@@ -49,8 +49,7 @@ impl Schema {
         let learned =
             arranged.groups.iter().filter(|group| group.all().any(|member| is_learned[member.0]));
         let (learned, mut chosen): (Vec<_>, _) = (learned.collect(), Vec::new());
-        let adds_rows =
-            matches!(self.columns.missing_rows, Some(MissingRows::Zero | MissingRows::Previous));
+        let adds_rows = self.columns.filling().is_some();
         for (_, name) in self.number_features() {
             let numbers = arranged.table.column(name)?.numbers()?;
             let is_driver = match drivers::differs_within(&learned, |row| numbers[row]) {

@@ -21,10 +21,18 @@ use jiff::{SignedDuration, civil};
 
 pub(crate) const HOUR: i64 = 3600;
 pub(crate) const DAY: i64 = 86_400;
+// As [`weekday`] counts them.
+pub(crate) const SATURDAY: usize = 2;
+pub(crate) const SUNDAY: usize = 3;
 /// Follows the name of a slot that the clock passes for the second time.
 pub(crate) const REPEAT: &str = " (2)";
 
 const EPOCH: civil::DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
+
+/// The weekday of a `day` since 1970, counted from Thursday.
+pub(crate) fn weekday(day: i64) -> usize {
+    day.rem_euclid(7) as usize
+}
 
 pub(crate) fn datetime(local: i64) -> civil::DateTime {
     EPOCH.saturating_add(SignedDuration::from_secs(local))

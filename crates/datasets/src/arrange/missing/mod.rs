@@ -35,11 +35,6 @@ enum Donor<'a> {
 }
 
 impl Arranger<'_> {
-    /// The rule, if it adds rows.
-    pub(super) fn filling(&self) -> Option<MissingRows> {
-        self.columns.missing_rows.filter(|&rule| rule != MissingRows::Unavailable)
-    }
-
     /// Spells the items of `column` as the model does, since each would else be added beside itself.
     pub(super) fn respell_items(&mut self, column: &Column) -> Result<()> {
         let Some(model) = self.model.filter(|model| !model.roster.series.is_empty()) else {
@@ -57,7 +52,7 @@ impl Arranger<'_> {
 
     /// Gives each of `groups` a row for every item of its series that `column` or the model knows.
     pub(super) fn fill_items(&mut self, column: &Column, groups: &mut [Group]) -> Result<()> {
-        let Some(rule) = self.filling() else { return Ok(()) };
+        let Some(rule) = self.columns.filling() else { return Ok(()) };
         let (labels, is_open) = (required_labels(&self.table, column)?, self.openness()?);
         let name = |row: usize| &*labels.names()[labels.codes()[row] as usize];
         let varying = self.varying(groups.iter().map(|group| group.rows.clone()), Some(column));

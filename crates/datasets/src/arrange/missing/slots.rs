@@ -20,7 +20,7 @@ impl Arranger<'_> {
         timeline: &Timeline,
         tracks: &mut [Track],
     ) -> Result<()> {
-        let Some(rule) = self.filling() else { return Ok(()) };
+        let Some(rule) = self.columns.filling() else { return Ok(()) };
         let (clock, is_open) = (&self.columns.clock, self.openness()?);
         let (inset, day_start) = (clock.inset(), clock.day_start());
         let period_of = |slot: &Slot| {

@@ -36,7 +36,7 @@ impl Arranger<'_> {
             || !self.is_version_2() && (columns.ordered || intervals.is_some() && is_hour);
         // Other numbers may be ids, whose only claim on the clock is that an hour of them repeats.
         let may_be_slots = intervals.is_none()
-            && self.filling().is_none()
+            && self.columns.filling().is_none()
             && (columns.ordered || columns.duplicates.is_none());
         let numbers = (is_timed || may_be_slots).then(|| whole_numbers(column, 0, DAY)).flatten();
         let Some(numbers) = numbers else { return Ok(None) };

@@ -12,8 +12,8 @@ use super::glance::{Glance, quantile};
 use crate::arrange::Arranged;
 use crate::arrange::group::Group;
 use crate::features::drivers::FEWEST;
-use crate::features::history::ENOUGH;
 use crate::features::past::{Entry, Known, Past, older};
+use crate::features::traces::ENOUGH;
 use crate::{Result, Schema};
 
 /// An instance of the history is partial with less than this share of the targets that it should have.
